@@ -1,0 +1,5 @@
+//! The name that `kubectl nrt-gc <TAB>` runs.
+
+fn main() -> std::process::ExitCode {
+    nrt_gc::main()
+}

@@ -1,0 +1,130 @@
+//! The flags of each subcommand.
+
+use std::{net::IpAddr, path::PathBuf, time::Duration};
+
+use clap::{Args, ValueHint};
+
+use super::Selection;
+use crate::{cluster::DryRun, duration};
+
+/// Show each object that has no Node, and why; changes nothing
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  # Every built-in kind, with owners and finalizers
+  kubectl nrt-gc list-orphans --kinds all -o wide
+
+  # Fail a pipeline when something has been there for over a week
+  kubectl nrt-gc list-orphans --older-than 7d --exit-code
+
+  # A kind of your own
+  kubectl nrt-gc list-orphans --rule ciliumnodes.cilium.io=name")]
+pub struct ListOrphans {
+    /// Only the objects of these nodes
+    #[arg(value_name = "NODE", value_parser = node_name)]
+    pub nodes: Vec<String>,
+
+    /// Exit with 3 if any object is Orphaned
+    #[arg(long)]
+    pub exit_code: bool,
+
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+/// Delete the orphaned objects, after showing them and asking
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  # See what would go, checked by the server
+  kubectl nrt-gc prune --dry-run=server
+
+  # Delete with a way back: kubectl create -f orphans.json
+  kubectl nrt-gc prune --backup orphans.json
+
+  # In a script: no prompt, and nothing at all if over 100 would go
+  kubectl nrt-gc prune --yes --max-deletes 100")]
+pub struct Prune {
+    /// Only the objects of these nodes
+    #[arg(value_name = "NODE", value_parser = node_name)]
+    pub nodes: Vec<String>,
+
+    #[command(flatten)]
+    pub deleting: Deleting,
+
+    /// If more than N objects would go, delete none and exit with 1
+    #[arg(long, value_name = "N")]
+    pub max_deletes: Option<usize>,
+
+    /// First save the objects to this new file, which `kubectl create -f` restores
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub backup: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+/// Follow Node deletions and collect what they leave; only reports until given --yes
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  # See what it would do
+  kubectl nrt-gc watch
+
+  # In nfd-gc's place, whose flags may also be spelled with one dash
+  kubectl nrt-gc watch --yes --kinds=nrt,nodefeature -gc-interval=1h -port=8080 --address=0.0.0.0")]
+pub struct Watch {
+    #[command(flatten)]
+    pub deleting: Deleting,
+
+    /// How long a node must stay missing before its objects go
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = duration::parse, allow_hyphen_values = true)]
+    pub grace: Duration,
+
+    /// The time between full sweeps; 0 for no periodic ones
+    #[arg(long, value_name = "DURATION", default_value = "1h", value_parser = duration::parse, allow_hyphen_values = true)]
+    pub gc_interval: Duration,
+
+    /// Serve /healthz, /readyz and /metrics on this port; 0 picks a free one
+    #[arg(long)]
+    pub port: Option<u16>,
+
+    /// The address that --port listens on
+    #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
+    pub address: IpAddr,
+
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct Deleting {
+    /// Delete, without asking
+    #[arg(short, long)]
+    pub yes: bool,
+
+    /// Make every check but delete nothing, even with --yes
+    #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_value = "none", default_missing_value = "client")]
+    pub dry_run: DryRun,
+
+    /// How many objects to delete at once
+    #[arg(long, value_name = "N", default_value = "16", value_parser = concurrency)]
+    pub concurrency: usize,
+
+    /// Go on even if no Node is visible, or a --rule matches no live Node
+    #[arg(long)]
+    pub allow_all: bool,
+}
+
+fn concurrency(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|number| (1..=256).contains(number)).ok_or("give a number from 1 to 256")
+}
+
+/// Also takes `node/NAME`, as `kubectl get nodes -o name` prints it.
+fn node_name(text: &str) -> Result<String, &'static str> {
+    match text.strip_prefix("node/").or(text.strip_prefix("nodes/")).unwrap_or(text) {
+        "" => Err("a node's name cannot be empty; is a shell variable unset?"),
+        name if name.contains('/') => Err("give the name of a node, not of a resource"),
+        name => Ok(name.into()),
+    }
+}

@@ -1,0 +1,79 @@
+//! Shell completion: scripts for the program's own name, and answers to kubectl's `__complete`.
+
+use std::{ffi::OsString, iter};
+
+use clap::{Arg, CommandFactory, ValueEnum, ValueHint};
+use clap_complete::{ArgValueCandidates, CompletionCandidate, aot, engine};
+
+use super::{Cli, normalize::normalize};
+use crate::connect::{Kubeconfig, Section};
+
+/// The name under which kubectl asks the plugin for completions.
+pub const HELPER: &str = "kubectl_complete-nrt_gc";
+
+const OFFER_FILES: &str = ":0\n";
+const OFFER_NO_FILES: &str = ":4\n";
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
+}
+
+pub fn script(shell: Shell) -> String {
+    let shell = match shell {
+        Shell::Bash => aot::Shell::Bash,
+        Shell::Zsh => aot::Shell::Zsh,
+        Shell::Fish => aot::Shell::Fish,
+        Shell::Powershell => aot::Shell::PowerShell,
+    };
+    let mut script = Vec::new();
+    aot::generate(shell, &mut Cli::command(), "kubectl-nrt-gc", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
+/// `args` is the program, then the words so far, the last one partial or empty. Contacts no server.
+pub fn answer(mut args: Vec<OsString>) -> String {
+    let partial = if args.len() > 1 { args.pop() } else { None }.unwrap_or_default().to_string_lossy().into_owned();
+    let mut args = normalize(args);
+    // kubectl's scripts put `--flag=` back in front of each candidate themselves.
+    let joined = partial.split_once('=').filter(|(flag, _)| flag.starts_with('-')).map(|(flag, _)| flag);
+    let flag = joined.map(OsString::from).or(args.last().cloned()).unwrap_or_default();
+
+    let mut cli = with_kubeconfig_names(Cli::command(), &args);
+    let is_file = |arg: &Arg| {
+        arg.get_value_hint() == ValueHint::FilePath && arg.get_long().is_some_and(|long| flag == *format!("--{long}"))
+    };
+    if cli.get_subcommands().chain([&cli]).flat_map(|command| command.get_arguments()).any(is_file) {
+        return OFFER_FILES.into();
+    }
+
+    args.push(partial.as_str().into());
+    let index = args.len() - 1;
+    let prefix = joined.map(|flag| format!("{flag}=")).unwrap_or_default();
+    let candidates = engine::complete(&mut cli, args, index, None).unwrap_or_default();
+    let lines = candidates.iter().filter(|candidate| !candidate.is_hide_set()).filter_map(|candidate| {
+        let value = candidate.get_value().to_str()?.strip_prefix(&prefix)?;
+        // As in kubectl, flags are offered only after a dash.
+        if value.contains(char::is_control) || (value.starts_with('-') && !partial.starts_with('-')) {
+            return None;
+        }
+        Some(candidate.get_help().map_or_else(|| format!("{value}\n"), |help| format!("{value}\t{help}\n")))
+    });
+    lines.chain(iter::once(OFFER_NO_FILES.into())).collect()
+}
+
+fn with_kubeconfig_names(cli: clap::Command, args: &[OsString]) -> clap::Command {
+    let joined = args.iter().filter_map(|arg| arg.to_str()?.strip_prefix("--kubeconfig=").map(OsString::from));
+    let spaced = args.array_windows().filter(|[flag, _]| flag == "--kubeconfig").map(|[_, file]| file.clone());
+    // A broken kubeconfig offers no names; the command itself will say what is wrong.
+    let config = Kubeconfig::load(joined.chain(spaced).next_back().as_deref()).unwrap_or_default();
+    Section::ALL.into_iter().fold(cli, |cli, section| {
+        let names: Vec<String> = config.names(section).map(Into::into).collect();
+        let candidates =
+            ArgValueCandidates::new(move || names.iter().map(CompletionCandidate::new).collect::<Vec<_>>());
+        cli.mut_arg(section.key(), |arg| arg.add(candidates))
+    })
+}

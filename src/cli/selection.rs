@@ -1,0 +1,136 @@
+//! The flags that every subcommand shares: which objects, and how to print them.
+
+use std::{ffi::OsStr, time::Duration};
+
+use clap::{
+    Arg, Args, Command,
+    builder::{PossibleValue, StringValueParser, TypedValueParser},
+};
+
+use crate::{
+    cluster::Scope,
+    duration,
+    orphan::{BUILT_IN, BuiltIn, Filter, Rule},
+    output::{Format, Layout},
+};
+
+#[derive(Args)]
+pub struct Selection {
+    /// The built-in kinds to look at, separated by commas [default: nrt]
+    #[arg(long, value_delimiter = ',', value_parser = KindsParser, help_heading = "Objects")]
+    kinds: Vec<&'static [BuiltIn]>,
+
+    /// Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default
+    #[arg(long = "rule", value_name = "RULE", help_heading = "Objects")]
+    rules: Vec<Rule>,
+
+    /// Only objects with these labels, such as app=nfd,tier!=test
+    #[arg(short = 'l', long, help_heading = "Objects")]
+    selector: Option<String>,
+
+    /// Only this namespace, for kinds that have one
+    #[arg(short, long, help_heading = "Objects")]
+    namespace: Option<String>,
+
+    /// Every namespace, which is the default; overrides --namespace
+    #[arg(short = 'A', long, help_heading = "Objects")]
+    all_namespaces: bool,
+
+    /// Only objects created at least this long ago, such as 12h or 7d
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse, allow_hyphen_values = true, help_heading = "Objects")]
+    older_than: Option<Duration>,
+
+    /// Treat a missing node as gone even while its Lease is being renewed
+    #[arg(long, help_heading = "Objects")]
+    ignore_heartbeat: bool,
+
+    /// List this many objects a request; 0 for no paging
+    #[arg(long, alias = "list-size", value_name = "N", default_value_t = 500, help_heading = "Objects")]
+    pub chunk_size: u32,
+
+    /// The output format
+    #[arg(short, long, value_name = "FORMAT", default_value = "table", ignore_case = true, help_heading = "Output")]
+    output: Format,
+
+    /// Print tables without their header line
+    #[arg(long, help_heading = "Output")]
+    no_headers: bool,
+}
+
+impl Selection {
+    pub fn scope(&self, nodes: &[String]) -> Scope {
+        Scope {
+            rules: self.rules(),
+            selector: self.selector.clone().filter(|selector| !selector.trim().is_empty()),
+            namespace: self.namespace.clone().filter(|name| !name.is_empty() && !self.all_namespaces),
+            filter: Filter { nodes: nodes.iter().cloned().collect(), older_than: self.older_than },
+            ignore_heartbeat: self.ignore_heartbeat,
+        }
+    }
+
+    pub fn layout(&self) -> Layout {
+        Layout { format: self.output, headers: !self.no_headers }
+    }
+
+    /// Whether a bare `prune` would act on just the same objects.
+    pub fn is_default(&self) -> bool {
+        let narrowed = self.selector.is_some() || self.namespace.is_some() || self.older_than.is_some();
+        self.kinds.is_empty() && self.rules.is_empty() && !narrowed && !self.ignore_heartbeat
+    }
+
+    pub(super) fn validate(&self) -> Result<(), String> {
+        let rules = self.rules();
+        match rules.iter().find(|rule| rules.iter().any(|other| other.same_resource(rule) && other != *rule)) {
+            Some(rule) => {
+                Err(format!("{rule} is selected twice in different ways; keep one --rule or --kinds entry for it"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn rules(&self) -> Vec<Rule> {
+        let default = &BUILT_IN[..usize::from(self.kinds.is_empty() && self.rules.is_empty())];
+        let built_in = self.kinds.iter().copied().flatten().chain(default).map(BuiltIn::rule);
+        let mut rules = Vec::new();
+        for rule in built_in.chain(self.rules.iter().cloned()) {
+            if !rules.contains(&rule) {
+                rules.push(rule);
+            }
+        }
+        rules
+    }
+}
+
+/// Takes every spelling of a kind, and offers the short ones in help and completion.
+#[derive(Clone)]
+struct KindsParser;
+
+impl KindsParser {
+    fn names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|kind| kind.names[0]).chain(["all"])
+    }
+
+    fn kinds(text: String) -> Result<&'static [BuiltIn], String> {
+        if text.trim().eq_ignore_ascii_case("all") {
+            return Ok(BUILT_IN);
+        }
+        BUILT_IN.iter().find(|kind| kind.is_called(text.trim())).map(std::slice::from_ref).ok_or_else(|| {
+            format!(
+                "choose from {}, or describe another kind with --rule",
+                Self::names().collect::<Vec<_>>().join(", ")
+            )
+        })
+    }
+}
+
+impl TypedValueParser for KindsParser {
+    type Value = &'static [BuiltIn];
+
+    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, value: &OsStr) -> Result<Self::Value, clap::Error> {
+        StringValueParser::new().try_map(Self::kinds).parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(Self::names().map(PossibleValue::new)))
+    }
+}

@@ -1,0 +1,95 @@
+//! Runs a credential plugin, such as those of EKS, GKE and kubelogin.
+//!
+//! Its stdout, arguments and environment can hold credentials, so no error shows them.
+
+use std::{
+    io::{self, IsTerminal},
+    process::Stdio,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiff::Timestamp;
+use kube::config::{Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::process::Command;
+
+const V1: &str = "client.authentication.k8s.io/v1";
+const V1_BETA: &str = "client.authentication.k8s.io/v1beta1";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Reply {
+    api_version: String,
+    status: Credential,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Credential {
+    pub token: Option<String>,
+    pub client_certificate_data: Option<String>,
+    pub client_key_data: Option<String>,
+    pub expiration_timestamp: Option<Timestamp>,
+}
+
+pub async fn run(exec: &ExecConfig, cluster: &Cluster) -> Result<Credential> {
+    let program = exec.command.as_deref().context("the kubeconfig's exec section names no command")?;
+    let version = exec.api_version.as_deref().filter(|version| [V1, V1_BETA].contains(version));
+    let version = version.with_context(|| format!("the exec apiVersion of {program} must be {V1} or {V1_BETA}"))?;
+    let interactive = match (&exec.interactive_mode, io::stdin().is_terminal()) {
+        (None, _) if version == V1 => bail!("the exec section of {program} must set interactiveMode"),
+        (Some(ExecInteractiveMode::Always), false) => {
+            bail!("the credential plugin {program} needs a terminal on stdin")
+        }
+        (Some(ExecInteractiveMode::Never), _) => false,
+        (_, terminal) => terminal,
+    };
+    let mut info = json!({ "apiVersion": version, "kind": "ExecCredential", "spec": { "interactive": interactive } });
+    if exec.provide_cluster_info {
+        info["spec"]["cluster"] = json!(ExecAuthCluster::try_from(cluster)?);
+    }
+
+    let variables = exec.env.iter().flatten();
+    let child = Command::new(locate(program))
+        .args(exec.args.iter().flatten())
+        .envs(variables.filter_map(|pair| Some((pair.get("name")?, pair.get("value").map_or("", String::as_str)))))
+        .env("KUBERNETES_EXEC_INFO", info.to_string())
+        .stdin(if interactive { Stdio::inherit() } else { Stdio::null() })
+        .stdout(Stdio::piped())
+        // Prompts and login URLs come this way, in every mode.
+        .stderr(Stdio::inherit())
+        .kill_on_drop(true)
+        .spawn()
+        .map_err(|error| {
+            let hint = exec.install_hint.as_deref().unwrap_or("install it, or correct the kubeconfig");
+            let hint: Vec<&str> = hint.split_whitespace().collect();
+            anyhow!("cannot run the credential plugin {program}: {error}; {}", hint.join(" "))
+        })?;
+    let output = child.wait_with_output().await?;
+    ensure!(output.status.success(), "the credential plugin {program} failed ({}); log in again", output.status);
+
+    let reply: Option<Reply> = serde_saphyr::from_slice(&output.stdout).ok();
+    let reply = reply.filter(|reply| reply.api_version == version);
+    let mut credential =
+        reply.with_context(|| format!("the credential plugin {program} printed no {version} ExecCredential"))?.status;
+    for field in [&mut credential.token, &mut credential.client_certificate_data, &mut credential.client_key_data] {
+        field.take_if(|text| text.is_empty());
+    }
+    ensure!(
+        credential.token.is_some() || credential.client_certificate_data.is_some(),
+        "the credential plugin {program} returned neither a token nor a certificate"
+    );
+    Ok(credential)
+}
+
+/// Go finds `gcloud.cmd` by `PATHEXT`; Rust alone would only try `.exe`.
+#[cfg(windows)]
+fn locate(program: &str) -> std::path::PathBuf {
+    which::which(program).unwrap_or_else(|_| program.into())
+}
+
+#[cfg(not(windows))]
+fn locate(program: &str) -> &str {
+    program
+}

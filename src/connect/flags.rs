@@ -1,0 +1,81 @@
+//! kubectl's connection flags.
+
+use std::{ffi::OsString, time::Duration};
+
+use clap::{Args, ValueHint};
+
+/// As in kubectl, an empty value counts as unset. There is no `Debug`, because of the token.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Connection")]
+pub struct Flags {
+    /// The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub kubeconfig: Option<OsString>,
+
+    /// The kubeconfig context to use
+    #[arg(long, global = true, value_name = "NAME")]
+    pub context: Option<String>,
+
+    /// The kubeconfig cluster to use
+    #[arg(long, global = true, value_name = "NAME")]
+    pub cluster: Option<String>,
+
+    /// The kubeconfig user to use
+    #[arg(long, global = true, value_name = "NAME")]
+    pub user: Option<String>,
+
+    /// The address of the API server
+    #[arg(short, long, global = true, value_name = "URL")]
+    pub server: Option<String>,
+
+    /// A bearer token for the API server
+    #[arg(long, global = true, allow_hyphen_values = true)]
+    pub token: Option<String>,
+
+    /// A user or service account to impersonate
+    #[arg(long = "as", global = true, value_name = "USER")]
+    pub as_user: Option<String>,
+
+    /// A group to impersonate; repeatable
+    #[arg(long, global = true, value_name = "GROUP")]
+    pub as_group: Vec<String>,
+
+    /// A UID to impersonate
+    #[arg(long, global = true, value_name = "UID")]
+    pub as_uid: Option<String>,
+
+    /// The certificate authority that signed the server's certificate
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub certificate_authority: Option<String>,
+
+    /// A client certificate for TLS
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub client_certificate: Option<String>,
+
+    /// The key of the client certificate
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub client_key: Option<String>,
+
+    /// Do not check the server's certificate, which makes the connection insecure
+    #[arg(long, global = true)]
+    pub insecure_skip_tls_verify: bool,
+
+    /// The name to expect in the server's certificate
+    #[arg(long, global = true, value_name = "NAME")]
+    pub tls_server_name: Option<String>,
+
+    /// How long to wait for one request; a bare number is seconds, and 0 means the default of 20s
+    #[arg(long, global = true, value_name = "DURATION", value_parser = crate::duration::parse_or_seconds)]
+    pub request_timeout: Option<Duration>,
+}
+
+impl Flags {
+    /// Whether a command without these flags might reach another cluster.
+    pub fn change_target(&self) -> bool {
+        self.kubeconfig.is_some() || self.context.is_some() || self.cluster.is_some() || self.server.is_some()
+    }
+}
+
+pub(super) fn given(flag: &Option<String>) -> Option<String> {
+    flag.clone().filter(|value| !value.is_empty())
+}

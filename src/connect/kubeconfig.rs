@@ -1,0 +1,175 @@
+//! Finds, reads and merges kubeconfig files by kubectl's rules.
+//!
+//! No error here quotes a file's contents: any line may hold a credential.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    env,
+    ffi::OsStr,
+    fs, io,
+    path::{self, Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use serde_saphyr::DuplicateKeyPolicy;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    Context,
+    Cluster,
+    User,
+}
+
+impl Section {
+    pub const ALL: [Section; 3] = [Self::Context, Self::Cluster, Self::User];
+
+    /// The key of an entry's body, and also the name of the flag that selects one.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Context => "context",
+            Self::Cluster => "cluster",
+            Self::User => "user",
+        }
+    }
+}
+
+/// Entries stay untyped until they are used, so that a broken one which is not does no harm.
+#[derive(Default)]
+pub struct Kubeconfig {
+    /// Whether any file was named or found.
+    pub exists: bool,
+    pub searched: Vec<PathBuf>,
+    pub current_context: Option<String>,
+    entries: BTreeMap<(Section, String), (PathBuf, Value)>,
+}
+
+impl Kubeconfig {
+    pub fn load(flag: Option<&OsStr>) -> Result<Self> {
+        let flag = flag.filter(|path| !path.is_empty());
+        let listed = env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
+        let searched: Vec<PathBuf> = match (flag, &listed) {
+            (Some(path), _) => vec![path.into()],
+            (None, Some(list)) => env::split_paths(list).filter(|path| !path.as_os_str().is_empty()).collect(),
+            (None, None) => home().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+        };
+
+        let mut config = Kubeconfig { exists: flag.is_some() || listed.is_some(), ..Self::default() };
+        for path in &searched {
+            match fs::read(path) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound && flag.is_none() => continue,
+                read => read.map_err(Into::into).and_then(|bytes| config.merge(path, &bytes)),
+            }
+            .with_context(|| format!("cannot load the kubeconfig {}", path.display()))?;
+            config.exists = true;
+        }
+        Ok(Kubeconfig { searched, ..config })
+    }
+
+    pub fn names(&self, section: Section) -> impl Iterator<Item = &str> {
+        self.entries.keys().filter(move |(of, _)| *of == section).map(|(_, name)| name.as_str())
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, section: Section, name: &str) -> Result<Option<T>> {
+        let Some((path, body)) = self.entries.get(&(section, name.into())) else { return Ok(None) };
+        serde_path_to_error::deserialize(body).map(Some).map_err(|error| {
+            let (key, field, path) = (section.key(), error.path(), path.display());
+            anyhow!("the {key} \"{name}\" in {path} has an invalid \"{field}\"; correct its type or value")
+        })
+    }
+
+    /// The first file to set a thing wins.
+    fn merge(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let mut file = parse(&decode(bytes)?)?;
+        for (field, expected) in [("kind", "Config"), ("apiVersion", "v1")] {
+            ensure!(file.get(field).is_none_or(|value| value == expected), "its {field} must be {expected}");
+        }
+        if let Some(name) = file.get("current-context") {
+            let name = name.as_str().context("current-context must be a string; put it in quotes")?;
+            self.current_context.get_or_insert(name.into());
+        }
+        for section in Section::ALL {
+            let (key, mut names) = (section.key(), HashSet::new());
+            let entries = match file.remove(&format!("{key}s")) {
+                None => continue,
+                Some(Value::Array(entries)) => entries,
+                Some(_) => bail!("{key}s must be a list"),
+            };
+            for mut entry in entries {
+                let Some(name) = entry.get("name").and_then(Value::as_str).map(String::from) else { continue };
+                ensure!(names.insert(name.clone()), "it has two {key}s named \"{name}\"; remove or rename one");
+                let mut body = entry.get_mut(key).map_or_else(|| Map::new().into(), Value::take);
+                resolve(&mut body, path.parent().unwrap_or(path));
+                self.entries.entry((section, name)).or_insert((path.into(), body));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// On Windows kubectl prefers `%HOME%` if that has a kubeconfig.
+fn home() -> Option<PathBuf> {
+    let home = super::env("HOME").map(PathBuf::from);
+    if cfg!(windows) { home.filter(|home| home.join(".kube/config").exists()).or_else(env::home_dir) } else { home }
+}
+
+/// PowerShell writes UTF-16, and Notepad a byte order mark.
+fn decode(bytes: &[u8]) -> Result<String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
+        (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
+        _ => None,
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.into()).ok(),
+    }
+    .context("it is cut short, or is neither UTF-8 nor UTF-16; save it again as UTF-8")
+}
+
+fn parse(text: &str) -> Result<Map<String, Value>> {
+    let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
+    let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
+        let place = error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
+        anyhow!("invalid YAML{}; check the indentation and quoting there", place.unwrap_or_default())
+    })?;
+    // kubectl reads only the first document.
+    let mut file = documents.into_iter().next().unwrap_or_default();
+    drop_unset(&mut file);
+    match file {
+        Value::Object(fields) => Ok(fields),
+        Value::Null => Ok(Map::new()),
+        _ => bail!("it is no kubeconfig: expected the keys clusters, contexts and users"),
+    }
+}
+
+/// Go cannot tell an empty or null field from a missing one.
+fn drop_unset(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null() && value != "");
+            fields.iter_mut().filter(|(key, _)| *key != "extension").for_each(|(_, value)| drop_unset(value));
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_unset),
+        _ => {}
+    }
+}
+
+/// Makes paths relative to the file's directory, and joins wrapped base64.
+fn resolve(body: &mut Value, directory: &Path) {
+    let mut edit = |pointer: &str, change: &dyn Fn(&str) -> String| {
+        if let Some(Value::String(text)) = body.pointer_mut(pointer) {
+            *text = change(text);
+        }
+    };
+    let beside = |file: &str| directory.join(file).to_string_lossy().into_owned();
+    for field in ["/certificate-authority", "/client-certificate", "/client-key"] {
+        edit(field, &beside);
+        edit(&format!("{field}-data"), &|data| data.replace(['\r', '\n'], ""));
+    }
+    edit("/tokenFile", &beside);
+    edit("/exec/command", &|command| {
+        if command.contains(path::is_separator) { beside(command) } else { command.into() }
+    });
+}

@@ -1,0 +1,42 @@
+//! Turns a kubeconfig and flags into a `kube` client that goes where kubectl would, as the same user.
+//!
+//! The crate's own loader is not used: it falls back to in-cluster credentials on any error, and
+//! reads many valid kubeconfigs differently.
+
+mod exec;
+mod flags;
+mod kubeconfig;
+mod proxy;
+mod session;
+mod target;
+mod tls;
+
+pub use flags::Flags;
+pub use kubeconfig::{Kubeconfig, Section};
+pub use session::{Login, Session};
+
+use anyhow::{Result, bail};
+use http::Uri;
+
+/// An environment variable, where empty means unset.
+fn env(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Errors never quote `text`, which may hold a password.
+fn parse_url(text: &str, what: &str, schemes: &[&str]) -> Result<Uri> {
+    match text.parse::<Uri>() {
+        Ok(url) if url.scheme_str().is_some_and(|scheme| schemes.contains(&scheme)) && url.host() != Some("") => {
+            Ok(url)
+        }
+        _ => {
+            bail!("{what} is not a valid URL; write it as SCHEME://HOST:PORT, where SCHEME is {}", schemes.join(" or "))
+        }
+    }
+}
+
+/// The URL without its user, password and query.
+fn redacted(url: &Uri) -> String {
+    let authority = url.authority().and_then(|authority| authority.as_str().rsplit('@').next()).unwrap_or_default();
+    format!("{}://{authority}{}", url.scheme_str().unwrap_or_default(), url.path().trim_end_matches('/'))
+}

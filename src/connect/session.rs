@@ -1,0 +1,174 @@
+//! Holds a logged-in client, and replaces it when its credentials run out.
+
+use std::{fs, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use http::{HeaderValue, header::USER_AGENT};
+use jiff::{SignedDuration, Timestamp};
+use kube::{Client, Config, config::AuthInfo};
+use secrecy::ExposeSecret;
+use tokio::sync::Mutex;
+
+use super::{
+    Flags, env, exec, proxy, redacted,
+    target::{Target, has_static_credentials},
+    tls,
+};
+
+const DEFAULT_REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
+const REREAD_FILES_AFTER: SignedDuration = SignedDuration::from_secs(60);
+
+pub struct Session {
+    /// The server's URL, safe to print.
+    pub server: String,
+    pub request_timeout: Duration,
+    target: Target,
+    current: Mutex<Current>,
+}
+
+struct Current {
+    login: Arc<Login>,
+    config: Config,
+    expires: Option<Timestamp>,
+}
+
+/// Its identity tells whether a failure concerns the current login or an earlier one.
+pub struct Login {
+    pub client: Client,
+}
+
+impl Session {
+    /// Logs in at once, so that a plugin's prompts come before any progress is drawn.
+    pub async fn open(flags: &Flags) -> Result<Self> {
+        let target = Target::choose(flags)?;
+        let server = redacted(&target.url);
+        log::debug!("connecting to {server}");
+        Ok(Session {
+            server,
+            request_timeout: flags.request_timeout.filter(|limit| !limit.is_zero()).unwrap_or(DEFAULT_REQUEST_TIMEOUT),
+            current: Mutex::new(log_in(&target).await?),
+            target,
+        })
+    }
+
+    /// Names the cluster for a person who is about to confirm a delete.
+    pub fn describe(&self) -> String {
+        match &self.target.context {
+            Some(context) => format!("context \"{context}\" at {}", self.server),
+            None => self.server.clone(),
+        }
+    }
+
+    pub async fn login(&self) -> Result<Arc<Login>> {
+        let mut current = self.current.lock().await;
+        if current.expires.is_some_and(|expires| expires <= Timestamp::now()) {
+            match log_in(&self.target).await {
+                Ok(renewed) => *current = renewed,
+                Err(error) if uses_exec(&self.target.user) => return Err(error),
+                // Some set-ups remove the files once they have been read.
+                Err(error) => {
+                    log::warn!("keeping the current credentials: {error:#}");
+                    current.expires = Some(Timestamp::now() + REREAD_FILES_AFTER);
+                }
+            }
+        }
+        Ok(current.login.clone())
+    }
+
+    /// Reports a 401. Returns whether the next [`login`](Self::login) may bring other credentials.
+    pub async fn reject(&self, login: &Arc<Login>) -> bool {
+        let renewable = uses_exec(&self.target.user) || uses_files(&self.target.user);
+        let mut current = self.current.lock().await;
+        if renewable && Arc::ptr_eq(&current.login, login) {
+            current.expires = Some(Timestamp::MIN);
+        }
+        renewable
+    }
+
+    /// Abandons the pooled connections and keeps the credentials.
+    pub async fn reconnect(&self, login: &Arc<Login>) {
+        let mut current = self.current.lock().await;
+        if Arc::ptr_eq(&current.login, login)
+            && let Ok(fresh) = connect(current.config.clone())
+        {
+            current.login = fresh;
+        }
+    }
+}
+
+/// As in kubectl, any other credential takes precedence.
+fn uses_exec(user: &AuthInfo) -> bool {
+    user.exec.is_some() && !has_static_credentials(user)
+}
+
+fn uses_files(user: &AuthInfo) -> bool {
+    user.token_file.is_some() || user.client_certificate.is_some()
+}
+
+/// Reads every file afresh, so rotated tokens, certificates and authorities are all picked up.
+async fn log_in(target: &Target) -> Result<Current> {
+    let Target { url, cluster, .. } = target;
+    let mut config = Config::new(redacted(url).parse()?);
+    // The crate would retry a DELETE for minutes, with no new look at the Node.
+    config.default_retry = false;
+    config.connect_timeout = None;
+    config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
+    if url.scheme_str() == Some("https") && !config.accept_invalid_certs {
+        config.root_cert = Some(tls::roots(cluster)?);
+    }
+    config.tls_server_name = cluster.tls_server_name.clone();
+    config.disable_compression = cluster.disable_compression == Some(true);
+    config.proxy_url = proxy::choose(url, cluster.proxy_url.as_deref(), env)?;
+    config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("kubectl-nrt-gc/", env!("CARGO_PKG_VERSION")))));
+
+    let expires;
+    (config.auth_info, expires) = credentials(target).await?;
+    Ok(Current { login: connect(config.clone())?, config, expires })
+}
+
+/// Resolves token files and plugins here, so that the crate only sees plain credentials.
+async fn credentials(target: &Target) -> Result<(AuthInfo, Option<Timestamp>)> {
+    let mut user = target.user.clone();
+    let mut expires = uses_files(&user).then(|| Timestamp::now() + REREAD_FILES_AFTER);
+
+    if let Some(plugin) = user.exec.take().filter(|_| uses_exec(&target.user)) {
+        let credential = exec::run(&plugin, &target.cluster).await?;
+        user.token = credential.token.map(Into::into);
+        user.client_certificate_data = credential.client_certificate_data.map(|pem| BASE64_STANDARD.encode(pem));
+        user.client_key_data = credential.client_key_data.map(|pem| BASE64_STANDARD.encode(pem).into());
+        // One that is expired on arrival, by a wrong clock perhaps, is used until the server objects.
+        expires = credential.expiration_timestamp.filter(|&expires| expires > Timestamp::now());
+    }
+    if let Some(file) = user.token_file.take() {
+        match read_token(&file) {
+            Ok(token) => user.token = Some(token.into()),
+            Err(error) if user.token.is_none() => return Err(error),
+            Err(_) => {}
+        }
+    }
+    ensure!(
+        user.token.as_ref().is_none_or(|token| HeaderValue::from_str(token.expose_secret()).is_ok()),
+        "the token holds a line break or another control character; remove it"
+    );
+    if user.client_certificate.is_none() && user.client_certificate_data.is_none() {
+        (user.client_key, user.client_key_data) = (None, None);
+    }
+    Ok((user, expires))
+}
+
+fn read_token(file: &str) -> Result<String> {
+    let text = fs::read_to_string(file).with_context(|| format!("cannot read the token file {file}"))?;
+    ensure!(!text.trim().is_empty(), "the token file {file} is empty");
+    Ok(text.trim().into())
+}
+
+fn connect(config: Config) -> Result<Arc<Login>> {
+    let client = Client::try_from(config).map_err(|error| match error {
+        kube::Error::OpensslTls(_) => {
+            anyhow!("the client certificate and key are not a matching, unencrypted PEM pair")
+        }
+        error => anyhow!("cannot use the kubeconfig's user: {error}"),
+    })?;
+    Ok(Arc::new(Login { client }))
+}

@@ -1,0 +1,58 @@
+//! `kubectl nrt-gc` finds and deletes the per-node objects that deleted Nodes leave behind.
+//!
+//! This is a library only so that one program can be built under several names.
+
+mod cli;
+mod cluster;
+mod commands;
+mod connect;
+mod duration;
+mod metrics;
+mod orphan;
+mod output;
+mod shutdown;
+
+use std::{env, ffi::OsString, path::Path, process::ExitCode};
+
+use anyhow::Result;
+
+use crate::{
+    cli::{Cli, Command, completion},
+    commands::Exit,
+    output::{logger, write_stdout},
+};
+
+/// Runs the program with the arguments of this process.
+pub fn main() -> ExitCode {
+    let args: Vec<OsString> = env::args_os().collect();
+    // Going by the name lets a symlink serve as the helper, where krew installs only one file.
+    if args.first().and_then(|program| Path::new(program).file_stem()).is_some_and(|name| name == completion::HELPER) {
+        // kubectl wants exit 0, whatever happens.
+        let _ = write_stdout(&completion::answer(args));
+        return Exit::Done.into();
+    }
+
+    let cli = Cli::from_args(args).unwrap_or_else(|error| error.exit());
+    logger::install(cli.verbosity, matches!(cli.command, Command::Watch(_)));
+    let exit = run(&cli).unwrap_or_else(|error| {
+        log::error!("{error:#}");
+        Exit::Failed
+    });
+    exit.into()
+}
+
+fn run(cli: &Cli) -> Result<Exit> {
+    // The command runs on this thread. Connections, probes and signals have the other, and go on when a pipe blocks.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let exit = runtime.block_on(async {
+        match &cli.command {
+            Command::ListOrphans(args) => commands::list_orphans::run(args, &cli.connection).await,
+            Command::Prune(args) => commands::prune::run(args, &cli.connection).await,
+            Command::Watch(args) => commands::watch::run(args, &cli.connection).await,
+            Command::Completion { shell } => write_stdout(&completion::script(*shell)).map(|_| Exit::Done),
+        }
+    });
+    // A stalled DNS lookup must not hold up the exit.
+    runtime.shutdown_background();
+    exit
+}

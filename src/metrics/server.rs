@@ -1,0 +1,74 @@
+//! Serves `/healthz`, `/readyz` and `/metrics`, within bounds on size, time and number.
+
+use std::{collections::VecDeque, convert::Infallible, future::ready, net::SocketAddr, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use http::{HeaderValue, Method, Request, Response, StatusCode, header::CONTENT_TYPE};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::TokioIo;
+use tokio::{
+    net::{TcpListener, TcpStream},
+    time::{sleep, timeout},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Metrics;
+
+const LONGEST_REQUEST: usize = 16 * 1024;
+const CONNECTION_LIFE: Duration = Duration::from_secs(5);
+const MOST_CONNECTIONS: usize = 128;
+
+/// Returns once the port is open.
+pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
+    let listener = TcpListener::bind(address).await;
+    let listener =
+        listener.with_context(|| format!("cannot listen on {address}, so choose another --port or --address"))?;
+    log::info!("Serving /healthz, /readyz and /metrics on {}", listener.local_addr()?);
+    tokio::spawn(async move {
+        let mut open: VecDeque<AbortOnDropHandle<()>> = VecDeque::new();
+        loop {
+            let Ok((stream, _)) = listener.accept().await else {
+                // Most likely out of file descriptors.
+                sleep(Duration::from_millis(100)).await;
+                continue;
+            };
+            // The oldest makes room, so that idle clients cannot lock the kubelet's probes out.
+            open.retain(|connection| !connection.is_finished());
+            open.truncate(MOST_CONNECTIONS - 1);
+            open.push_front(AbortOnDropHandle::new(tokio::spawn(converse(stream, metrics.clone()))));
+        }
+    });
+    Ok(())
+}
+
+async fn converse(stream: TcpStream, metrics: Arc<Metrics>) {
+    let service = service_fn(|request| ready(Ok::<_, Infallible>(respond(&request, &metrics))));
+    let connection = http1::Builder::new()
+        .keep_alive(false)
+        .max_buf_size(LONGEST_REQUEST)
+        .serve_connection(TokioIo::new(stream), service);
+    // A client's failure is not ours to report.
+    let _ = timeout(CONNECTION_LIFE, connection).await;
+}
+
+fn respond(request: &Request<Incoming>, metrics: &Metrics) -> Response<String> {
+    let (status, body) = match request.uri().path() {
+        _ if ![Method::GET, Method::HEAD].contains(request.method()) => {
+            (StatusCode::METHOD_NOT_ALLOWED, "use GET\n".into())
+        }
+        "/healthz" if !metrics.is_alive() => (StatusCode::SERVICE_UNAVAILABLE, "the loop is stuck\n".into()),
+        "/readyz" if !metrics.is_ready() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "not in sync with the API server\n".into())
+        }
+        "/healthz" | "/readyz" => (StatusCode::OK, "ok\n".into()),
+        "/metrics" => match metrics.encode() {
+            Ok(text) => (StatusCode::OK, text),
+            Err(error) => (StatusCode::INTERNAL_SERVER_ERROR, format!("{error}\n")),
+        },
+        _ => (StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n".into()),
+    };
+    let mut response = Response::new(body);
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));
+    response
+}

@@ -1,0 +1,45 @@
+//! What became of an orphan that was to be deleted.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Deleted,
+    WouldDelete,
+    AlreadyGone,
+    Finalizing { finalizers: String },
+    NodeReturned,
+    Changed,
+    Failed { operation: &'static str, cause: String },
+}
+
+impl Outcome {
+    pub const NAMES: [&str; 7] =
+        ["Deleted", "WouldDelete", "AlreadyGone", "Finalizing", "NodeReturned", "Changed", "Failed"];
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Deleted => "Deleted",
+            Self::WouldDelete => "WouldDelete",
+            Self::AlreadyGone => "AlreadyGone",
+            Self::Finalizing { .. } => "Finalizing",
+            Self::NodeReturned => "NodeReturned",
+            Self::Changed => "Changed",
+            Self::Failed { .. } => "Failed",
+        }
+    }
+
+    /// `None` where the reason for which it was an orphan says it all.
+    pub fn reason(&self) -> Option<String> {
+        Some(match self {
+            Self::Deleted | Self::WouldDelete => return None,
+            Self::AlreadyGone => "It was gone by the time of the delete".into(),
+            Self::Finalizing { finalizers } => format!("Marked for deletion; waits on finalizers: {finalizers}"),
+            Self::NodeReturned => "Kept: its Node exists again".into(),
+            Self::Changed => "Kept: it was rewritten or re-created after the scan".into(),
+            Self::Failed { cause, .. } => cause.clone(),
+        })
+    }
+
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Failed { .. })
+    }
+}

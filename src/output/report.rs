@@ -1,0 +1,77 @@
+//! What `list-orphans` and `prune` print.
+
+use std::{collections::BTreeMap, io};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{
+    Format, Layout, Row,
+    row::Item,
+    table::{Extras, Table},
+    text::{escape_json, wants_colour, write_stdout, yaml},
+};
+use crate::orphan::{Outcome, Status};
+
+pub struct Report<'a> {
+    pub rows: Vec<Row<'a>>,
+    pub examined: usize,
+    /// Whether every kind could be read.
+    pub complete: bool,
+    pub namespaced: bool,
+    /// Whether this is `prune`'s account, which has results.
+    pub pruned: bool,
+    pub now: Timestamp,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    items: Vec<Item<'a>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    examined: usize,
+    complete: bool,
+    statuses: BTreeMap<&'static str, usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    results: Option<BTreeMap<&'static str, usize>>,
+}
+
+impl Report<'_> {
+    pub fn print(&self, layout: Layout) -> Result<()> {
+        let text = match layout.format {
+            Format::Table | Format::Wide => self.table(layout, wants_colour(&io::stdout())),
+            Format::Name => self.rows.iter().filter_map(|row| row.name_line(self.pruned)).collect(),
+            Format::Json => format!("{}\n", escape_json(&serde_json::to_string_pretty(&self.document())?)),
+            Format::Yaml => yaml(&self.document())?,
+        };
+        write_stdout(&text).map(drop)
+    }
+
+    pub(super) fn table(&self, layout: Layout, colour: bool) -> String {
+        let extras = Extras { time: false, namespace: self.namespaced, result: self.pruned };
+        Table::new(layout, extras, colour).render(&self.rows, self.now)
+    }
+
+    /// How many rows have each result.
+    pub fn results(&self) -> [(&'static str, usize); 7] {
+        let outcomes = || self.rows.iter().filter_map(|row| row.outcome);
+        Outcome::NAMES.map(|name| (name, outcomes().filter(|outcome| outcome.name() == name).count()))
+    }
+
+    fn document(&self) -> Document<'_> {
+        let with = |status: Status| self.rows.iter().filter(|row| row.finding.status == status).count();
+        Document {
+            items: self.rows.iter().map(|row| row.item(None)).collect(),
+            summary: Summary {
+                examined: self.examined,
+                complete: self.complete,
+                statuses: Status::ALL.map(|status| (status.name(), with(status))).into(),
+                results: self.pruned.then(|| self.results().into()),
+            },
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Keeps text from the cluster from acting on a terminal, and writes without panicking.
+
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+    ops::ControlFlow,
+};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+/// Control characters, and those that break or reorder a line.
+fn is_active(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+pub fn escape(text: &str) -> Cow<'_, str> {
+    replace_active(text, is_active, |c| c.escape_default().to_string())
+}
+
+/// serde_json escapes only the ASCII controls.
+pub fn escape_json(json: &str) -> Cow<'_, str> {
+    replace_active(json, |c| c != '\n' && is_active(c), |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+fn replace_active(text: &str, active: fn(char) -> bool, escaped: fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(active) {
+        return text.into();
+    }
+    text.chars().map(|c| if active(c) { escaped(c) } else { c.into() }).collect::<String>().into()
+}
+
+pub fn yaml(value: &impl Serialize) -> Result<String> {
+    Ok(serde_saphyr::to_string(value)?)
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Breaks when the reader has gone, as `head` does, which is no error.
+pub fn write_stdout(text: &str) -> Result<ControlFlow<()>> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(ControlFlow::Break(())),
+        result => result.map(ControlFlow::Continue).context("cannot write to stdout"),
+    }
+}
+
+pub fn wants_colour(terminal: &impl io::IsTerminal) -> bool {
+    let set = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
+    terminal.is_terminal() && set("NO_COLOR").is_none() && set("TERM").is_none_or(|term| term != "dumb")
+}

@@ -1,0 +1,73 @@
+//! Turns SIGINT and SIGTERM into a request to stop.
+
+use std::{io, time::Duration};
+
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+/// The first signal drains: nothing new is started. A second, or the end of `drain`, gives up on what is in flight.
+#[derive(Clone, Default)]
+pub struct Shutdown {
+    requested: CancellationToken,
+    overdue: CancellationToken,
+}
+
+impl Shutdown {
+    /// If the process is still there a moment after that, blocked on a full pipe perhaps, it exits with `code`.
+    pub fn on_signal(drain: Duration, linger: Duration, code: u8) -> io::Result<Self> {
+        let (shutdown, mut signals) = (Shutdown::default(), Signals::new()?);
+        let Shutdown { requested, overdue } = shutdown.clone();
+        tokio::spawn(async move {
+            signals.next().await;
+            requested.cancel();
+            let _ = timeout(drain, signals.next()).await;
+            overdue.cancel();
+            let _ = timeout(linger, signals.next()).await;
+            std::process::exit(code.into());
+        });
+        Ok(shutdown)
+    }
+
+    pub fn is_requested(&self) -> bool {
+        self.requested.is_cancelled()
+    }
+
+    pub async fn requested(&self) {
+        self.requested.cancelled().await;
+    }
+
+    pub async fn overdue(&self) {
+        self.overdue.cancelled().await;
+    }
+
+    /// Drops `work` at the first signal.
+    pub async fn cancels<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.requested.run_until_cancelled(work).await
+    }
+}
+
+#[cfg(unix)]
+struct Signals(tokio::signal::unix::Signal, tokio::signal::unix::Signal);
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC, tokio::signal::windows::CtrlBreak);
+
+impl Signals {
+    #[cfg(unix)]
+    fn new() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Signals(signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?))
+    }
+
+    #[cfg(windows)]
+    fn new() -> io::Result<Self> {
+        Ok(Signals(tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?))
+    }
+
+    async fn next(&mut self) {
+        tokio::select! {
+            _ = self.0.recv() => {}
+            _ = self.1.recv() => {}
+        }
+    }
+}
