@@ -5,7 +5,7 @@ use std::{ffi::OsString, iter};
 use clap::{Arg, CommandFactory, ValueEnum, ValueHint};
 use clap_complete::{ArgValueCandidates, CompletionCandidate, aot, engine};
 
-use super::{Cli, normalize::normalize};
+use super::{Cli, NAME, normalize::normalize};
 use crate::connect::{Kubeconfig, Section};
 
 /// The name under which kubectl asks the plugin for completions.
@@ -30,7 +30,7 @@ pub fn script(shell: Shell) -> String {
         Shell::Powershell => aot::Shell::PowerShell,
     };
     let mut script = Vec::new();
-    aot::generate(shell, &mut Cli::command(), "kubectl-nrt-gc", &mut script);
+    aot::generate(shell, &mut Cli::command(), NAME, &mut script);
     String::from_utf8_lossy(&script).into_owned()
 }
 

@@ -15,10 +15,12 @@ pub use self::{
 };
 use crate::connect;
 
+const NAME: &str = "kubectl-nrt-gc";
+
 /// Finds and safely deletes the per-node objects that deleted Nodes leave behind
 #[derive(Parser)]
 #[command(
-    name = "kubectl-nrt-gc",
+    name = NAME,
     bin_name = "kubectl nrt-gc",
     version,
     propagate_version = true,
@@ -67,7 +69,7 @@ Examples:
 impl Cli {
     pub fn from_args(args: Vec<OsString>) -> Result<Self, clap::Error> {
         let args = normalize::normalize(args);
-        let mut command = Cli::command();
+        let mut command = Cli::command().mut_subcommands(|subcommand| subcommand.display_name(NAME));
         let cli = Cli::from_arg_matches(&command.try_get_matches_from_mut(args)?)?;
         let selection = match &cli.command {
             Command::ListOrphans(args) => &args.selection,

@@ -74,7 +74,7 @@ impl Api {
     }
 
     pub(super) fn error(&self, call: &Call, cause: Cause) -> ApiError {
-        ApiError::new(call, &self.session.server, cause)
+        ApiError::new(call, self.session.route(), cause)
     }
 
     pub(super) async fn fetch<T: DeserializeOwned + Send + 'static>(&self, call: &Call) -> Result<T, ApiError> {

@@ -31,8 +31,8 @@ pub(super) enum Cause {
 }
 
 impl ApiError {
-    pub(super) fn new(call: &Call, server: &str, cause: Cause) -> Self {
-        ApiError { verb: call.verb, resource: call.resource.clone(), server: server.into(), cause }
+    pub(super) fn new(call: &Call, server: String, cause: Cause) -> Self {
+        ApiError { verb: call.verb, resource: call.resource.clone(), server, cause }
     }
 
     pub(super) fn code(&self) -> Option<StatusCode> {
@@ -129,9 +129,9 @@ impl Cause {
         };
         let reason = tls.errors().iter().find_map(|error| error.reason()).unwrap_or("handshake failed");
         // What was wrong with a certificate is appended to OpenSSL's own text by the error above it.
-        let (text, stack) = (error.to_string(), tls.to_string());
+        let stack = tls.to_string();
         let detail = chain().find_map(|error| Some(error.to_string().split_once(&stack)?.1.to_owned()));
-        log::debug!("{text}: {stack}");
+
         Cause::Disconnected(format!("TLS: {reason}{}", detail.unwrap_or_default()))
     }
 }

@@ -11,7 +11,7 @@ use secrecy::ExposeSecret;
 use tokio::sync::Mutex;
 
 use super::{
-    Flags, env, exec, proxy, redacted,
+    Flags, exec, redacted,
     target::{Target, has_static_credentials},
     tls,
 };
@@ -50,6 +50,14 @@ impl Session {
             current: Mutex::new(log_in(&target).await?),
             target,
         })
+    }
+
+    /// Names what a request has to get through, for when it fails.
+    pub fn route(&self) -> String {
+        match &self.target.proxy {
+            Some(proxy) => format!("{} through the proxy {}", self.server, redacted(proxy)),
+            None => self.server.clone(),
+        }
     }
 
     /// Names the cluster for a person who is about to confirm a delete.
@@ -108,7 +116,7 @@ fn uses_files(user: &AuthInfo) -> bool {
 
 /// Reads every file afresh, so rotated tokens, certificates and authorities are all picked up.
 async fn log_in(target: &Target) -> Result<Current> {
-    let Target { url, cluster, .. } = target;
+    let Target { url, proxy, cluster, .. } = target;
     let mut config = Config::new(redacted(url).parse()?);
     // The crate would retry a DELETE for minutes, with no new look at the Node.
     config.default_retry = false;
@@ -119,7 +127,7 @@ async fn log_in(target: &Target) -> Result<Current> {
     }
     config.tls_server_name = cluster.tls_server_name.clone();
     config.disable_compression = cluster.disable_compression == Some(true);
-    config.proxy_url = proxy::choose(url, cluster.proxy_url.as_deref(), env)?;
+    config.proxy_url = proxy.clone();
     config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("kubectl-nrt-gc/", env!("CARGO_PKG_VERSION")))));
 
     let expires;

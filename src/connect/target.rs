@@ -5,15 +5,17 @@ use std::{net::Ipv6Addr, path::PathBuf};
 use anyhow::{Context as _, Result, bail, ensure};
 use http::Uri;
 use kube::config::{AuthInfo, Cluster};
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{Flags, Kubeconfig, Section, env, flags::given, parse_url};
+use super::{Flags, Kubeconfig, Section, env, flags::given, parse_url, proxy};
 
 const SERVICE_ACCOUNT_DIR: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 pub struct Target {
     pub context: Option<String>,
     pub url: Uri,
+    pub proxy: Option<Uri>,
     pub cluster: Cluster,
     pub user: AuthInfo,
 }
@@ -60,7 +62,9 @@ impl Target {
         } else if !has_credentials(&user) && given(&flags.user).is_none() {
             named::<AuthInfo>(&config, Section::User, context.user.as_deref())?;
         }
-        Ok(Target { context: context_name, url, cluster, user })
+        override_from_url(&mut user, &url);
+        let proxy = proxy::choose(&url, cluster.proxy_url.as_deref(), env)?;
+        Ok(Target { context: context_name, url, proxy, cluster, user })
     }
 }
 
@@ -127,6 +131,15 @@ fn override_user(user: &mut AuthInfo, flags: &Flags) {
     if !flags.as_group.is_empty() {
         user.impersonate_groups = Some(flags.as_group.clone());
     }
+}
+
+/// Go sends a URL's user and password in place of any token.
+fn override_from_url(user: &mut AuthInfo, url: &Uri) {
+    let Some((login, _)) = url.authority().and_then(|authority| authority.as_str().rsplit_once('@')) else { return };
+    let (name, password) = login.split_once(':').unwrap_or((login, ""));
+    let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    (user.username, user.password) = (Some(decode(name)), Some(decode(password).into()));
+    (user.token, user.token_file) = (None, None);
 }
 
 fn validate(cluster: &Cluster, user: &AuthInfo) -> Result<()> {

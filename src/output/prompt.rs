@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use dialoguer::{Confirm, console::Term};
+use dialoguer::{Input, console::Term};
 
 use super::{
     Layout, Report,
@@ -20,15 +20,13 @@ pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: usize, cluster: &s
     terminal.write_str(&preview.table(layout, wants_colour(&io::stderr())))?;
     // On a line of its own, since dialoguer garbles a prompt that wraps.
     terminal.write_line(&format!("\nThis is {}.", escape(cluster)))?;
-    let answer = Confirm::new()
-        .with_prompt(format!("Delete {}?", count(orphans, "orphaned object")))
-        .default(false)
-        // A stray key must not be enough.
-        .wait_for_newline(true)
-        .interact_on(&terminal);
+    // A whole line, because dialoguer's Confirm takes the y of "nay", or of anything pasted, for a yes.
+    let answer = Input::<String>::new()
+        .with_prompt(format!("Delete {}? [y/N]", count(orphans, "orphaned object")))
+        .allow_empty(true)
+        .interact_text_on(&terminal);
     if answer.is_err() {
-        terminal.show_cursor()?;
         terminal.write_line("")?;
     }
-    answer.map_err(Into::into)
+    Ok(matches!(answer?.trim().to_lowercase().as_str(), "y" | "yes"))
 }

@@ -32,7 +32,12 @@ fn replace_active(text: &str, active: fn(char) -> bool, escaped: fn(char) -> Str
 }
 
 pub fn yaml(value: &impl Serialize) -> Result<String> {
-    Ok(serde_saphyr::to_string(value)?)
+    let yaml = serde_saphyr::to_string(value)?;
+    if escape_json(&yaml) == yaml {
+        return Ok(yaml);
+    }
+    // The writer leaves some of them bare, where no escape is possible. JSON is YAML too.
+    Ok(format!("{}\n", escape_json(&serde_json::to_string_pretty(value)?)))
 }
 
 pub fn count(number: usize, noun: &str) -> String {
