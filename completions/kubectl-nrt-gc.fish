@@ -1,0 +1,196 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_kubectl_nrt_gc_global_optspecs
+    string join \n v/v= kubeconfig= context= cluster= user= s/server= token= as= as-group= as-uid= certificate-authority= client-certificate= client-key= insecure-skip-tls-verify tls-server-name= request-timeout= h/help V/version
+end
+
+function __fish_kubectl_nrt_gc_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_kubectl_nrt_gc_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_kubectl_nrt_gc_using_subcommand
+    set -l cmd (__fish_kubectl_nrt_gc_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "watch" -d 'Follow Node deletions and collect what they leave; only reports until given --yes'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l kinds -d 'The built-in kinds to look at, separated by commas [default: nrt]' -r -f -a "nrt\t''
+nodefeature\t''
+lease\t''
+all\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l chunk-size -d 'List this many objects a request; 0 for no paging' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l exit-code -d 'Exit with 3 if any object is Orphaned'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
+server\t''
+none\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l concurrency -d 'How many objects to delete at once' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l max-deletes -d 'If more than N objects would go, delete none and exit with 1' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l backup -d 'First save the objects to this new file, which `kubectl create -f` restores' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l kinds -d 'The built-in kinds to look at, separated by commas [default: nrt]' -r -f -a "nrt\t''
+nodefeature\t''
+lease\t''
+all\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l chunk-size -d 'List this many objects a request; 0 for no paging' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s y -l yes -d 'Delete, without asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l allow-all -d 'Go on even if no Node is visible, or a --rule matches no live Node'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
+server\t''
+none\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l concurrency -d 'How many objects to delete at once' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l grace -d 'How long a node must stay missing before its objects go' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l gc-interval -d 'The time between full sweeps; 0 for no periodic ones' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l port -d 'Serve /healthz, /readyz and /metrics on this port; 0 picks a free one' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l address -d 'The address that --port listens on' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l kinds -d 'The built-in kinds to look at, separated by commas [default: nrt]' -r -f -a "nrt\t''
+nodefeature\t''
+lease\t''
+all\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l chunk-size -d 'List this many objects a request; 0 for no paging' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s y -l yes -d 'Delete, without asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l allow-all -d 'Go on even if no Node is visible, or a --rule matches no live Node'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "watch" -d 'Follow Node deletions and collect what they leave; only reports until given --yes'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -1,0 +1,69 @@
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use crate::{prelude::*, support::admin::Admin};
+
+#[test]
+fn kubectl_create_restores_what_was_deleted() {
+    let cluster = Cluster::with(&["a"], &["a"]);
+    let owner = |kind| json!({ "apiVersion": "v1", "kind": kind, "name": "b", "uid": kind });
+    let mut nrt =
+        NRT.with("b", json!({ "labels": { "on": "yes" }, "ownerReferences": [owner("Node"), owner("Namespace")] }));
+    nrt["attributes"] = json!([{ "name": "0123", "value": 9_007_199_254_740_993_u64 }]);
+    cluster.create(&NRT, [nrt.clone()]);
+    cluster.create(&FEATURE, [feature("of-b", "b")]);
+    cluster.create(&LEASE, [lease("b", 600, 40)]);
+    // Without `get`, objects come from lists, whose items can lack a kind.
+    let shell = cluster.shell_at(cluster.port, &cluster.token_for(&[("*", "*", &["list", "delete", "create"])]));
+
+    shell.run("prune --yes --kinds all --backup saved.json").exits(0).says("Saved 3 objects").says("3 Deleted");
+    assert_eq!(fs::metadata(shell.path("saved.json")).unwrap().permissions().mode() & 0o777, 0o600);
+    shell.kubectl("create -f saved.json").exits(0);
+
+    let restored = cluster.get(&NRT, "b");
+    assert_eq!((&restored["zones"], &restored["attributes"]), (&nrt["zones"], &nrt["attributes"]));
+    assert_eq!(restored["metadata"]["labels"], nrt["metadata"]["labels"]);
+    assert_eq!(restored["metadata"]["ownerReferences"], json!([owner("Namespace")]));
+    assert_eq!((cluster.names(&FEATURE), cluster.names(&LEASE)), (vec!["of-b".into()], vec!["b".into()]));
+}
+
+#[test]
+fn nothing_is_deleted_without_a_whole_backup() {
+    let cluster = Cluster::with(&["a"], &["b", "c"]);
+    let proxy = Proxy::start(&cluster);
+    proxy.shell.write("taken.json", "precious");
+    // No one can create the last, not even root.
+    for (file, cause) in [
+        ("taken.json", "never overwritten"),
+        ("no/such.json", "directory does not exist"),
+        (&"x".repeat(300), "too long"),
+    ] {
+        proxy.shell.run(&format!("prune --yes --backup {file}")).exits(1).says("nothing was deleted").says(cause);
+    }
+    assert_eq!(proxy.shell.read("taken.json"), "precious");
+
+    proxy.on("get", &NRT, 1, || Action::status(500, "broken"));
+    proxy.shell.run("prune --yes --backup saved.json").exits(1).says("nothing was deleted");
+    assert!(!proxy.shell.path("saved.json").exists());
+    assert_eq!(proxy.count("delete", &NRT), 0);
+}
+
+#[test]
+fn the_backup_is_whole_before_the_first_delete_and_holds_all_that_goes() {
+    let cluster = Cluster::with(&["a"], &["b", "c"]);
+    let (proxy, admin) = (Proxy::start(&cluster), Admin::clone(&cluster));
+    let (saved, copy) = (proxy.shell.path("saved.json"), proxy.shell.path("at-delete.json"));
+    proxy.script(move |seen| {
+        if seen.is("get", &NRT) && seen.uri.ends_with("/b") {
+            admin.patch(&NRT, "b", json!({ "zones": [] }));
+        } else if seen.is("delete", &NRT) {
+            fs::copy(&saved, &copy).unwrap();
+        }
+        Action::Pass
+    });
+    assert_eq!(
+        proxy.shell.run("prune --yes --backup saved.json -o json").exits(0).each("result"),
+        ["b=Changed", "c=Deleted"]
+    );
+    let backup: Value = serde_json::from_str(&proxy.shell.read("at-delete.json")).unwrap();
+    assert_eq!(backup, json!({ "apiVersion": "v1", "kind": "List", "items": [NRT.object("c")] }));
+}

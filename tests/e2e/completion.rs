@@ -1,0 +1,50 @@
+use crate::prelude::*;
+
+/// The candidates that kubectl gets for the last word of `line`, then the directive.
+fn complete(shell: &Shell, line: &str) -> String {
+    let output =
+        Process::spawn(shell.command("kubectl").args(["__complete", "nrt-gc"]).args(line.split(' '))).finish().exits(0);
+    output.stdout.lines().map(|line| line.split('\t').next().unwrap()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn kubectl_completes_subcommands_flags_and_values() {
+    let shell = Shell::bare();
+    let config = |name: &str| {
+        json!({ "contexts": [{ "name": name }, { "name": "staging" }], "users": [{ "name": "me" }] }).to_string()
+    };
+    shell.write(".kube/config", config("production"));
+    shell.write("other", config("preview"));
+    shell.write("broken", "[");
+
+    for (line, expected) in [
+        ("", "list-orphans prune watch completion help :4"),
+        ("pr", "prune :4"),
+        ("--context staging wa", "watch :4"),
+        ("prune --max", "--max-deletes :4"),
+        ("watch --gr", "--grace :4"),
+        ("list-orphans -o ", "table wide json yaml name :4"),
+        ("list-orphans --output=j", "json :4"),
+        ("prune --dry-run=s", "server :4"),
+        ("prune --kinds n", "nrt nodefeature :4"),
+        ("prune --kinds nrt,l", "nrt,lease :4"),
+        ("completion z", "zsh :4"),
+        ("prune --context ", "production staging :4"),
+        ("--user ", "me :4"),
+        ("prune --kubeconfig other --context=p", "preview :4"),
+        ("prune --kubeconfig=broken --context ", ":4"),
+        ("prune --backup ", ":0"),
+        ("prune ", ":4"),
+    ] {
+        assert_eq!(complete(&shell, line), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_symlink_serves_as_the_helper() {
+    let shell = Shell::bare();
+    let helper = shell.path("bin/kubectl_complete-nrt_gc");
+    std::fs::remove_file(&helper).unwrap();
+    std::os::unix::fs::symlink("kubectl-nrt_gc", helper).unwrap();
+    assert_eq!(complete(&shell, "pr"), "prune :4");
+}

@@ -1,0 +1,119 @@
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Expect::*, *};
+use crate::support::pki::{Identity, Profile};
+
+const V1: &str = "client.authentication.k8s.io/v1";
+
+/// Logs in through a script that notes each run, and prints the file `reply`.
+fn plugin(form: &mut Form<'_>, status: Value) {
+    let script =
+        r#"echo "$KUBERNETES_EXEC_INFO" >> runs; echo "Visit $1$EMPTY" >&2; read -r reply < reply; printf %s "$reply""#;
+    form.shell.write_script("login", script);
+    reply(&form.shell, status);
+    *form.user() = json!({ "exec": {
+        "apiVersion": V1,
+        "command": "./login",
+        "args": ["the login page", "--secret"],
+        "env": [{ "name": "EMPTY", "value": "" }],
+        "interactiveMode": "Never",
+        "provideClusterInfo": true,
+    } });
+}
+
+fn reply(shell: &Shell, status: Value) {
+    shell.write("reply", json!({ "apiVersion": V1, "kind": "ExecCredential", "status": status }).to_string());
+}
+
+fn other(form: &mut Form<'_>) {
+    plugin(form, json!({ "token": form.plane.other_token }));
+}
+
+fn in_seconds(seconds: i64) -> String {
+    format!("{:.0}", Timestamp::now() + SignedDuration::from_secs(seconds))
+}
+
+#[test]
+fn plugins() {
+    both_agree_on(&[
+        ("a token", As("other"), other),
+        ("an expired token", As("other"), |form| {
+            plugin(form, json!({ "token": form.plane.other_token, "expirationTimestamp": in_seconds(-5) }))
+        }),
+        ("a certificate", As("holder"), |form| {
+            let identity = Identity::new("holder", Profile::Leaf, Some(&form.plane.authority));
+            plugin(form, json!({ "clientCertificateData": identity.cert_pem(), "clientKeyData": identity.key_pem() }));
+        }),
+        ("--token beats it", As("admin"), |form| {
+            other(form);
+            form.flags = format!("--token {}", form.plane.token);
+        }),
+        ("it fails", Refusal("session expired"), |form| {
+            other(form);
+            form.shell.write_script("login", "echo secret; echo session expired >&2; exit 1");
+        }),
+        ("it prints something else", Refusal("printed no"), |form| {
+            other(form);
+            form.shell.write("reply", &form.plane.token);
+        }),
+        (
+            "it is missing",
+            Refusal("cloud-login: No such file or directory (os error 2); Install the cloud tools"),
+            |form| {
+                other(form);
+                (form.user()["exec"]["command"], form.user()["exec"]["installHint"]) =
+                    ("cloud-login".into(), "Install the\ncloud tools".into());
+            },
+        ),
+        ("it needs a terminal", Refusal("needs a terminal"), |form| {
+            other(form);
+            form.user()["exec"]["interactiveMode"] = "Always".into();
+        }),
+        ("an apiVersion that was removed", Refusal("apiVersion"), |form| {
+            other(form);
+            form.user()["exec"]["apiVersion"] = format!("{V1}alpha1").into();
+        }),
+    ]);
+}
+
+#[test]
+fn a_login_runs_once_per_command_and_shows_its_prompts() {
+    let cluster = Cluster::with(&["a"], &["b", "c", "d"]);
+    let mut form = Form::new(&cluster);
+    plugin(&mut form, json!({ "token": cluster.token, "expirationTimestamp": in_seconds(50) }));
+    form.finish();
+    form.shell.run("prune --yes").exits(0).says("Visit the login page\n").says("3 Deleted");
+
+    let info: Value = serde_json::from_str(&form.shell.read("runs")).expect("exactly one run");
+    assert_eq!(
+        (&info["spec"]["interactive"], &info["spec"]["cluster"]["server"]),
+        (&json!(false), &form.cluster()["server"])
+    );
+}
+
+#[test]
+fn watch_logs_in_again_at_expiry_and_after_a_401() {
+    let cluster = Cluster::with(&["a", "b", "c"], &["b", "c"]);
+    let (mut form, proxy) = (Form::new(&cluster), Proxy::start(&cluster));
+    form.cluster()["server"] = format!("https://127.0.0.1:{}", proxy.port).into();
+    let expiry = in_seconds(5);
+    plugin(&mut form, json!({ "token": cluster.token, "expirationTimestamp": expiry }));
+    form.finish();
+    let watch = form.shell.spawn("watch --yes --grace 0s");
+    watch.until_said("In sync");
+    let last_token =
+        || proxy.seen().iter().rfind(|seen| seen.is("delete", &NRT)).unwrap().headers["authorization"].clone();
+
+    reply(&form.shell, json!({ "token": cluster.other_token }));
+    eventually("the token expires", || in_seconds(0) > expiry);
+    cluster.delete(&NODE, ["b"]);
+    watch.until("b goes", || cluster.names(&NRT) == ["c"]);
+    assert_eq!(last_token(), format!("Bearer {}", cluster.other_token));
+
+    reply(&form.shell, json!({ "token": cluster.token }));
+    proxy.on("delete", &NRT, 1, || Action::status(401, "Unauthorized"));
+    cluster.delete(&NODE, ["c"]);
+    watch.until("c goes", || cluster.names(&NRT).is_empty());
+    assert_eq!(last_token(), format!("Bearer {}", cluster.token));
+    assert_eq!(form.shell.read("runs").lines().count(), 3);
+}

@@ -1,0 +1,133 @@
+use std::{
+    io::{self, BufRead, BufReader, Write},
+    net::{TcpListener, TcpStream},
+    thread,
+};
+
+use super::{Expect::*, *};
+use crate::support::{
+    control_plane::free_ports,
+    pki::{Identity, Profile, SERVER_NAME},
+};
+
+/// Puts a front with the certificate `serving` before the server, and trusts only `trusted`.
+fn front(form: &mut Form<'_>, serving: &Identity, trusted: &Identity) {
+    let port = form.front.insert(Proxy::serving(form.plane, serving)).port;
+    *form.cluster() = json!({ "server": format!("https://127.0.0.1:{port}"), "certificate-authority-data": base64(&trusted.cert_pem()) });
+}
+
+fn no_authority(form: &mut Form<'_>) {
+    form.cluster()["certificate-authority-data"] = Value::Null;
+}
+
+#[test]
+fn trust() {
+    both_agree_on(&[
+        ("an unknown authority", Refusal("certificate verify failed"), |form| {
+            form.cluster()["certificate-authority-data"] =
+                base64(&Identity::new("x", Profile::Authority, None).cert_pem()).into();
+        }),
+        ("the system's roots", As("admin"), |form| {
+            no_authority(form);
+            form.shell.set("SSL_CERT_FILE", form.shell.write("roots.pem", form.plane.authority.cert_pem()));
+        }),
+        ("a self-signed authority as the server's certificate", As("admin"), |form| {
+            let authority = Identity::new("front", Profile::Authority, None);
+            front(form, &authority, &authority);
+        }),
+        ("an intermediate as the authority", As("admin"), |form| {
+            let intermediate = Identity::new("intermediate", Profile::Authority, Some(&form.plane.authority));
+            front(form, &Identity::new("front", Profile::Leaf, Some(&intermediate)), &intermediate);
+        }),
+        ("a sibling of the trusted intermediate", Refusal("certificate verify failed"), |form| {
+            let intermediate = Identity::new("intermediate", Profile::Authority, Some(&form.plane.authority));
+            front(form, &form.plane.serving, &intermediate);
+        }),
+        ("insecure with an authority", Refusal("insecure-skip-tls-verify"), |form| {
+            form.cluster()["insecure-skip-tls-verify"] = true.into()
+        }),
+        ("insecure with no system roots", As("admin"), |form| {
+            no_authority(form);
+            form.cluster()["insecure-skip-tls-verify"] = true.into();
+            form.shell.set("SSL_CERT_FILE", "missing");
+            form.shell.set("SSL_CERT_DIR", "missing");
+        }),
+        ("the insecure flag replaces the authority", As("admin"), |form| {
+            form.flags = "--insecure-skip-tls-verify=true".into()
+        }),
+        ("a matching --tls-server-name", As("admin"), |form| form.flags = format!("--tls-server-name {SERVER_NAME}")),
+        ("another tls-server-name", Refusal("hostname mismatch"), |form| {
+            form.cluster()["tls-server-name"] = "other.test".into()
+        }),
+        ("--server drops tls-server-name", As("admin"), |form| {
+            form.cluster()["tls-server-name"] = "other.test".into();
+            form.flags = format!("--server https://127.0.0.1:{}/", form.plane.port);
+        }),
+        ("a server without a scheme", Refusal("not a valid URL"), |form| {
+            form.cluster()["server"] = format!("127.0.0.1:{}", form.plane.port).into()
+        }),
+        ("a password in the server's URL beats the token", Refusal("system:anonymous"), |form| {
+            form.cluster()["server"] = format!("https://me:secret@127.0.0.1:{}", form.plane.port).into();
+        }),
+    ]);
+}
+
+fn read_head(stream: &TcpStream) -> Vec<String> {
+    BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect()
+}
+
+/// Makes the server reachable only through an HTTP proxy, whose address is returned.
+fn behind_proxy(form: &mut Form<'_>, host: &str) -> String {
+    let ([closed], real) = (free_ports(), form.plane.port);
+    form.cluster()["server"] = format!("https://{host}:{closed}").into();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    thread::spawn(move || {
+        for mut client in listener.incoming().map_while(Result::ok) {
+            assert!(read_head(&client)[0].starts_with("CONNECT "));
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+            let server = TcpStream::connect(("127.0.0.1", real)).unwrap();
+            for (from, to) in [(&client, &server), (&server, &client)] {
+                let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+                thread::spawn(move || io::copy(&mut from, &mut to));
+            }
+        }
+    });
+    address
+}
+
+#[test]
+fn proxies() {
+    both_agree_on(&[
+        ("HTTPS_PROXY and a loopback server", As("admin"), |form| {
+            form.shell.set("HTTPS_PROXY", format!("http://127.0.0.1:{}", free_ports::<1>()[0]));
+        }),
+        ("proxy-url and a matching NO_PROXY", As("admin"), |form| {
+            form.cluster()["proxy-url"] = format!("http://me:secret@{}", behind_proxy(form, "127.0.0.1")).into();
+            form.shell.set("NO_PROXY", "127.0.0.1,*");
+        }),
+        ("HTTPS_PROXY with no scheme, and an untidy NO_PROXY", As("admin"), |form| {
+            let proxy = behind_proxy(form, SERVER_NAME);
+            form.shell.set("https_proxy", proxy);
+            form.shell.set("NO_PROXY", "<local>, other.test ,");
+        }),
+        ("a proxy that is down", Refusal("through the proxy http://127.0.0.1:"), |form| {
+            form.cluster()["proxy-url"] = format!("http://me:secret@127.0.0.1:{}", free_ports::<1>()[0]).into();
+        }),
+        ("a proxy-url of another kind", Refusal("proxy-url is not a valid URL"), |form| {
+            form.cluster()["proxy-url"] = "ftp://me:secret@127.0.0.1".into();
+        }),
+    ]);
+}
+
+#[test]
+fn neither_sends_credentials_over_plain_http() {
+    let cluster = Cluster::empty();
+    for command in ["get --raw /apis", "nrt-gc list-orphans"] {
+        let (shell, listener) = (cluster.shell(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let server = format!("--server=http://{}", listener.local_addr().unwrap());
+        let _client = Process::spawn(shell.command("kubectl").args(command.split(' ')).arg(server));
+        let head = read_head(&listener.accept().unwrap().0).join("\n").to_lowercase();
+        assert!(head.starts_with("get /apis") && !head.contains("authorization"), "{head}");
+    }
+}

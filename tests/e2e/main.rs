@@ -1,0 +1,42 @@
+//! Drives the built binary against a real kube-apiserver. One crate, so that tests can share control planes.
+
+#![cfg(unix)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod backup;
+mod completion;
+mod deploy;
+mod envtest;
+mod faults;
+mod generated;
+mod kinds;
+mod kubeconfig;
+mod list_orphans;
+mod metrics;
+mod pool;
+mod prune;
+mod races;
+mod terminal;
+mod usage;
+mod watch;
+mod watch_faults;
+
+mod prelude {
+    pub use nix::sys::signal::Signal;
+    pub use serde_json::{Value, json};
+
+    pub use crate::{
+        pool::{Cluster, NFD_GC_ROLE},
+        support::{
+            eventually,
+            objects::*,
+            process::{Output, Process},
+            proxy::{Action, Proxy},
+            shell::Shell,
+        },
+    };
+
+    pub const ALWAYS: usize = usize::MAX;
+}

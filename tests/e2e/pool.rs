@@ -1,0 +1,69 @@
+//! Lends each test an empty cluster. Emptying one takes milliseconds, and starting one seconds.
+
+use std::{
+    ops::Deref,
+    sync::{Mutex, Once},
+    thread,
+};
+
+use crate::{prelude::*, support::control_plane::ControlPlane};
+
+pub const NFD_GC_ROLE: &[(&str, &str, &[&str])] = &[
+    ("", "nodes", &["list", "watch"]),
+    ("topology.node.k8s.io", "noderesourcetopologies", &["delete", "list"]),
+    ("nfd.k8s-sigs.io", "nodefeatures", &["delete", "list"]),
+];
+
+static IDLE: Mutex<Vec<ControlPlane>> = Mutex::new(Vec::new());
+
+pub struct Cluster(Option<ControlPlane>);
+
+impl Cluster {
+    pub fn empty() -> Self {
+        let idle = IDLE.lock().unwrap().pop();
+        Cluster(Some(idle.unwrap_or_else(ControlPlane::start)))
+    }
+
+    pub fn with(nodes: &[&str], nrts: &[&str]) -> Self {
+        let cluster = Self::empty();
+        cluster.populate(nodes, nrts);
+        cluster
+    }
+
+    /// For a test that changes more than objects. The control plane does not come back.
+    pub fn keep(mut self) -> ControlPlane {
+        self.0.take().unwrap()
+    }
+}
+
+impl Deref for Cluster {
+    type Target = ControlPlane;
+
+    fn deref(&self) -> &ControlPlane {
+        self.0.as_ref().unwrap()
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        let Some(plane) = self.0.take().filter(|_| !thread::panicking()) else { return };
+        for resource in [NODE, LEASE, NRT, FEATURE, WIDGET] {
+            plane.call("DELETE", &resource.path(None), &Value::Null);
+            for held in plane.names(&resource) {
+                plane.patch(&resource, &held, json!({ "metadata": { "finalizers": null } }));
+            }
+        }
+        stop_idle_at_exit();
+        IDLE.lock().unwrap().push(plane);
+    }
+}
+
+#[expect(unsafe_code, reason = "statics are not dropped, and libtest has no hook at its end")]
+fn stop_idle_at_exit() {
+    extern "C" fn stop() {
+        IDLE.lock().unwrap().clear();
+    }
+    static ONCE: Once = Once::new();
+    // SAFETY: `stop` lives as long as the process.
+    ONCE.call_once(|| assert_eq!(unsafe { nix::libc::atexit(stop) }, 0));
+}

@@ -1,0 +1,129 @@
+//! The prompt, progress and colour, on a pseudo-terminal.
+
+use std::{
+    fs::File,
+    io::{Read, Write},
+    sync::{Arc, Mutex},
+    thread,
+};
+
+use nix::pty::{Winsize, openpty};
+
+use crate::prelude::*;
+
+struct Terminal {
+    process: Process,
+    keyboard: File,
+    screen: Arc<Mutex<Vec<u8>>>,
+}
+
+impl Terminal {
+    fn run(shell: &Shell, args: &str) -> Self {
+        let pty = openpty(&Winsize { ws_row: 40, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 }, None).unwrap();
+        let device = || pty.slave.try_clone().unwrap();
+        let process = Process::spawn_with(&mut shell.plugin(args), |command| {
+            _ = command.stdin(device()).stdout(device()).stderr(device())
+        });
+        let (keyboard, screen) = (File::from(pty.master), Arc::new(Mutex::new(Vec::new())));
+        let (mut display, shown) = (keyboard.try_clone().unwrap(), Arc::clone(&screen));
+        thread::spawn(move || {
+            let mut buffer = [0; 4096];
+            while let Ok(length @ 1..) = display.read(&mut buffer) {
+                shown.lock().unwrap().extend(&buffer[..length]);
+            }
+        });
+        Terminal { process, keyboard, screen }
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str) -> String {
+        let screen = || String::from_utf8_lossy(&self.screen.lock().unwrap()).into_owned();
+        assert!(crate::support::holds_in_time(|| screen().contains(text)), "no {text:?} in {:?}", screen());
+        screen()
+    }
+
+    fn answer(&mut self, keys: &str) {
+        self.shows("[y/N]");
+        // Keys that arrive before the prompt reads them are the line discipline's to interpret.
+        let raw = || {
+            !nix::sys::termios::tcgetattr(&self.keyboard)
+                .unwrap()
+                .local_flags
+                .contains(nix::sys::termios::LocalFlags::ICANON)
+        };
+        eventually("the prompt reads keys", raw);
+        self.keyboard.write_all(keys.as_bytes()).unwrap();
+    }
+}
+
+#[test]
+fn the_prompt_names_the_cluster_and_yes_deletes_under_a_progress_bar() {
+    let cluster = Cluster::with(&["a"], &["a", "b", "c"]);
+    let shell = cluster.shell();
+    let mut terminal = Terminal::run(&shell, "prune");
+    let question = terminal.shows("Delete 2 orphaned objects? [y/N]");
+    assert!(
+        question.contains("Node not found")
+            && question.contains(&format!("context \"throwaway\" at https://127.0.0.1:{}", cluster.port))
+    );
+    terminal.answer("y\r");
+    terminal.shows("Deleting [");
+    terminal.shows("2 Deleted");
+    terminal.process.finish().exits(0);
+    assert_eq!(cluster.names(&NRT), ["a"]);
+}
+
+#[test]
+fn anything_but_yes_deletes_nothing() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let shell = cluster.shell();
+    for (keys, word, code) in
+        [("\r", "Declined", 0), ("n\r", "Declined", 0), ("\x03", "Interrupted", 130), ("nay\r", "Declined", 0)]
+    {
+        let mut terminal = Terminal::run(&shell, "prune --backup saved.json");
+        terminal.answer(keys);
+        terminal.shows(word);
+        terminal.process.finish().exits(code);
+    }
+    let mut terminal = Terminal::run(&shell, "prune");
+    terminal.answer("");
+    terminal.process.stop().exits(130);
+    assert_eq!(cluster.names(&NRT), ["b"]);
+    assert!(!shell.path("saved.json").exists());
+}
+
+#[test]
+fn a_node_that_returns_during_the_prompt_keeps_its_object() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let shell = cluster.shell();
+    let mut terminal = Terminal::run(&shell, "prune");
+    terminal.shows("[y/N]");
+    cluster.add(&NODE, ["b"]);
+    terminal.answer("yes\r");
+    terminal.shows("1 NodeReturned");
+    terminal.process.finish().exits(0);
+    assert_eq!(cluster.names(&NRT), ["b"]);
+}
+
+#[test]
+fn a_slow_scan_shows_progress_and_can_be_interrupted() {
+    let cluster = Cluster::with(&["a"], &["a", "b"]);
+    let proxy = Proxy::start(&cluster);
+    proxy.on("list", &NODE, ALWAYS, || Action::Stall);
+    let terminal = Terminal::run(&proxy.shell, "prune --yes");
+    terminal.shows("Scanning: 2 read");
+    terminal.process.signal(Signal::SIGINT);
+    terminal.shows("nothing was deleted");
+    terminal.process.finish().exits(130);
+}
+
+#[test]
+fn colour_needs_a_terminal_and_no_no_color() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let mut shell = cluster.shell();
+    assert!(Terminal::run(&shell, "list-orphans").shows("can be deleted").contains('\x1b'));
+    let piped = shell.run("prune --dry-run");
+    assert!(!piped.stdout.contains('\x1b') && !piped.stderr.contains('\x1b'));
+    shell.set("NO_COLOR", "1");
+    assert!(!Terminal::run(&shell, "list-orphans").shows("can be deleted").contains('\x1b'));
+}

@@ -1,0 +1,46 @@
+use crate::prelude::*;
+
+#[test]
+fn a_bad_argument_exits_2_and_says_what_is_right() {
+    let shell = Shell::bare();
+    for (args, remedy) in [
+        ("", "Usage: kubectl nrt-gc"),
+        ("prun", "'prune'"),
+        ("list-orphans --yes", "--help"),
+        ("list-orphans -o xml", "table, wide, json, yaml, name"),
+        ("list-orphans --kinds pods", "nrt, nodefeature, lease, all"),
+        ("list-orphans --kinds=", "nrt, nodefeature, lease, all"),
+        ("list-orphans --rule deployments.apps=name", "must contain a dot"),
+        ("list-orphans --rule a.b.c=name --rule a.b.c=label:x", "selected twice"),
+        ("prune -y --older-than=", "90s, 1h30m or 7d"),
+        ("prune -y --older-than -5m", "negative"),
+        ("prune -y --dry-run=", "client, server, none"),
+        ("prune -y --concurrency 0", "from 1 to 256"),
+        ("prune -y node/", "cannot be empty"),
+        ("watch --grace 30", "with its unit"),
+        ("watch -port 70000", "65535"),
+    ] {
+        assert_eq!(shell.run(args).exits(2).says(remedy).stdout, "", "{args}");
+    }
+}
+
+#[test]
+fn help_speaks_of_kubectl_nrt_gc_and_has_examples() {
+    let shell = Shell::bare();
+    for command in ["", "list-orphans", "prune", "watch", "completion"] {
+        let help = shell.kubectl(&format!("nrt-gc {command} --help")).exits(0).stdout;
+        assert!(help.contains(&format!("Usage: kubectl nrt-gc {command}")) && help.contains("Examples:"), "{help}");
+    }
+    assert!(shell.run("watch -help").exits(0).stdout.contains("--gc-interval"));
+    for args in ["--version", "-version", "watch --yes -version"] {
+        assert_eq!(shell.run(args).exits(0).stdout, concat!("kubectl-nrt-gc ", env!("CARGO_PKG_VERSION"), "\n"));
+    }
+}
+
+#[test]
+fn no_kubeconfig_is_an_error_that_says_where_it_looked() {
+    let shell = Shell::bare();
+    for args in ["list-orphans", "prune --yes", "watch"] {
+        shell.run(args).exits(1).says("no kubeconfig found at").says(".kube/config").says("--kubeconfig");
+    }
+}

@@ -1,0 +1,159 @@
+//! etcd and kube-apiserver on loopback.
+
+use std::{fs, net::TcpListener, ops::Deref, process::Command};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{
+    admin::Admin,
+    assets, holds_in_time,
+    objects::CUSTOM,
+    pki::{Identity, Profile},
+    process::Process,
+    shell::Shell,
+};
+
+const AUDIT_POLICY: &str = "\
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules: [{level: Metadata, verbs: [list], resources: [{resources: [nodes]}]}]";
+
+pub struct ControlPlane {
+    admin: Admin,
+    pub authority: Identity,
+    pub serving: Identity,
+    /// Both are cluster admins, for telling identities apart.
+    pub token: String,
+    pub other_token: String,
+    pub port: u16,
+    etcd_url: String,
+    api_server: Option<Process>,
+    etcd: Process,
+    directory: TempDir,
+}
+
+impl ControlPlane {
+    pub fn start() -> Self {
+        let directory = TempDir::with_prefix("nrt-gc-").unwrap();
+        let authority = Identity::new("authority", Profile::Authority, None);
+        let serving = Identity::new("kube-apiserver", Profile::Leaf, Some(&authority));
+        let (token, other_token) = (secret(), secret());
+        for (name, text) in [
+            ("audit.yaml", AUDIT_POLICY.into()),
+            ("ca.crt", authority.cert_pem()),
+            ("serving.crt", serving.cert_pem()),
+            ("serving.key", serving.key_pem()),
+            ("tokens.csv", format!("{token},admin,1,system:masters\n{other_token},other,2,system:masters\n")),
+        ] {
+            fs::write(directory.path().join(name), text).unwrap();
+        }
+
+        let [port, etcd_port, peer_port] = free_ports();
+        let (etcd_url, peer_url) = (format!("http://127.0.0.1:{etcd_port}"), format!("http://127.0.0.1:{peer_port}"));
+        let etcd = Process::spawn(Command::new(assets::program("etcd")).env_clear().current_dir(&directory).args([
+            "--data-dir=etcd",
+            "--unsafe-no-fsync",
+            &format!("--listen-client-urls={etcd_url}"),
+            &format!("--advertise-client-urls={etcd_url}"),
+            &format!("--listen-peer-urls={peer_url}"),
+        ]));
+
+        let admin = Admin::new(port, &authority, Some(&token));
+        let mut plane = ControlPlane {
+            admin,
+            authority,
+            serving,
+            token,
+            other_token,
+            port,
+            etcd_url,
+            api_server: None,
+            etcd,
+            directory,
+        };
+        plane.start_api_server();
+        CUSTOM.iter().for_each(|resource| plane.install(resource));
+        plane
+    }
+
+    pub fn start_api_server(&mut self) {
+        let mut server = Process::spawn(
+            Command::new(assets::program("kube-apiserver")).env_clear().current_dir(&self.directory).args([
+                &format!("--etcd-servers={}", self.etcd_url),
+                &format!("--secure-port={}", self.port),
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                "--service-cluster-ip-range=10.0.0.0/24",
+                "--tls-cert-file=serving.crt",
+                "--tls-private-key-file=serving.key",
+                "--client-ca-file=ca.crt",
+                "--token-auth-file=tokens.csv",
+                "--authorization-mode=RBAC",
+                "--audit-policy-file=audit.yaml",
+                "--audit-log-path=audit.log",
+                "--service-account-issuer=https://127.0.0.1",
+                "--service-account-key-file=serving.key",
+                "--service-account-signing-key-file=serving.key",
+            ]),
+        );
+        let ready = || {
+            ["/readyz", "/api/v1/namespaces/kube-node-lease", "/api/v1/namespaces/default"]
+                .iter()
+                .all(|path| self.answers(path))
+        };
+        let started = holds_in_time(|| server.exited().is_some() || ready()) && server.exited().is_none();
+        assert!(started, "kube-apiserver did not start:\n{}\n{}", self.etcd.stderr(), server.stderr());
+        self.api_server = Some(server);
+    }
+
+    pub fn kill_api_server(&mut self) {
+        self.api_server = None;
+    }
+
+    /// Who has listed Nodes, in order. For someone impersonated, the uid and groups follow the name.
+    pub fn node_listers(&self) -> Vec<String> {
+        let log = fs::read_to_string(self.directory.path().join("audit.log")).unwrap_or_default();
+        let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+        let identity = |event: Value| {
+            let other = &event["impersonatedUser"];
+            let mut words = vec![&other.as_object().map_or(&event["user"], |_| other)["username"], &other["uid"]];
+            words.extend(
+                other["groups"].as_array().into_iter().flatten().filter(|group| *group != "system:authenticated"),
+            );
+            words.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
+        };
+        events.filter(|event| event["responseStatus"]["code"] == 200).map(identity).collect()
+    }
+
+    /// An admin's shell.
+    pub fn shell(&self) -> Shell {
+        self.shell_at(self.port, &self.token)
+    }
+
+    pub fn shell_at(&self, port: u16, token: &str) -> Shell {
+        Shell::logged_in(port, &self.authority, token)
+    }
+}
+
+impl Deref for ControlPlane {
+    type Target = Admin;
+
+    fn deref(&self) -> &Admin {
+        &self.admin
+    }
+}
+
+fn secret() -> String {
+    let mut bytes = [0; 16];
+    openssl::rand::rand_bytes(&mut bytes).unwrap();
+    format!("secret{:x}", u128::from_ne_bytes(bytes))
+}
+
+/// From below the range of outgoing connections, which could take a port before its server binds it.
+pub fn free_ports<const N: usize>() -> [u16; N] {
+    let bind = || (0..100).find_map(|_| TcpListener::bind(("127.0.0.1", fastrand::u16(12_000..30_000))).ok()).unwrap();
+    [(); N].map(|()| bind()).map(|listener| listener.local_addr().unwrap().port())
+}

@@ -1,0 +1,93 @@
+//! The resources that the tests use, with small CRDs of their own.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+pub struct Resource {
+    pub api_version: &'static str,
+    pub kind: &'static str,
+    pub plural: &'static str,
+    /// Where its objects go unless they say otherwise.
+    pub namespace: Option<&'static str>,
+}
+
+const fn resource(
+    api_version: &'static str,
+    kind: &'static str,
+    plural: &'static str,
+    namespace: Option<&'static str>,
+) -> Resource {
+    Resource { api_version, kind, plural, namespace }
+}
+
+pub const NODE: Resource = resource("v1", "Node", "nodes", None);
+pub const LEASE: Resource = resource("coordination.k8s.io/v1", "Lease", "leases", Some("kube-node-lease"));
+pub const NRT: Resource =
+    resource("topology.node.k8s.io/v1alpha2", "NodeResourceTopology", "noderesourcetopologies", None);
+pub const FEATURE: Resource = resource("nfd.k8s-sigs.io/v1alpha1", "NodeFeature", "nodefeatures", Some("default"));
+/// For `--rule`.
+pub const WIDGET: Resource = resource("example.com/v1", "Widget", "widgets", Some("default"));
+pub const CUSTOM: [Resource; 3] = [NRT, FEATURE, WIDGET];
+
+pub const NODE_LABEL: &str = "nfd.node.kubernetes.io/node-name";
+
+impl Resource {
+    pub fn group(&self) -> &'static str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn path(&self, namespace: Option<&str>) -> String {
+        let root = if self.group().is_empty() { "api" } else { "apis" };
+        let namespace = namespace.or(self.namespace).map(|name| format!("/namespaces/{name}")).unwrap_or_default();
+        format!("/{root}/{}{namespace}/{}", self.api_version, self.plural)
+    }
+
+    pub fn path_of(&self, name: &str) -> String {
+        format!("{}/{name}", self.path(None))
+    }
+
+    pub fn object(&self, name: &str) -> Value {
+        self.with(name, json!({}))
+    }
+
+    pub fn with(&self, name: &str, mut metadata: Value) -> Value {
+        metadata["name"] = name.into();
+        let mut object = json!({ "apiVersion": self.api_version, "kind": self.kind, "metadata": metadata });
+        if self.kind == NRT.kind {
+            object["zones"] = json!([{ "name": "node-0", "type": "Node" }]);
+        }
+        object
+    }
+
+    pub fn definition(&self) -> Value {
+        let schema = json!({ "openAPIV3Schema": { "type": "object", "x-kubernetes-preserve-unknown-fields": true } });
+        json!({
+            "metadata": {
+                "name": format!("{}.{}", self.plural, self.group()),
+                "annotations": { "api-approved.kubernetes.io": "unapproved, for tests only" },
+            },
+            "spec": {
+                "group": self.group(),
+                "scope": if self.namespace.is_some() { "Namespaced" } else { "Cluster" },
+                "names": { "kind": self.kind, "plural": self.plural },
+                "versions": [{ "name": self.api_version.rsplit('/').next(), "served": true, "storage": true, "schema": schema }],
+            },
+        })
+    }
+}
+
+pub fn feature(name: &str, node: &str) -> Value {
+    FEATURE.with(name, json!({ "labels": { NODE_LABEL: node } }))
+}
+
+pub fn lease(node: &str, seconds_ago: i64, seconds: i32) -> Value {
+    let renewed = Timestamp::now() - SignedDuration::from_secs(seconds_ago);
+    let mut lease = LEASE.object(node);
+    lease["spec"] =
+        json!({ "holderIdentity": node, "renewTime": format!("{renewed:.6}"), "leaseDurationSeconds": seconds });
+    lease
+}
+
+pub fn numbered(prefix: &str, count: usize) -> Vec<String> {
+    (0..count).map(|i| format!("{prefix}-{i:05}")).collect()
+}

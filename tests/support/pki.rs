@@ -1,0 +1,77 @@
+//! Throwaway certificates.
+
+use openssl::{
+    asn1::Asn1Time,
+    bn::BigNum,
+    ec::{EcGroup, EcKey},
+    hash::MessageDigest,
+    nid::Nid,
+    pkey::{PKey, Private},
+    x509::{
+        X509, X509Name,
+        extension::{BasicConstraints, SubjectAlternativeName},
+    },
+};
+
+/// A name in the server's certificate that only the tests' own proxy can resolve.
+pub const SERVER_NAME: &str = "api.nrt-gc.test";
+
+#[derive(Clone)]
+pub struct Identity {
+    pub cert: X509,
+    pub key: PKey<Private>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Profile {
+    Authority,
+    Leaf,
+    /// As `openssl x509 -req` used to sign them.
+    Version1,
+    P521,
+}
+
+impl Identity {
+    /// Self-signed without an `issuer`. Every one can serve loopback, and logs in as an admin called `name`.
+    pub fn new(name: &str, profile: Profile, issuer: Option<&Identity>) -> Self {
+        Self::build(name, profile, issuer).unwrap()
+    }
+
+    fn build(name: &str, profile: Profile, issuer: Option<&Identity>) -> anyhow::Result<Self> {
+        let curve = if profile == Profile::P521 { Nid::SECP521R1 } else { Nid::X9_62_PRIME256V1 };
+        let key = PKey::from_ec_key(EcKey::generate(&*EcGroup::from_curve_name(curve)?)?)?;
+        let mut subject = X509Name::builder()?;
+        subject.append_entry_by_text("O", "system:masters")?;
+        subject.append_entry_by_text("CN", name)?;
+        let subject = subject.build();
+
+        let mut cert = X509::builder()?;
+        cert.set_serial_number(&*BigNum::from_u32(fastrand::u32(1..))?.to_asn1_integer()?)?;
+        cert.set_subject_name(&subject)?;
+        cert.set_issuer_name(issuer.map_or(&subject, |issuer| issuer.cert.subject_name()))?;
+        cert.set_pubkey(&key)?;
+        cert.set_not_before(&*Asn1Time::from_unix(0)?)?;
+        cert.set_not_after(&*Asn1Time::days_from_now(7)?)?;
+        if profile != Profile::Version1 {
+            cert.set_version(2)?;
+            let names = SubjectAlternativeName::new()
+                .ip("127.0.0.1")
+                .dns(SERVER_NAME)
+                .build(&cert.x509v3_context(None, None))?;
+            cert.append_extension(names)?;
+        }
+        if profile == Profile::Authority {
+            cert.append_extension(BasicConstraints::new().critical().ca().build()?)?;
+        }
+        cert.sign(issuer.map_or(&key, |issuer| &issuer.key), MessageDigest::sha256())?;
+        Ok(Identity { cert: cert.build(), key })
+    }
+
+    pub fn cert_pem(&self) -> String {
+        String::from_utf8(self.cert.to_pem().unwrap()).unwrap()
+    }
+
+    pub fn key_pem(&self) -> String {
+        String::from_utf8(self.key.ec_key().unwrap().private_key_to_pem().unwrap()).unwrap()
+    }
+}
