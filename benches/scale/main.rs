@@ -1,0 +1,59 @@
+//! Measures the plugin against curl and kubectl on a real control plane. Start it with `scripts/bench`.
+
+#[path = "../../tests/support/mod.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod support;
+
+mod one_shot;
+mod relay;
+mod scene;
+mod watch;
+
+use std::{env, process::ExitCode};
+
+use scene::Scene;
+
+const PARTS: [&str; 6] = ["list", "prune", "usual", "network", "watch", "large"];
+
+fn main() -> ExitCode {
+    let args: Vec<String> = env::args().skip(1).collect();
+    // `cargo test --all-targets` runs this too, without the flag and with nothing worth measuring.
+    if !args.iter().any(|arg| arg == "--bench") {
+        return ExitCode::SUCCESS;
+    }
+    let asked: Vec<&str> = args.iter().map(String::as_str).filter(|arg| *arg != "--bench").collect();
+    if let Some(unknown) = asked.iter().find(|part| !PARTS.contains(part)) {
+        eprintln!("error: there is no part {unknown:?}; choose from {}", PARTS.join(", "));
+        return ExitCode::from(2);
+    }
+    let wanted = |part: &str| asked.is_empty() || asked.contains(&part);
+
+    if asked != ["large"] {
+        let scene = Scene::load(5_000, true);
+        if wanted("list") {
+            one_shot::list(&scene, true);
+        }
+        if wanted("prune") {
+            one_shot::prune(&scene, true);
+        }
+        if wanted("usual") {
+            one_shot::as_usually_typed(&scene);
+        }
+        if wanted("network") {
+            one_shot::over_a_network(&scene);
+        }
+        if wanted("watch") {
+            watch::peak_memory(&scene);
+            watch::latency(&scene);
+            watch::burst(&scene);
+            watch::churn(&scene);
+        }
+    }
+    if wanted("large") {
+        let scene = Scene::load(50_000, false);
+        one_shot::list(&scene, false);
+        one_shot::prune(&scene, false);
+        watch::peak_memory(&scene);
+    }
+    ExitCode::SUCCESS
+}

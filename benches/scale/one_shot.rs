@@ -1,0 +1,105 @@
+//! `list-orphans` and `prune` against their contenders, which take turns and must give the same answer.
+
+use std::{
+    process::Stdio,
+    time::{Duration, Instant},
+};
+
+use crate::{relay::Relay, scene::Scene, support::shell::Shell};
+
+/// A name and a bash script.
+type Contender = (&'static str, &'static str);
+
+const FLOOR: Contender = (
+    "floor",
+    r#"curl -sSf --cacert ca.crt -H "Authorization: Bearer $TOKEN" \
+        -H 'Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' \
+        -o /dev/null "$SERVER/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies" -o /dev/null "$SERVER/api/v1/nodes""#,
+);
+const LIST: Contender = ("list-orphans", "kubectl-nrt-gc list-orphans -o name");
+const PRUNE: Contender = ("prune --yes", "kubectl-nrt-gc prune --yes -o name");
+const BEST_LIST: Contender = ("kubectl at its best, listing", "best");
+const BEST_PRUNE: Contender =
+    ("kubectl at its best, deleting", "best | manifests | kubectl delete --wait=false -o name -f -");
+const USUAL_LIST: Contender = ("kubectl as usually typed, listing", "usual");
+const USUAL_PRUNE: Contender =
+    ("kubectl as usually typed, deleting", "usual | xargs kubectl delete -o name noderesourcetopologies");
+
+const FUNCTIONS: &str = r#"
+set -euo pipefail
+rows() { kubectl get "$1" --no-headers | cut -d ' ' -f 1 | sort; }
+names() { kubectl get "$1" -o name | cut -d / -f 2 | sort; }
+best() { comm -23 <(rows noderesourcetopologies) <(rows nodes); }
+usual() { comm -23 <(names noderesourcetopologies) <(names nodes); }
+manifests() { sed 's|.*|{"apiVersion":"topology.node.k8s.io/v1alpha2","kind":"NodeResourceTopology","metadata":{"name":"&"}}|'; }
+"#;
+
+pub fn list(scene: &Scene, with_kubectl: bool) {
+    let (shell, contenders) = (scene.shell_at(scene.cluster.port), [LIST, FLOOR, BEST_LIST]);
+    race(scene, &shell, &contenders[..if with_kubectl { 3 } else { 2 }], 15, "");
+}
+
+pub fn prune(scene: &Scene, with_kubectl: bool) {
+    let contenders: &[Contender] = if with_kubectl { &[PRUNE, BEST_PRUNE] } else { &[PRUNE] };
+    race(scene, &scene.shell_at(scene.cluster.port), contenders, if with_kubectl { 5 } else { 3 }, "");
+}
+
+pub fn as_usually_typed(scene: &Scene) {
+    race(scene, &scene.shell_at(scene.cluster.port), &[USUAL_LIST, USUAL_PRUNE], 1, "");
+}
+
+pub fn over_a_network(scene: &Scene) {
+    let relay = Relay::start(scene.cluster.port, Duration::from_millis(20));
+    let shell = scene.shell_at(relay.port);
+    let contenders = [LIST, FLOOR, BEST_LIST, PRUNE, BEST_PRUNE];
+    race(scene, &shell, &contenders, 3, ", 20 ms round trip");
+    for contender in contenders {
+        let before = relay.bytes();
+        run(scene, &shell, contender);
+        println!("{}: {:.2} MB on the wire", contender.0, (relay.bytes() - before) as f64 / 1e6);
+    }
+}
+
+fn race(scene: &Scene, shell: &Shell, contenders: &[Contender], rounds: usize, condition: &str) {
+    // Fills kubectl's discovery cache, as it would be for a user.
+    shell.kubectl("api-resources").exits(0);
+    let mut samples = vec![Vec::new(); contenders.len()];
+    for _ in 0..rounds {
+        for (&contender, samples) in contenders.iter().zip(&mut samples) {
+            samples.push(run(scene, shell, contender));
+        }
+    }
+    for ((name, _), mut samples) in contenders.iter().zip(samples) {
+        samples.sort();
+        let [least, median, most] = [0, rounds / 2, rounds - 1].map(|rank| samples[rank].0.as_secs_f64());
+        let peak = samples.iter().map(|&(_, kib)| kib).max().unwrap() as f64 / 1024.0;
+        let each = median * 1e6 / (scene.nodes + scene.orphans.len()) as f64;
+        println!(
+            "{name}{condition}: {median:.3} s (median of {rounds}, {least:.3} to {most:.3}), {each:.1} µs an NRT, peak {peak:.1} MiB"
+        );
+    }
+}
+
+/// The time, and the peak memory of the largest process in KiB.
+fn run(scene: &Scene, shell: &Shell, contender: Contender) -> (Duration, u64) {
+    let mut command = shell.command("/usr/bin/time");
+    command
+        .args(["--format=%M", "--output=peak", "bash", "-c", &format!("{FUNCTIONS}{}", contender.1)])
+        .stdin(Stdio::null());
+    let start = Instant::now();
+    let output = command.output().unwrap();
+    let took = start.elapsed();
+    assert!(output.status.success(), "{}: {}", contender.0, String::from_utf8_lossy(&output.stderr));
+
+    if contender != FLOOR {
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        let mut named: Vec<&str> = stdout.lines().filter_map(|line| line.rsplit('/').next()).collect();
+        named.sort_unstable();
+        assert!(named == scene.orphans, "{} gave another answer", contender.0);
+    }
+    // Creating them again fails unless every one of them is gone.
+    if [PRUNE, BEST_PRUNE, USUAL_PRUNE].contains(&contender) {
+        scene.restore_orphans();
+    }
+    (took, shell.read("peak").trim().parse().unwrap())
+}
