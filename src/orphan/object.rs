@@ -50,6 +50,10 @@ impl Nodes {
         self.0.len()
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|name| &**name)
+    }
+
     pub fn contains(&self, name: &str) -> bool {
         self.0.contains(name)
     }

@@ -1,6 +1,6 @@
 //! What `watch` prints: rows as they happen.
 
-use std::{io, ops::ControlFlow};
+use std::{io, ops::ControlFlow, sync::Arc};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -10,17 +10,28 @@ use super::{
     table::{Extras, Table},
     text::{escape_json, wants_colour, write_stdout, yaml},
 };
+use crate::orphan::Kind;
 
 pub struct Stream {
     layout: Layout,
-    /// Made at the first row, when the kinds are known.
+    /// Made after the first sweep, when the kinds are known.
     table: Option<Table>,
-    pub namespaced: bool,
 }
 
 impl Stream {
     pub fn new(layout: Layout) -> Self {
-        Stream { layout, table: None, namespaced: false }
+        Stream { layout, table: None }
+    }
+
+    /// Shapes the table for what a sweep has found, so that later rows line up.
+    pub fn reserve(&mut self, kinds: &[Arc<Kind>], longest_name: usize) {
+        let longest_kind = kinds.iter().map(|kind| kind.name.len()).max().unwrap_or(0);
+        self.table(kinds.iter().any(|kind| kind.namespaced)).reserve(longest_kind, longest_name);
+    }
+
+    fn table(&mut self, namespace: bool) -> &mut Table {
+        let extras = Extras { time: true, namespace, result: true };
+        self.table.get_or_insert_with(|| Table::new(self.layout, extras, wants_colour(&io::stdout())))
     }
 
     /// Breaks when nobody reads any more.
@@ -30,12 +41,7 @@ impl Stream {
         }
         let items = rows.iter().map(|row| row.item(Some(now)));
         let text: String = match self.layout.format {
-            Format::Table | Format::Wide => {
-                let extras = Extras { time: true, namespace: self.namespaced, result: true };
-                self.table
-                    .get_or_insert_with(|| Table::new(self.layout, extras, wants_colour(&io::stdout())))
-                    .render(rows, now)
-            }
+            Format::Table | Format::Wide => self.table(true).render(rows, now),
             Format::Name => rows.iter().filter_map(|row| row.name_line(true)).collect(),
             Format::Json => items
                 .map(|item| Ok(format!("{}\n", escape_json(&serde_json::to_string(&item)?))))

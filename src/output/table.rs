@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::{Format, Layout, Row, text::escape};
 use crate::{
     duration,
-    orphan::{Outcome, Status},
+    orphan::{NODE_LEASE_NAMESPACE, Outcome, Status},
 };
 
 const NONE: &str = "<none>";
@@ -46,23 +46,40 @@ pub struct Table {
 impl Table {
     pub fn new(layout: Layout, extras: Extras, colour: bool) -> Self {
         let wide = layout.format == Format::Wide;
-        let streamed = |width: u16| if extras.time { width } else { 0 };
+
         let columns = [
-            (extras.time, (Column::Time, "TIME", 0)),
-            (true, (Column::Kind, "KIND", 0)),
-            (extras.namespace, (Column::Namespace, "NAMESPACE", 0)),
-            (true, (Column::Name, "NAME", 0)),
-            (true, (Column::Node, "NODE", 0)),
-            (true, (Column::Status, "STATUS", streamed(12))),
-            (extras.result, (Column::Result, "RESULT", streamed(12))),
-            (true, (Column::Age, "AGE", streamed(5))),
-            (wide, (Column::Owners, "OWNERS", 0)),
-            (wide, (Column::Finalizers, "FINALIZERS", 0)),
-            (wide, (Column::Uid, "UID", 0)),
-            (true, (Column::Reason, "REASON", 0)),
+            (extras.time, Column::Time, "TIME"),
+            (true, Column::Kind, "KIND"),
+            (extras.namespace, Column::Namespace, "NAMESPACE"),
+            (true, Column::Name, "NAME"),
+            (true, Column::Node, "NODE"),
+            (true, Column::Status, "STATUS"),
+            (extras.result, Column::Result, "RESULT"),
+            (true, Column::Age, "AGE"),
+            (wide, Column::Owners, "OWNERS"),
+            (wide, Column::Finalizers, "FINALIZERS"),
+            (wide, Column::Uid, "UID"),
+            (true, Column::Reason, "REASON"),
         ];
-        let columns = columns.into_iter().filter_map(|(shown, column)| shown.then_some(column)).collect();
+        let columns =
+            columns.into_iter().filter_map(|(shown, column, header)| shown.then_some((column, header, 0))).collect();
         Table { columns, headers_due: layout.headers, colour }
+    }
+
+    /// Reserves room for rows that are yet to come.
+    pub fn reserve(&mut self, longest_kind: usize, longest_name: usize) {
+        for (column, _, widest) in &mut self.columns {
+            let expected = match column {
+                Column::Kind => longest_kind,
+                Column::Name | Column::Node => longest_name,
+                Column::Namespace => NODE_LEASE_NAMESPACE.len(),
+                Column::Status => Status::Heartbeating.name().len(),
+                Column::Result => Outcome::NodeReturned.name().len(),
+                Column::Age => "4m59s".len(),
+                _ => 0,
+            };
+            *widest = u16::try_from(expected).unwrap_or(0).max(*widest);
+        }
     }
 
     pub fn render(&mut self, rows: &[Row<'_>], now: Timestamp) -> String {

@@ -38,7 +38,8 @@ impl Collector<'_> {
             self.queue.node_missing(node, now);
         }
         self.metrics.set_objects(&kinds, &scan);
-        self.out.namespaced = kinds.iter().any(|kind| kind.namespaced);
+        let names = self.queue.present().names().chain(scan.findings().iter().map(|finding| &*finding.object.name));
+        self.out.reserve(&kinds, names.map(str::len).max().unwrap_or(0));
         self.next_sweep = (!self.args.gc_interval.is_zero()).then(|| now + self.args.gc_interval);
         self.next_probe = (!missing.is_empty()).then(|| now + PROBE_INTERVAL);
         self.known = Some(Known { kinds, missing, doubts: scan.doubts().to_vec() });
