@@ -41,8 +41,12 @@ pub struct Due {
 #[derive(Clone, Copy, Debug)]
 pub enum Next {
     Nothing,
+    /// Its turn did not come. It keeps its place in line.
+    Everything,
     LookAt(Instant),
-    Retry { jitter: f64 },
+    Retry {
+        jitter: f64,
+    },
 }
 
 impl GraceQueue {
@@ -84,19 +88,18 @@ impl GraceQueue {
         self.waiting.values().map(|wait| wait.next_look).min()
     }
 
-    /// A node stays due until it is [`looked`](Self::looked) at.
+    /// The longest overdue first. A node stays due until it is [`looked`](Self::looked) at.
     pub fn due(&self, now: Instant) -> Vec<Due> {
-        self.waiting
-            .iter()
-            .filter(|(_, wait)| wait.next_look <= now)
-            .map(|(node, wait)| Due { node: node.clone(), grace_over: wait.grace_ends <= now })
-            .collect()
+        let mut due: Vec<_> = self.waiting.iter().filter(|(_, wait)| wait.next_look <= now).collect();
+        due.sort_unstable_by_key(|(node, wait)| (wait.next_look, *node));
+        due.into_iter().map(|(node, wait)| Due { node: node.clone(), grace_over: wait.grace_ends <= now }).collect()
     }
 
     pub fn looked(&mut self, due: &Due, next: Next, now: Instant) {
         let Some(wait) = self.waiting.get_mut(&due.node) else { return };
         match next {
             _ if !due.grace_over => wait.next_look = wait.grace_ends,
+            Next::Everything => {}
             Next::LookAt(time) => wait.next_look = time,
             Next::Retry { jitter } => {
                 wait.next_look = now + backoff(wait.failures, jitter);

@@ -160,6 +160,17 @@ fn no_present_node_is_due_and_every_lasting_absence_becomes_due() {
     }
 }
 
+#[test]
+fn a_node_that_keeps_failing_goes_behind_one_that_has_had_no_turn() {
+    let (now, mut queue) = (Instant::now(), GraceQueue::new(Duration::ZERO, nodes(["a"])));
+    queue.node_missing("failing", now);
+    queue.node_missing("waiting", now);
+    for (due, next) in queue.due(now).iter().zip([Next::Retry { jitter: 0.0 }, Next::Everything]) {
+        queue.looked(due, next, now);
+    }
+    assert_eq!(queue.due(now + GRACE).iter().map(|due| &*due.node).collect::<Vec<_>>(), ["waiting", "failing"]);
+}
+
 #[tokio::test(start_paused = true)]
 async fn nothing_is_left_after_100_000_arrivals_and_departures() {
     let now = || tokio::time::Instant::now().into_std();

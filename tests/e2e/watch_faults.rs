@@ -141,6 +141,23 @@ fn many_deletes_keep_failing() {
 }
 
 #[test]
+fn a_long_failing_batch_does_not_hold_up_other_news() {
+    let cluster = Cluster::with(&["a", "b"], &[]);
+    cluster.create(&NRT, [NRT.with("b", json!({ "annotations": { "nrt-gc/keep": "true" } }))]);
+    cluster.add(&NRT, numbered("gone", 500));
+    let proxy = Proxy::start(&cluster);
+    proxy.on("delete", &NRT, ALWAYS, || Action::status(500, "broken"));
+    let watch = proxy.shell.spawn("watch --yes --grace 0s");
+    watch.until_said("Failed");
+    cluster.delete(&NODE, ["b"]);
+    watch.until_said("Protected");
+    assert!(proxy.count("delete", &NRT) < 500);
+
+    proxy.heal();
+    watch.until("the rest get their turn", || cluster.names(&NRT) == ["b"]);
+}
+
+#[test]
 fn the_crd_is_removed_and_installed_again() {
     let cluster = Cluster::with(&["a", "b", "c"], &[]).keep();
     let shell = cluster.shell();

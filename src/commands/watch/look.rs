@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    iter,
     ops::ControlFlow,
     time::{Duration, Instant},
 };
@@ -19,6 +20,8 @@ use crate::{
 /// and the batches grow together, and a few lists replace many lookups.
 const REST_PER_EXTRA_NODE: Duration = Duration::from_millis(50);
 const LONGEST_REST: Duration = Duration::from_secs(1);
+/// A long or failing batch makes way for events and sweeps this often.
+const LONGEST_BATCH: Duration = Duration::from_secs(5);
 /// Caps the wait on a Lease that is dated far ahead.
 const LONGEST_HEARTBEAT: Duration = Duration::from_secs(3600);
 
@@ -67,9 +70,11 @@ impl Collector<'_> {
     }
 
     async fn settle<'a>(&mut self, due: &[Due], scan: &'a Scan, plans: &mut Plans<'a>) -> Result<ControlFlow<()>> {
-        let grace_over: HashSet<&str> = due.iter().filter(|due| due.grace_over).map(|due| &*due.node).collect();
-        let orphans: Vec<Orphan<'a>> =
-            scan.orphans(self.args.deleting.allow_all).filter(|orphan| grace_over.contains(orphan.node())).collect();
+        let place: HashMap<&str, usize> =
+            due.iter().filter(|due| due.grace_over).map(|due| &*due.node).zip(0..).collect();
+        let mut orphans: Vec<Orphan<'a>> =
+            scan.orphans(self.args.deleting.allow_all).filter(|orphan| place.contains_key(orphan.node())).collect();
+        orphans.sort_by_key(|orphan| place.get(orphan.node()));
 
         // Those about to go get their row with the result.
         let going: HashSet<&str> = orphans.iter().map(|orphan| &*orphan.object().uid).collect();
@@ -83,8 +88,10 @@ impl Collector<'_> {
         }
 
         let (api, dry_run, shutdown) = (self.api, self.dry_run, self.shutdown);
-        let mut deletes = stream::iter(orphans)
-            .map(|orphan| async move { (orphan, api.delete(orphan, dry_run, shutdown).await) })
+        let (started, mut by_node) = (Instant::now(), orphans.chunk_by(|one, other| one.node() == other.node()));
+        let in_time = iter::from_fn(|| if started.elapsed() < LONGEST_BATCH { by_node.next() } else { None });
+        let mut deletes = stream::iter(in_time.flatten())
+            .map(|&orphan| async move { (orphan, api.delete(orphan, dry_run, shutdown).await) })
             .buffer_unordered(self.args.deleting.concurrency);
         while let Some((orphan, Some(outcome))) = deletes.next().await {
             self.metrics.record(&orphan.object().kind, &outcome);
@@ -95,6 +102,8 @@ impl Collector<'_> {
                 return Ok(ControlFlow::Break(()));
             }
         }
+        drop(deletes);
+        plans.extend(by_node.flatten().map(|orphan| (orphan.node(), Next::Everything)));
         Ok(ControlFlow::Continue(()))
     }
 }

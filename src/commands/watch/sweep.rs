@@ -12,7 +12,7 @@ use crate::{
     cluster::{ApiError, NodeWatch, Sweep},
     commands::{require_rules_served, warn_of_unscoped_kinds},
     orphan::Doubt,
-    output::Row,
+    output::{Row, progress},
 };
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(10);
@@ -22,7 +22,8 @@ impl Collector<'_> {
         // Its events would be older than the new Node list.
         self.nodes = None;
         (self.next_sweep, self.next_probe) = (None, None);
-        let swept = self.scanner.sweep().await;
+        let before = self.api.listed();
+        let swept = progress::scanning(self.scanner.sweep(), || self.api.listed() - before).await;
         self.can_look = swept.is_ok();
         let sweep = match swept {
             Ok(sweep) => sweep,
