@@ -106,11 +106,12 @@ impl fmt::Display for ApiError {
                 write!(f, "the connection to {server} failed: {why}; check the context, the network and the server")
             }
             Cause::TimedOut(limit) => {
-                write!(
-                    f,
-                    "timed out after {}s waiting for {server}; --request-timeout allows longer",
-                    limit.as_secs_f32()
-                )
+                write!(f, "timed out after {}s waiting for {server}", limit.as_secs_f32())?;
+                match *verb {
+                    "watch" => Ok(()),
+                    "list" => write!(f, "; try a longer --request-timeout or a smaller --chunk-size"),
+                    _ => write!(f, "; try a longer --request-timeout"),
+                }
             }
             Cause::BadReply(why) => write!(f, "bad reply from {server}: {why}"),
             Cause::Login(why) => write!(f, "{why}"),

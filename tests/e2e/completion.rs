@@ -2,8 +2,11 @@ use crate::prelude::*;
 
 /// The candidates that kubectl gets for the last word of `line`, then the directive.
 fn complete(shell: &Shell, line: &str) -> String {
-    let output =
-        Process::spawn(shell.command("kubectl").args(["__complete", "nrt-gc"]).args(line.split(' '))).finish().exits(0);
+    // kubectl asks plugins from 1.26 on. With an older one, the test asks as a newer one would.
+    let minor = shell.kubectl("version --client -o json").json()["clientVersion"]["minor"].clone();
+    let asks_plugins = minor.as_str().unwrap().trim_end_matches('+').parse::<u32>().unwrap() >= 26;
+    let words: &[&str] = if asks_plugins { &["kubectl", "__complete", "nrt-gc"] } else { &["kubectl_complete-nrt_gc"] };
+    let output = Process::spawn(shell.command(words[0]).args(&words[1..]).args(line.split(' '))).finish().exits(0);
     output.stdout.lines().map(|line| line.split('\t').next().unwrap()).collect::<Vec<_>>().join(" ")
 }
 

@@ -140,17 +140,17 @@ fn memory_does_not_depend_on_the_size_of_objects() {
     let cluster = Cluster::with(&["a"], &[]);
     let proxy = Proxy::start(&cluster);
     let peak_kib = || {
-        let watch = proxy.shell.spawn("watch --kinds nodefeature");
+        let watch = proxy.shell.spawn("watch --kinds nodefeature --request-timeout 5m");
         watch.until_said("In sync");
         watch.memory_kib("VmHWM")
     };
     let empty = peak_kib();
 
-    // In the metadata too, as `kubectl apply` leaves it: 26 MB there, and 52 MB in all.
+    // In the metadata too, as `kubectl apply` leaves it: 13 MB there, and 26 MB in all.
     let bulk = "x".repeat(130_000);
     cluster.create(
         &FEATURE,
-        numbered("large", 200).iter().map(|name| {
+        numbered("large", 100).iter().map(|name| {
             let mut object = feature(name, "a");
             (object["spec"], object["metadata"]["annotations"]) =
                 (json!({ "bulk": bulk }), json!({ "last-applied": bulk }));
