@@ -4,7 +4,7 @@ use std::{net::IpAddr, path::PathBuf, time::Duration};
 
 use clap::{Args, ValueHint};
 
-use super::Selection;
+use super::{Selection, selection::not_blank};
 use crate::{cluster::DryRun, duration};
 
 /// Show each object that has no Node, and why; changes nothing
@@ -123,8 +123,7 @@ fn concurrency(text: &str) -> Result<usize, &'static str> {
 /// Also takes `node/NAME`, as `kubectl get nodes -o name` prints it.
 fn node_name(text: &str) -> Result<String, &'static str> {
     match text.strip_prefix("node/").or(text.strip_prefix("nodes/")).unwrap_or(text) {
-        "" => Err("a node's name cannot be empty; is a shell variable unset?"),
         name if name.contains('/') => Err("give the name of a node, not of a resource"),
-        name => Ok(name.into()),
+        name => not_blank(name),
     }
 }

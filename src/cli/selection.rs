@@ -25,11 +25,11 @@ pub struct Selection {
     rules: Vec<Rule>,
 
     /// Only objects with these labels, such as app=nfd,tier!=test
-    #[arg(short = 'l', long, help_heading = "Objects")]
+    #[arg(short = 'l', long, value_parser = not_blank, help_heading = "Objects")]
     selector: Option<String>,
 
     /// Only this namespace, for kinds that have one
-    #[arg(short, long, help_heading = "Objects")]
+    #[arg(short, long, value_parser = not_blank, help_heading = "Objects")]
     namespace: Option<String>,
 
     /// Every namespace, which is the default; overrides --namespace
@@ -61,8 +61,8 @@ impl Selection {
     pub fn scope(&self, nodes: &[String]) -> Scope {
         Scope {
             rules: self.rules(),
-            selector: self.selector.clone().filter(|selector| !selector.trim().is_empty()),
-            namespace: self.namespace.clone().filter(|name| !name.is_empty() && !self.all_namespaces),
+            selector: self.selector.clone(),
+            namespace: self.namespace.clone().filter(|_| !self.all_namespaces),
             filter: Filter { nodes: nodes.iter().cloned().collect(), older_than: self.older_than },
             ignore_heartbeat: self.ignore_heartbeat,
         }
@@ -99,6 +99,11 @@ impl Selection {
         }
         rules
     }
+}
+
+/// A filter that is left empty by mistake would select everything.
+pub(super) fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it cannot be empty; is a shell variable unset?") } else { Ok(text.into()) }
 }
 
 /// Takes every spelling of a kind, and offers the short ones in help and completion.

@@ -12,6 +12,7 @@ use std::{
 use http::{HeaderMap, Response, StatusCode, header};
 use jiff::{SignedDuration, Timestamp, fmt::rfc2822};
 use kube::{client::Body, core::Status};
+use log::Level;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, timeout};
 
@@ -41,6 +42,9 @@ pub struct Api {
     pub(super) chunk_size: u32,
     pacer: Pacer,
     has_answered: AtomicBool,
+    has_retried: AtomicBool,
+    /// Attempts that got no real answer since any request last did.
+    silences: AtomicUsize,
     seconds_behind_server: AtomicI64,
     pub(super) listed: AtomicUsize,
     pub(super) get_forbidden: Memo,
@@ -55,6 +59,8 @@ impl Api {
             chunk_size,
             pacer: Pacer::new(),
             has_answered: AtomicBool::new(false),
+            has_retried: AtomicBool::new(false),
+            silences: AtomicUsize::new(0),
             seconds_behind_server: AtomicI64::new(0),
             listed: AtomicUsize::new(0),
             get_forbidden: Memo::default(),
@@ -71,6 +77,11 @@ impl Api {
     /// How many objects the lists have returned so far.
     pub fn listed(&self) -> usize {
         self.listed.load(Relaxed)
+    }
+
+    /// Whether several attempts in a row, and nothing else, have met a server that is gone or overwhelmed.
+    pub fn seems_down(&self) -> bool {
+        self.silences.load(Relaxed) >= 3
     }
 
     pub(super) fn error(&self, call: &Call, cause: Cause) -> ApiError {
@@ -107,6 +118,9 @@ impl Api {
                 renewed = true;
                 continue;
             }
+            if error.is_transient() || matches!(error.cause, Cause::TimedOut(_)) {
+                self.silences.fetch_add(1, Relaxed);
+            }
             // A one-shot command hurries through lasting failures; `watch` would meet them again and again.
             let repeats = self.patience == Patience::FailFast && (call.verb == "delete" || !error.is_denial());
             if error.is_transient() || repeats {
@@ -119,7 +133,8 @@ impl Api {
             {
                 return Err(error);
             }
-            log::debug!("retrying: {error}");
+            let level = if self.has_retried.swap(true, Relaxed) { Level::Debug } else { Level::Warn };
+            log::log!(level, "{error} (retrying)");
         }
     }
 
@@ -174,6 +189,9 @@ impl Attempt<'_> {
         let (server, code, took) = (&self.api.session.server, response.status(), started.elapsed().as_millis());
         log::trace!("{} {server}{} {code} in {took} ms", call.method, call.uri);
         self.api.note(response.headers());
+        if !code.is_server_error() && code != StatusCode::TOO_MANY_REQUESTS {
+            self.api.silences.store(0, Relaxed);
+        }
         if code.is_success() { Ok(response.into_body()) } else { Err(refusal(response).await) }
     }
 }

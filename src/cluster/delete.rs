@@ -1,6 +1,12 @@
 //! The one path by which anything is deleted.
 
-use std::{cell::Cell, collections::BTreeMap, future::pending, pin::pin};
+use std::{
+    cell::Cell,
+    collections::BTreeMap,
+    future::pending,
+    pin::pin,
+    time::{Duration, SystemTime},
+};
 
 use http::StatusCode;
 use serde::{Deserialize, de::IgnoredAny};
@@ -15,6 +21,8 @@ use crate::{
     orphan::{Object, Orphan, Outcome},
     shutdown::Shutdown,
 };
+
+const FRESH_FOR: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(3), Duration::from_secs(10)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum DryRun {
@@ -40,7 +48,7 @@ impl Api {
 
         // A retry starts again here: the Node may have come back while the DELETE was throttled.
         let mut work = pin!(self.retrying(call, |attempt| async move {
-            if attempt.named::<IgnoredAny>(NODES, orphan.node(), Shape::Metadata).await?.is_some() {
+            if node_exists_now(&attempt, orphan.node()).await? {
                 return Ok(Outcome::NodeReturned);
             }
             if dry_run == DryRun::Client {
@@ -78,6 +86,7 @@ impl Api {
             (None, false) => None,
             (None, true) => Some(unsure("delete", "interrupted")),
             (Some(Ok(Outcome::NodeReturned)), true) => Some(unsure("delete", "its Node exists again")),
+            (Some(Ok(Outcome::Changed)), true) => Some(unsure("delete", "it has changed")),
             (Some(Ok(outcome)), _) => Some(outcome),
             (Some(Err(error)), true) => Some(unsure(error.verb, &error.to_string())),
             (Some(Err(error)), false) => Some(Outcome::Failed { operation: error.verb, cause: error.to_string() }),
@@ -101,6 +110,23 @@ impl Api {
             identity.is_some_and(|now| *now.uid == *object.uid && *now.resource_version == *object.resource_version);
         Ok(if same { Snapshot::AsScanned(fields) } else { Snapshot::Overtaken(Outcome::Changed) })
     }
+}
+
+/// An absence that took long to reach us is asked for again. The process may have been suspended,
+/// or blocked on a full pipe, while the Node came back. The allowance grows for a server that is just slow.
+async fn node_exists_now(attempt: &Attempt<'_>, node: &str) -> Result<bool, ApiError> {
+    for allowance in FRESH_FOR {
+        // The wall clock, because the monotonic one stops while a laptop sleeps.
+        let asked = SystemTime::now();
+        if attempt.named::<IgnoredAny>(NODES, node, Shape::Metadata).await?.is_some() {
+            return Ok(true);
+        }
+        if asked.elapsed().is_ok_and(|age| age < allowance) {
+            return Ok(false);
+        }
+    }
+    let too_old = Cause::BadReply("its answers come too late to act on; try again when it is less busy".into());
+    Err(attempt.api.error(&NODES.get(node, Shape::Metadata), too_old))
 }
 
 /// Sets no propagation policy, since one would make the server strip the finalizers of the others.

@@ -13,6 +13,7 @@ pub struct ApiError {
     pub verb: &'static str,
     resource: String,
     server: String,
+    has_selector: bool,
     pub(super) cause: Cause,
 }
 
@@ -32,7 +33,8 @@ pub(super) enum Cause {
 
 impl ApiError {
     pub(super) fn new(call: &Call, server: String, cause: Cause) -> Self {
-        ApiError { verb: call.verb, resource: call.resource.clone(), server, cause }
+        let has_selector = call.uri.contains("labelSelector=");
+        ApiError { verb: call.verb, resource: call.resource.clone(), server, has_selector, cause }
     }
 
     pub(super) fn code(&self) -> Option<StatusCode> {
@@ -44,6 +46,10 @@ impl ApiError {
 
     pub(super) fn is(&self, code: StatusCode) -> bool {
         self.code() == Some(code)
+    }
+
+    pub fn is_bad_selector(&self) -> bool {
+        self.has_selector && matches!(self.cause, Cause::Refused { code: StatusCode::BAD_REQUEST, status: Some(_), .. })
     }
 
     pub fn is_denial(&self) -> bool {
@@ -80,7 +86,7 @@ impl ApiError {
 
 impl fmt::Display for ApiError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ApiError { verb, resource, server, cause } = self;
+        let ApiError { verb, resource, server, cause, .. } = self;
         match *verb {
             "discover" => write!(f, "cannot read the API index {resource}: ")?,
             _ => write!(f, "cannot {verb} {resource}: ")?,
@@ -98,6 +104,7 @@ impl fmt::Display for ApiError {
                     StatusCode::UNAUTHORIZED => write!(f, "; log in again, or check the kubeconfig's user"),
                     StatusCode::FORBIDDEN if *verb == "discover" => write!(f, "; check that you are logged in"),
                     StatusCode::FORBIDDEN => write!(f, "; this needs the \"{verb}\" permission on {resource}"),
+                    _ if self.is_bad_selector() => write!(f, "; check --selector"),
                     StatusCode::NOT_FOUND => write!(f, "; check the server's URL and any gateway in front of it"),
                     _ => Ok(()),
                 }

@@ -82,7 +82,7 @@ impl<'a> Scanner<'a> {
         let nodes = Nodes::from_complete_list(node_list.items);
         errors.extend(read.errors);
 
-        let proven = self.proven_beyond_selector(&read.kinds, &nodes).await;
+        let proven = self.proven_out_of_scope(&read.kinds, &nodes).await;
         let view = View {
             objects: read.objects,
             nodes: &nodes,
@@ -119,15 +119,19 @@ impl<'a> Scanner<'a> {
         if self.scope.ignore_heartbeat { Ok(Heartbeats::new()) } else { self.leases.read(self.api, reach).await }
     }
 
-    /// A selector can hide the objects that show a `--rule` to be sound.
-    async fn proven_beyond_selector(&self, kinds: &[Arc<Kind>], nodes: &Nodes) -> Vec<Rule> {
+    /// A selector or a namespace can hide the objects that show a `--rule` to be sound.
+    async fn proven_out_of_scope(&self, kinds: &[Arc<Kind>], nodes: &Nodes) -> Vec<Rule> {
+        let narrowed = self.scope.selector.is_some() || self.scope.namespace.is_some();
         let mut proven = Vec::new();
-        for kind in kinds.iter().filter(|kind| self.scope.selector.is_some() && !kind.rule.built_in) {
-            if let Some(collection) = self.collection(kind)
-                && let Ok(objects) = self.list(kind, collection.list(Shape::Metadata), None).await
-                && objects.iter().any(|object| nodes.own(object))
+        for kind in kinds.iter().filter(|kind| narrowed && !kind.rule.built_in) {
+            // The wider list may be forbidden, and then proves nothing.
+            for collection in self.collection(kind).into_iter().chain([Collection::of(kind, kind.rule.only_namespace)])
             {
-                proven.push(kind.rule.clone());
+                let objects = self.list(kind, collection.list(Shape::Metadata), None).await.unwrap_or_default();
+                if objects.iter().any(|object| nodes.own(object)) {
+                    proven.push(kind.rule.clone());
+                    break;
+                }
             }
         }
         proven

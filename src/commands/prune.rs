@@ -1,6 +1,6 @@
 //! `prune`: shows the orphans, asks once, deletes them, and gives an account of each.
 
-use std::{collections::HashMap, io, path::Path, time::Duration};
+use std::{cell::Cell, collections::HashMap, io, path::Path, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use futures::{StreamExt, stream};
@@ -107,11 +107,18 @@ async fn prune<'a>(
 
     let dry_run = args.deleting.dry_run;
     let bar = progress::bar(if dry_run == DryRun::None { "Deleting" } else { "Checking" }, orphans.len());
-    let mut deletes = stream::iter(orphans)
+    let gave_up = Cell::new(false);
+    let mut deletes = stream::iter(orphans.into_iter().take_while(|_| !gave_up.get()))
         .map(|orphan| async move { (orphan, api.delete(orphan, dry_run, shutdown).await) })
         .buffer_unordered(args.deleting.concurrency);
     while let Some((orphan, outcome)) = deletes.next().await {
         if let Some(outcome) = outcome {
+            // Each of the rest would take as long to fail.
+            if outcome.is_failure() && api.seems_down() && !gave_up.replace(true) {
+                log::error!(
+                    "the server no longer answers, so no more deletes are started; run prune again when it does"
+                );
+            }
             outcomes.insert(&orphan.object().uid, outcome);
             bar.inc(1);
         }

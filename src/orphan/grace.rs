@@ -88,10 +88,11 @@ impl GraceQueue {
         self.waiting.values().map(|wait| wait.next_look).min()
     }
 
-    /// The longest overdue first. A node stays due until it is [`looked`](Self::looked) at.
+    /// Those that have failed least come first, then the longest overdue.
+    /// A node stays due until it is [`looked`](Self::looked) at.
     pub fn due(&self, now: Instant) -> Vec<Due> {
         let mut due: Vec<_> = self.waiting.iter().filter(|(_, wait)| wait.next_look <= now).collect();
-        due.sort_unstable_by_key(|(node, wait)| (wait.next_look, *node));
+        due.sort_unstable_by_key(|(node, wait)| (wait.failures, wait.next_look, *node));
         due.into_iter().map(|(node, wait)| Due { node: node.clone(), grace_over: wait.grace_ends <= now }).collect()
     }
 

@@ -77,6 +77,11 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// Whether it reads a built-in kind's node from the wrong place.
+    pub fn contradicts_built_in(&self) -> bool {
+        BUILT_IN.iter().map(BuiltIn::rule).any(|known| known.same_resource(self) && known.node_key != self.node_key)
+    }
+
     pub fn same_resource(&self, other: &Rule) -> bool {
         self.plural == other.plural && self.group == other.group
     }

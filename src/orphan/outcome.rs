@@ -34,7 +34,7 @@ impl Outcome {
             Self::AlreadyGone => "It was gone by the time of the delete".into(),
             Self::Finalizing { finalizers } => format!("Marked for deletion; waits on finalizers: {finalizers}"),
             Self::NodeReturned => "Kept: its Node exists again".into(),
-            Self::Changed => "Kept: it was rewritten or re-created after the scan".into(),
+            Self::Changed => "Left alone: it changed or was re-created after the scan".into(),
             Self::Failed { cause, .. } => cause.clone(),
         })
     }

@@ -37,13 +37,14 @@ impl Filter {
 pub enum Doubt {
     NoNodes,
     MatchesNoNode(Rule),
+    ContradictsBuiltIn(Rule),
 }
 
 impl Doubt {
     pub fn covers(&self, rule: &Rule) -> bool {
         match self {
             Self::NoNodes => true,
-            Self::MatchesNoNode(doubted) => doubted == rule,
+            Self::MatchesNoNode(doubted) | Self::ContradictsBuiltIn(doubted) => doubted == rule,
         }
     }
 }
@@ -53,6 +54,9 @@ impl fmt::Display for Doubt {
         match self {
             Self::NoNodes => {
                 write!(f, "no Nodes are visible, so this may be the wrong cluster or a filtered view of it")
+            }
+            Self::ContradictsBuiltIn(rule) => {
+                write!(f, "{rule} names its Node in another way than this --rule says; use --kinds")
             }
             Self::MatchesNoNode(rule) => {
                 write!(f, "no object of {rule} matches a live Node, so its --rule is probably wrong")
@@ -123,7 +127,14 @@ fn doubts(view: &View<'_>) -> Vec<Doubt> {
             rules.push(&object.kind.rule);
         }
     }
-    seen.into_iter().filter(|rule| !proven.contains(rule)).cloned().map(Doubt::MatchesNoNode).collect()
+    let doubt = |rule: &Rule| {
+        if proven.contains(&rule) {
+            rule.contradicts_built_in().then(|| Doubt::ContradictsBuiltIn(rule.clone()))
+        } else {
+            Some(Doubt::MatchesNoNode(rule.clone()))
+        }
+    };
+    seen.into_iter().filter_map(doubt).collect()
 }
 
 /// Leave to delete one object. Only [`Scan::orphans`] grants it.

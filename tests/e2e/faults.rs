@@ -167,3 +167,17 @@ fn an_unreachable_server_is_named_with_the_cause() {
     let output = cluster.shell_at(port, &cluster.token).run("list-orphans").exits(1);
     assert_eq!(output.says(&format!("https://127.0.0.1:{port}")).says("Connection refused").stderr.lines().count(), 1);
 }
+
+#[test]
+fn prune_stops_when_the_server_goes_away_and_says_what_is_left() {
+    let cluster = Cluster::with(&["a"], &[]);
+    cluster.add(&NRT, numbered("gone", 100));
+    let (proxy, mut deletes) = (Proxy::start(&cluster), 0);
+    proxy.script(move |seen| {
+        let action = if deletes < 5 { Action::Pass } else { Action::HangUp };
+        deletes += usize::from(seen.is("delete", &NRT));
+        action
+    });
+    let output = proxy.shell.run("prune --yes --concurrency 1").exits(1).says("(retrying)").says("no longer answers");
+    output.says("5 Deleted, 1 Failed, 94 not attempted");
+}

@@ -116,6 +116,22 @@ fn a_rule_replaces_the_default_kind_and_must_match_a_live_node() {
 }
 
 #[test]
+fn a_rule_is_proven_by_objects_outside_the_namespace_but_cannot_overrule_a_built_in_kind() {
+    let cluster = Cluster::with(&["a"], &[]);
+    let mut elsewhere = feature("of-b", "b");
+    elsewhere["metadata"]["namespace"] = "kube-public".into();
+    cluster.create(&FEATURE, [feature("a", "a"), feature("gpu-of-a", "a"), elsewhere]);
+    let (shell, prune) = (cluster.shell(), "prune --yes -o json --rule nodefeatures.nfd.k8s-sigs.io");
+
+    shell.run(&format!("{prune}=name")).exits(1).says("use --kinds");
+    assert_eq!(
+        shell.run(&format!("{prune}=label:{NODE_LABEL} -n kube-public")).exits(0).each("result"),
+        ["of-b=Deleted"]
+    );
+    assert_eq!(cluster.names(&FEATURE), ["a", "gpu-of-a"]);
+}
+
+#[test]
 fn a_missing_crd_is_a_note_and_watch_picks_it_up_in_any_version() {
     const OLD_NRT: Resource = Resource { api_version: "topology.node.k8s.io/v1alpha1", ..NRT };
     let cluster = Cluster::with(&["a"], &[]).keep();

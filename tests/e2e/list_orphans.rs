@@ -82,7 +82,9 @@ fn filters_narrow_the_objects_and_never_the_nodes() {
     shell.run("list-orphans a typo").says("Node a exists").says("No selected object belongs to node typo");
     shell.run("list-orphans b").says("kubectl nrt-gc prune (and the same arguments)");
     shell.run("list-orphans -n default").says("cluster-scoped");
-    shell.run("list-orphans -l a=(").exits(1).says("unable to parse requirement");
+    for command in ["list-orphans", "watch"] {
+        shell.run(&format!("{command} -l a=(")).exits(1).says("unable to parse requirement").says("--selector");
+    }
 }
 
 #[test]

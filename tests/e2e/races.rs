@@ -125,3 +125,28 @@ fn a_lost_answer_is_not_reported_as_a_kept_object() {
     });
     assert!(output.exits(1).each("reason")[0].contains("check whether the object still exists"));
 }
+
+#[test]
+fn a_lost_answer_is_not_reported_as_someone_elses_change() {
+    let cluster = Cluster::with(&["a"], &[]);
+    cluster.create(&NRT, [NRT.with("b", json!({ "finalizers": ["example.com/hold"] }))]);
+    let proxy = Proxy::start(&cluster);
+    proxy.on("delete", &NRT, 1, || Action::PassThenHangUp);
+    assert_eq!(proxy.shell.run("prune --yes -o json").exits(1).each("result"), ["b=Failed"]);
+}
+
+/// As after Ctrl-Z, or with a pager that is not being read.
+#[test]
+fn an_absence_that_has_grown_old_is_checked_again() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let (proxy, admin) = (Proxy::start(&cluster), Admin::clone(&cluster));
+    proxy.on("get", &NODE, 1, move || {
+        let absent =
+            json!({ "kind": "Status", "status": "Failure", "code": 404, "details": { "kind": "nodes", "name": "b" } });
+        admin.add(&NODE, ["b"]);
+        std::thread::sleep(Duration::from_millis(1100));
+        Action::Reply(404, absent.to_string())
+    });
+    assert_eq!(proxy.shell.run("prune --yes -o json").exits(0).each("result"), ["b=NodeReturned"]);
+    assert_eq!(cluster.names(&NRT), ["b"]);
+}

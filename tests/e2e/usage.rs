@@ -16,6 +16,8 @@ fn a_bad_argument_exits_2_and_says_what_is_right() {
         ("prune -y --older-than -5m", "negative"),
         ("prune -y --dry-run=", "client, server, none"),
         ("prune -y --concurrency 0", "from 1 to 256"),
+        ("prune -y --selector=", "cannot be empty"),
+        ("prune -y --namespace=", "cannot be empty"),
         ("prune -y node/", "cannot be empty"),
         ("watch --grace 30", "with its unit"),
         ("watch -port 70000", "65535"),

@@ -61,7 +61,7 @@ fn only_reports_without_yes_or_in_a_dry_run() {
 fn a_node_rebuilt_within_the_grace_keeps_its_object() {
     let cluster = Cluster::with(&["a", "gone", "rebuilt"], &["gone", "rebuilt"]);
     let shell = cluster.shell();
-    let watch = synced(&shell, "--yes --grace 4s");
+    let watch = synced(&shell, "--yes --grace 8s");
     cluster.delete(&NODE, ["rebuilt"]);
     watch.until("its row appears", || rows(&watch) == ["rebuilt Orphaned -"]);
     cluster.add(&NODE, ["rebuilt"]);
@@ -78,7 +78,7 @@ fn a_node_rebuilt_within_the_grace_keeps_its_object() {
 fn an_object_protected_during_the_grace_is_kept() {
     let cluster = Cluster::with(&["a"], &["b"]);
     let shell = cluster.shell();
-    let watch = synced(&shell, "--yes --grace 3s");
+    let watch = synced(&shell, "--yes --grace 6s");
     watch.until_said("Orphaned");
     cluster.patch(&NRT, "b", json!({ "metadata": { "annotations": { "nrt-gc/keep": "true" } } }));
     watch.until("it looks again", || rows(&watch) == ["b Orphaned -", "b Protected -"]);
@@ -104,7 +104,7 @@ fn a_heartbeating_node_is_collected_when_its_lease_expires() {
     let cluster = Cluster::with(&["a", "b"], &["b"]);
     let shell = cluster.shell();
     let watch = synced(&shell, "--yes --grace 0s");
-    cluster.create(&LEASE, [lease("b", 0, 3)]);
+    cluster.create(&LEASE, [lease("b", 0, 6)]);
     cluster.delete(&NODE, ["b"]);
     watch.until("b is collected", || rows(&watch) == ["b Heartbeating -", "b Orphaned Deleted"]);
 }

@@ -246,3 +246,20 @@ fn sigterm_ends_it_while_nobody_reads_its_output() {
     std::io::Read::read_exact(&mut reader, &mut [0]).unwrap();
     watch.stop().exits(0);
 }
+
+#[test]
+fn an_outage_in_the_middle_of_a_batch_is_noticed() {
+    let cluster = Cluster::with(&["a"], &[]);
+    cluster.add(&NRT, numbered("gone", 500));
+    let proxy = Proxy::start(&cluster);
+    proxy.on("delete", &NRT, ALWAYS, || Action::Stall);
+    let watch = proxy.shell.spawn("watch --yes --grace 0s");
+    watch.until("the batch has begun", || proxy.count("delete", &NRT) > 0);
+    proxy.script(|_| Action::HangUp);
+    proxy.cut();
+    watch.until_said("retrying in");
+    assert!(watch.stdout().lines().count() < 100);
+
+    proxy.heal();
+    watch.until("the batch is finished", || cluster.names(&NRT).is_empty());
+}

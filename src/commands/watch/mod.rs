@@ -47,7 +47,7 @@ async fn start(args: &Watch, flags: &Flags, shutdown: &Shutdown) -> Result<()> {
     let api = Api::new(Session::open(flags).await?, args.selection.chunk_size, Patience::FailFast);
 
     let (dry_run, mode) = match (args.deleting.dry_run, args.deleting.yes) {
-        (DryRun::None, true) => (DryRun::None, format!("deleting after a grace of {:?}", args.grace)),
+        (DryRun::None, true) => (DryRun::None, format!("deleting after a grace of {}s", args.grace.as_secs_f32())),
         (DryRun::None, false) => (DryRun::Client, "reporting only: nothing is deleted without --yes".into()),
         (dry_run, _) => (dry_run, "reporting only: this is a dry run".into()),
     };

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{Collector, Known};
 use crate::{
@@ -56,10 +56,13 @@ impl Collector<'_> {
         self.out.print(&rows, self.api.now())
     }
 
-    /// Says what differs from the last sweep.
+    /// Says what differs from the last sweep. The first one also finds the typos that no retry would mend.
     fn announce(&self, sweep: &Sweep) -> Result<()> {
         if self.known.is_none() {
             require_rules_served(&sweep.missing)?;
+            if let Some(error) = sweep.errors.iter().find(|error| error.is_bad_selector()) {
+                bail!("{error}");
+            }
             warn_of_unscoped_kinds(self.scope, sweep);
         }
         for rule in
