@@ -49,8 +49,9 @@ fn main() -> ExitCode {
             watch::churn(&scene);
         }
     }
-    if wanted("large") {
-        let scene = Scene::load(50_000, false);
+    // Both with small Nodes, so that only their number differs.
+    for nodes in [5_000, 50_000].into_iter().filter(|_| wanted("large")) {
+        let scene = Scene::load(nodes, false);
         one_shot::list(&scene, false);
         one_shot::prune(&scene, false);
         watch::peak_memory(&scene);

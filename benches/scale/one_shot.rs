@@ -12,12 +12,14 @@ type Contender = (&'static str, &'static str);
 
 const FLOOR: Contender = (
     "floor",
-    r#"curl -sSf --cacert ca.crt -H "Authorization: Bearer $TOKEN" \
+    r#"curl -sSf --fail-early --cacert ca.crt -H "Authorization: Bearer $TOKEN" \
         -H 'Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' \
         -o /dev/null "$SERVER/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies" -o /dev/null "$SERVER/api/v1/nodes""#,
 );
-const LIST: Contender = ("list-orphans", "kubectl-nrt-gc list-orphans -o name");
-const PRUNE: Contender = ("prune --yes", "kubectl-nrt-gc prune --yes -o name");
+const LIST: Contender = ("kubectl-nrt-gc list-orphans", "kubectl-nrt-gc list-orphans -o name");
+const PRUNE: Contender = ("kubectl-nrt-gc prune --yes", "kubectl-nrt-gc prune --yes -o name");
+const LIST_VIA_KUBECTL: Contender = ("kubectl nrt-gc list-orphans", "kubectl nrt-gc list-orphans -o name");
+const PRUNE_VIA_KUBECTL: Contender = ("kubectl nrt-gc prune --yes", "kubectl nrt-gc prune --yes -o name");
 const BEST_LIST: Contender = ("kubectl at its best, listing", "best");
 const BEST_PRUNE: Contender =
     ("kubectl at its best, deleting", "best | manifests | kubectl delete --wait=false -o name -f -");
@@ -35,12 +37,12 @@ manifests() { sed 's|.*|{"apiVersion":"topology.node.k8s.io/v1alpha2","kind":"No
 "#;
 
 pub fn list(scene: &Scene, with_kubectl: bool) {
-    let (shell, contenders) = (scene.shell_at(scene.cluster.port), [LIST, FLOOR, BEST_LIST]);
-    race(scene, &shell, &contenders[..if with_kubectl { 3 } else { 2 }], 15, "");
+    let (shell, contenders) = (scene.shell_at(scene.cluster.port), [LIST, FLOOR, BEST_LIST, LIST_VIA_KUBECTL]);
+    race(scene, &shell, &contenders[..if with_kubectl { 4 } else { 2 }], 15, "");
 }
 
 pub fn prune(scene: &Scene, with_kubectl: bool) {
-    let contenders: &[Contender] = if with_kubectl { &[PRUNE, BEST_PRUNE] } else { &[PRUNE] };
+    let contenders: &[Contender] = if with_kubectl { &[PRUNE, BEST_PRUNE, PRUNE_VIA_KUBECTL] } else { &[PRUNE] };
     race(scene, &scene.shell_at(scene.cluster.port), contenders, if with_kubectl { 5 } else { 3 }, "");
 }
 
@@ -51,7 +53,7 @@ pub fn as_usually_typed(scene: &Scene) {
 pub fn over_a_network(scene: &Scene) {
     let relay = Relay::start(scene.cluster.port, Duration::from_millis(20));
     let shell = scene.shell_at(relay.port);
-    let contenders = [LIST, FLOOR, BEST_LIST, PRUNE, BEST_PRUNE];
+    let contenders = [LIST_VIA_KUBECTL, FLOOR, BEST_LIST, PRUNE_VIA_KUBECTL, BEST_PRUNE];
     race(scene, &shell, &contenders, 3, ", 20 ms round trip");
     for contender in contenders {
         let before = relay.bytes();
@@ -65,7 +67,10 @@ fn race(scene: &Scene, shell: &Shell, contenders: &[Contender], rounds: usize, c
     shell.kubectl("api-resources").exits(0);
     let mut samples = vec![Vec::new(); contenders.len()];
     for _ in 0..rounds {
-        for (&contender, samples) in contenders.iter().zip(&mut samples) {
+        // Shuffled, so that none always runs while the server tidies up after the same other.
+        let mut turns: Vec<_> = contenders.iter().zip(&mut samples).collect();
+        fastrand::shuffle(&mut turns);
+        for (&contender, samples) in turns {
             samples.push(run(scene, shell, contender));
         }
     }
@@ -98,7 +103,7 @@ fn run(scene: &Scene, shell: &Shell, contender: Contender) -> (Duration, u64) {
         assert!(named == scene.orphans, "{} gave another answer", contender.0);
     }
     // Creating them again fails unless every one of them is gone.
-    if [PRUNE, BEST_PRUNE, USUAL_PRUNE].contains(&contender) {
+    if [PRUNE, PRUNE_VIA_KUBECTL, BEST_PRUNE, USUAL_PRUNE].contains(&contender) {
         scene.restore_orphans();
     }
     (took, shell.read("peak").trim().parse().unwrap())

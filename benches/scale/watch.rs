@@ -48,6 +48,7 @@ impl Watch {
 
     fn finish(self, scene: &Scene) {
         self.process.stop().exits(0);
+        assert!(scene.cluster.names(&NRT) == names("live", scene.nodes), "watch left the wrong objects");
         scene.restore_orphans();
     }
 }
