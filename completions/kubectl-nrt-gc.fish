@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_kubectl_nrt_gc_global_optspecs
-    string join \n v/v= kubeconfig= context= cluster= user= s/server= token= as= as-group= as-uid= certificate-authority= client-certificate= client-key= insecure-skip-tls-verify tls-server-name= request-timeout= h/help V/version
+    string join \n v/v= kubeconfig= context= cluster= user= s/server= token= as= as-group= as-uid= certificate-authority= client-certificate= client-key= insecure-skip-tls-verify tls-server-name= disable-compression cache-dir= request-timeout= h/help V/version
 end
 
 function __fish_kubectl_nrt_gc_needs_command
@@ -38,8 +38,10 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l certifica
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'
@@ -75,12 +77,14 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orpha
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l exit-code -d 'Exit with 3 if any object is Orphaned'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l no-headers -d 'Print tables without their header line'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
@@ -117,6 +121,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s y -l yes -d 'Delete, without asking'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l allow-all -d 'Go on even if no Node is visible, or a --rule matches no live Node'
@@ -124,6 +129,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l no-headers -d 'Print tables without their header line'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
@@ -162,6 +168,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s y -l yes -d 'Delete, without asking'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l allow-all -d 'Go on even if no Node is visible, or a --rule matches no live Node'
@@ -169,6 +176,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l no-headers -d 'Print tables without their header line'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
@@ -185,8 +193,10 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'

@@ -31,13 +31,16 @@ pub fn script(shell: Shell) -> String {
     };
     let mut script = Vec::new();
     aot::generate(shell, &mut Cli::command(), NAME, &mut script);
-    String::from_utf8_lossy(&script).into_owned()
+    // For a name with hyphens, the bash generator's case labels differ from the values that it assigns.
+    String::from_utf8_lossy(&script).replace(&NAME.replace('-', "__subcmd__"), &NAME.replace('-', "__"))
 }
 
 /// `args` is the program, then the words so far, the last one partial or empty. Contacts no server.
 pub fn answer(mut args: Vec<OsString>) -> String {
     let partial = if args.len() > 1 { args.pop() } else { None }.unwrap_or_default().to_string_lossy().into_owned();
     let mut args = normalize(args);
+    // Its value can only follow an equals sign.
+    args.retain(|arg| arg != "--dry-run");
     // kubectl's scripts put `--flag=` back in front of each candidate themselves.
     let joined = partial.split_once('=').filter(|(flag, _)| flag.starts_with('-')).map(|(flag, _)| flag);
     let flag = joined.map(OsString::from).or(args.last().cloned()).unwrap_or_default();

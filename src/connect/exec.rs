@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiff::Timestamp;
+
 use kube::config::{Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
 use serde_json::json;
@@ -30,7 +30,8 @@ pub struct Credential {
     pub token: Option<String>,
     pub client_certificate_data: Option<String>,
     pub client_key_data: Option<String>,
-    pub expiration_timestamp: Option<Timestamp>,
+    /// As text, because the year 9999 is a common "never" that a `Timestamp` cannot hold.
+    pub expiration_timestamp: Option<String>,
 }
 
 pub async fn run(exec: &ExecConfig, cluster: &Cluster) -> Result<Credential> {
@@ -50,8 +51,16 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster) -> Result<Credential> {
         info["spec"]["cluster"] = json!(ExecAuthCluster::try_from(cluster)?);
     }
 
+    // As Go does: on our PATH and not on one that `env` sets, and on Windows by PATHEXT, for `gcloud.cmd`.
+    let path = which::which(program).map_err(|_| {
+        let hint = exec.install_hint.as_deref().unwrap_or("install it, or correct the kubeconfig");
+        anyhow!(
+            "cannot find the credential plugin {program}; {}",
+            hint.split_whitespace().collect::<Vec<_>>().join(" ")
+        )
+    })?;
     let variables = exec.env.iter().flatten();
-    let child = Command::new(locate(program))
+    let child = Command::new(path)
         .args(exec.args.iter().flatten())
         .envs(variables.filter_map(|pair| Some((pair.get("name")?, pair.get("value").map_or("", String::as_str)))))
         .env("KUBERNETES_EXEC_INFO", info.to_string())
@@ -61,11 +70,7 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster) -> Result<Credential> {
         .stderr(Stdio::inherit())
         .kill_on_drop(true)
         .spawn()
-        .map_err(|error| {
-            let hint = exec.install_hint.as_deref().unwrap_or("install it, or correct the kubeconfig");
-            let hint: Vec<&str> = hint.split_whitespace().collect();
-            anyhow!("cannot run the credential plugin {program}: {error}; {}", hint.join(" "))
-        })?;
+        .with_context(|| format!("cannot run the credential plugin {program}"))?;
     let output = child.wait_with_output().await?;
     ensure!(output.status.success(), "the credential plugin {program} failed ({}); log in again", output.status);
 
@@ -81,15 +86,4 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster) -> Result<Credential> {
         "the credential plugin {program} returned neither a token nor a certificate"
     );
     Ok(credential)
-}
-
-/// Go finds `gcloud.cmd` by `PATHEXT`; Rust alone would only try `.exe`.
-#[cfg(windows)]
-fn locate(program: &str) -> std::path::PathBuf {
-    which::which(program).unwrap_or_else(|_| program.into())
-}
-
-#[cfg(not(windows))]
-fn locate(program: &str) -> &str {
-    program
 }

@@ -64,6 +64,14 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "NAME")]
     pub tls_server_name: Option<String>,
 
+    /// Do not ask the server to compress its replies
+    #[arg(long, global = true)]
+    pub disable_compression: bool,
+
+    /// Taken so that kubectl's aliases work. Nothing is cached.
+    #[arg(long, global = true, hide = true)]
+    pub cache_dir: Option<OsString>,
+
     /// How long to wait for one request; a bare number is seconds, and 0 means the default of 20s
     #[arg(long, global = true, value_name = "DURATION", value_parser = crate::duration::parse_or_seconds)]
     pub request_timeout: Option<Duration>,

@@ -68,7 +68,7 @@ impl Kubeconfig {
     }
 
     pub fn names(&self, section: Section) -> impl Iterator<Item = &str> {
-        self.entries.keys().filter(move |(of, _)| *of == section).map(|(_, name)| name.as_str())
+        self.entries.keys().filter(move |(of, name)| *of == section && !name.is_empty()).map(|(_, name)| name.as_str())
     }
 
     pub fn get<T: DeserializeOwned>(&self, section: Section, name: &str) -> Result<Option<T>> {
@@ -97,7 +97,11 @@ impl Kubeconfig {
                 Some(_) => bail!("{key}s must be a list"),
             };
             for mut entry in entries {
-                let Some(name) = entry.get("name").and_then(Value::as_str).map(String::from) else { continue };
+                let name = match entry.get("name") {
+                    None => String::new(),
+                    Some(Value::String(name)) => name.clone(),
+                    Some(_) => bail!("the name of a {key} must be a string; put it in quotes"),
+                };
                 ensure!(names.insert(name.clone()), "it has two {key}s named \"{name}\"; remove or rename one");
                 let mut body = entry.get_mut(key).map_or_else(|| Map::new().into(), Value::take);
                 resolve(&mut body, path.parent().unwrap_or(path));
@@ -130,12 +134,13 @@ fn decode(bytes: &[u8]) -> Result<String> {
 
 fn parse(text: &str) -> Result<Map<String, Value>> {
     let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
-    let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
+    // kubectl reads only the first document.
+    let first: Option<Result<Value, _>> = serde_saphyr::read_with_options(&mut text.as_bytes(), options).next();
+    let first = first.transpose().map_err(|error| {
         let place = error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
         anyhow!("invalid YAML{}; check the indentation and quoting there", place.unwrap_or_default())
     })?;
-    // kubectl reads only the first document.
-    let mut file = documents.into_iter().next().unwrap_or_default();
+    let mut file = first.unwrap_or_default();
     drop_unset(&mut file);
     match file {
         Value::Object(fields) => Ok(fields),
@@ -156,8 +161,11 @@ fn drop_unset(value: &mut Value) {
     }
 }
 
-/// Makes paths relative to the file's directory, and joins wrapped base64.
+/// Makes paths relative to the file's directory, joins wrapped base64, and drops empty extensions.
 fn resolve(body: &mut Value, directory: &Path) {
+    if let Some(Value::Array(extensions)) = body.get_mut("extensions") {
+        extensions.retain(|named| named.get("name").is_some() && named.get("extension").is_some());
+    }
     let mut edit = |pointer: &str, change: &dyn Fn(&str) -> String| {
         if let Some(Value::String(text)) = body.pointer_mut(pointer) {
             *text = change(text);

@@ -25,8 +25,15 @@ fn env(name: &str) -> Option<String> {
 
 /// Errors never quote `text`, which may hold a password.
 fn parse_url(text: &str, what: &str, schemes: &[&str]) -> Result<Uri> {
+    // Go takes a bare @ in a password. The crate would end the password there.
+    let text = text.replacen('@', "%40", text.matches('@').count().saturating_sub(1));
     match text.parse::<Uri>() {
-        Ok(url) if url.scheme_str().is_some_and(|scheme| schemes.contains(&scheme)) && url.host() != Some("") => {
+        // An @ further on means that a slash in a password has been taken for the end of the host.
+        Ok(url)
+            if !url.path().contains('@')
+                && url.scheme_str().is_some_and(|scheme| schemes.contains(&scheme))
+                && url.host() != Some("") =>
+        {
             Ok(url)
         }
         _ => {

@@ -1,12 +1,15 @@
 //! Holds a logged-in client, and replaces it when its credentials run out.
 
-use std::{fs, sync::Arc, time::Duration};
+use std::{fs, net::Ipv6Addr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use http::{HeaderValue, header::USER_AGENT};
+use http::{HeaderName, HeaderValue, header::USER_AGENT};
 use jiff::{SignedDuration, Timestamp};
-use kube::{Client, Config, config::AuthInfo};
+use kube::{
+    Client, Config,
+    config::{AuthInfo, KubeconfigError, LoadDataError},
+};
 use secrecy::ExposeSecret;
 use tokio::sync::Mutex;
 
@@ -125,13 +128,16 @@ async fn log_in(target: &Target) -> Result<Current> {
     if url.scheme_str() == Some("https") && !config.accept_invalid_certs {
         config.root_cert = Some(tls::roots(cluster)?);
     }
-    config.tls_server_name = cluster.tls_server_name.clone();
+    // The crate would hand OpenSSL an IPv6 address with its brackets.
+    let ipv6 = url.host().and_then(|host| host.trim_matches(['[', ']']).parse::<Ipv6Addr>().ok());
+    config.tls_server_name = cluster.tls_server_name.clone().or(ipv6.map(|ip| ip.to_canonical().to_string()));
     config.disable_compression = cluster.disable_compression == Some(true);
     config.proxy_url = proxy.clone();
     config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("kubectl-nrt-gc/", env!("CARGO_PKG_VERSION")))));
 
     let expires;
     (config.auth_info, expires) = credentials(target).await?;
+    config.headers.extend(take_impersonation(&mut config.auth_info)?);
     Ok(Current { login: connect(config.clone())?, config, expires })
 }
 
@@ -146,7 +152,10 @@ async fn credentials(target: &Target) -> Result<(AuthInfo, Option<Timestamp>)> {
         user.client_certificate_data = credential.client_certificate_data.map(|pem| BASE64_STANDARD.encode(pem));
         user.client_key_data = credential.client_key_data.map(|pem| BASE64_STANDARD.encode(pem).into());
         // One that is expired on arrival, by a wrong clock perhaps, is used until the server objects.
-        expires = credential.expiration_timestamp.filter(|&expires| expires > Timestamp::now());
+        expires = credential
+            .expiration_timestamp
+            .and_then(|time| time.parse().ok())
+            .filter(|&expires| expires > Timestamp::now());
     }
     if let Some(file) = user.token_file.take() {
         match read_token(&file) {
@@ -159,23 +168,43 @@ async fn credentials(target: &Target) -> Result<(AuthInfo, Option<Timestamp>)> {
         user.token.as_ref().is_none_or(|token| HeaderValue::from_str(token.expose_secret()).is_ok()),
         "the token holds a line break or another control character; remove it"
     );
+    if user.token.is_some() {
+        user.auth_provider = None;
+    }
     if user.client_certificate.is_none() && user.client_certificate_data.is_none() {
         (user.client_key, user.client_key_data) = (None, None);
     }
     Ok((user, expires))
 }
 
+/// The crate would refuse a name that is not ASCII.
+fn take_impersonation(user: &mut AuthInfo) -> Result<Vec<(HeaderName, HeaderValue)>> {
+    let name = user.impersonate.take().map(|name| ("impersonate-user", name));
+    let groups = user.impersonate_groups.take().into_iter().flatten().map(|group| ("impersonate-group", group));
+    let header = |(key, value): (&'static str, String)| {
+        let value =
+            HeaderValue::from_bytes(value.as_bytes()).context("a name to impersonate holds a control character")?;
+        Ok((HeaderName::from_static(key), value))
+    };
+    name.into_iter().chain(groups).map(header).collect()
+}
+
+/// Errors here and below name no file: people paste the secret itself where its path belongs.
 fn read_token(file: &str) -> Result<String> {
-    let text = fs::read_to_string(file).with_context(|| format!("cannot read the token file {file}"))?;
-    ensure!(!text.trim().is_empty(), "the token file {file} is empty");
+    let text = fs::read_to_string(file).context("cannot read the token file")?;
+    ensure!(!text.trim().is_empty(), "the token file is empty");
     Ok(text.trim().into())
 }
 
 fn connect(config: Config) -> Result<Arc<Login>> {
     let client = Client::try_from(config).map_err(|error| match error {
         kube::Error::OpensslTls(_) => {
-            anyhow!("the client certificate and key are not a matching, unencrypted PEM pair")
+            anyhow!("the client certificate and key are not a matching, unencrypted PEM pair of adequate strength")
         }
+        kube::Error::InferKubeconfig(KubeconfigError::LoadClientKey(why)) => match why {
+            LoadDataError::ReadFile(error, _) => anyhow!("cannot read the client key's file: {error}"),
+            _ => anyhow!("the client key is missing or is not valid base64"),
+        },
         error => anyhow!("cannot use the kubeconfig's user: {error}"),
     })?;
     Ok(Arc::new(Login { client }))

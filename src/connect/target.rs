@@ -69,7 +69,8 @@ impl Target {
 }
 
 fn named<T: DeserializeOwned + Default>(config: &Kubeconfig, section: Section, name: Option<&str>) -> Result<T> {
-    let Some(name) = name else { return Ok(T::default()) };
+    // To kubectl, no name is the empty name, which an entry can have.
+    let Some(name) = name else { return Ok(config.get(section, "")?.unwrap_or_default()) };
     let key = section.key();
     config.get(section, name)?.with_context(|| {
         format!("the kubeconfig has no {key} \"{name}\"; `kubectl config get-{key}s` lists those it has")
@@ -108,6 +109,9 @@ fn override_cluster(cluster: &mut Cluster, flags: &Flags) {
         cluster.tls_server_name = given(&flags.tls_server_name);
     }
     cluster.server = given(&flags.server).or(cluster.server.take());
+    if flags.disable_compression {
+        cluster.disable_compression = Some(true);
+    }
     // Either flag replaces all that the file says about trust.
     if flags.insecure_skip_tls_verify || given(&flags.certificate_authority).is_some() {
         cluster.insecure_skip_tls_verify = Some(flags.insecure_skip_tls_verify);

@@ -27,8 +27,10 @@ pub fn roots(cluster: &Cluster) -> Result<Vec<Vec<u8>>> {
             return Ok(rustls_native_certs::load_native_certs().certs.iter().map(|der| der.to_vec()).collect());
         }
     };
-    let roots: Vec<_> =
-        X509::stack_from_pem(&pem).into_iter().flatten().filter_map(|cert| cert.to_der().ok()).collect();
+    // One by one, since Go passes over a malformed certificate in a bundle.
+    let pem = String::from_utf8_lossy(&pem);
+    let blocks = pem.split_inclusive("-----END CERTIFICATE-----");
+    let roots: Vec<_> = blocks.filter_map(|block| X509::from_pem(block.as_bytes()).ok()?.to_der().ok()).collect();
     ensure!(!roots.is_empty(), "the certificate authority holds no PEM certificate; check the kubeconfig's cluster");
     Ok(roots)
 }

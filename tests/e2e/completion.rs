@@ -29,6 +29,7 @@ fn kubectl_completes_subcommands_flags_and_values() {
         ("list-orphans -o ", "table wide json yaml name :4"),
         ("list-orphans --output=j", "json :4"),
         ("prune --dry-run=s", "server :4"),
+        ("prune --dry-run ", ":4"),
         ("prune --kinds n", "nrt nodefeature :4"),
         ("prune --kinds nrt,l", "nrt,lease :4"),
         ("completion z", "zsh :4"),
@@ -50,4 +51,16 @@ fn a_symlink_serves_as_the_helper() {
     std::fs::remove_file(&helper).unwrap();
     std::os::unix::fs::symlink("kubectl-nrt_gc", helper).unwrap();
     assert_eq!(complete(&shell, "pr"), "prune :4");
+}
+
+#[test]
+fn the_bash_script_completes_after_a_subcommand() {
+    let shell = Shell::bare();
+    let script = r#"eval "$(kubectl-nrt-gc completion bash)"
+        COMP_WORDS=(kubectl-nrt-gc prune --dr) COMP_CWORD=2
+        _kubectl__nrt__gc kubectl-nrt-gc --dr prune; echo "${COMPREPLY[@]}""#;
+    assert_eq!(
+        Process::spawn(shell.command(which::which("bash").unwrap()).args(["-c", script])).finish().stdout,
+        "--dry-run\n"
+    );
 }

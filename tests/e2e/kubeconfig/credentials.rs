@@ -31,6 +31,14 @@ fn tokens() {
         ("a token that ends in a newline", Refusal("line break"), |form| {
             form.user()["token"] = format!("{}\n", form.plane.token).into()
         }),
+        ("a token pasted as tokenFile", Refusal("cannot read the token file"), |form| {
+            *form.user() = json!({ "tokenFile": form.plane.token })
+        }),
+        ("--token beats an oidc provider", As("other"), |form| {
+            let config = json!({ "client-id": "me", "id-token": "a.b.c", "idp-issuer-url": format!("https://127.0.0.1:{}", form.plane.port) });
+            *form.user() = json!({ "auth-provider": { "name": "oidc", "config": config } });
+            form.flags = format!("--token={}", form.plane.other_token);
+        }),
         ("a wrong token", Refusal("log in again"), |form| form.user()["token"] = "secret-but-wrong".into()),
         ("a token and a password", Refusal("remove one"), |form| {
             (form.user()["username"], form.user()["password"]) = ("me".into(), "secret".into());
@@ -58,6 +66,10 @@ fn certificates() {
             certificate(form, Profile::Leaf);
             form.user()["client-key-data"] = base64(&form.plane.serving.key_pem()).into();
         }),
+        ("a key pasted as its path", Refusal("client key"), |form| {
+            certificate(form, Profile::Leaf);
+            form.user()["client-key"] = form.user()["client-key-data"].take();
+        }),
         ("a key that is not base64", Refusal("client key"), |form| {
             certificate(form, Profile::Leaf);
             form.user()["client-key-data"] = form.plane.serving.key_pem().into();
@@ -70,6 +82,9 @@ fn impersonation() {
     both_agree_on(&[
         ("by flags", As("jo 7 system:masters team"), |form| {
             form.flags = "--as jo --as-uid 7 --as-group system:masters --as-group team".into();
+        }),
+        ("of a name that is not ASCII", As("józef system:masters"), |form| {
+            form.flags = "--as józef --as-group system:masters".into()
         }),
         ("in the file", As("jo system:masters"), |form| {
             (form.user()["as"], form.user()["as-groups"]) = ("jo".into(), json!(["system:masters"]));

@@ -40,6 +40,15 @@ fn plugins() {
         ("an expired token", As("other"), |form| {
             plugin(form, json!({ "token": form.plane.other_token, "expirationTimestamp": in_seconds(-5) }))
         }),
+        ("a token that never expires", As("other"), |form| {
+            plugin(form, json!({ "token": form.plane.other_token, "expirationTimestamp": "9999-12-31T23:59:59Z" }));
+        }),
+        ("its env sets another PATH", As("other"), |form| {
+            other(form);
+            std::fs::rename(form.shell.path("login"), form.shell.path("bin/login")).unwrap();
+            form.user()["exec"]["command"] = "login".into();
+            form.user()["exec"]["env"] = json!([{ "name": "PATH", "value": "/nowhere" }]);
+        }),
         ("a certificate", As("holder"), |form| {
             let identity = Identity::new("holder", Profile::Leaf, Some(&form.plane.authority));
             plugin(form, json!({ "clientCertificateData": identity.cert_pem(), "clientKeyData": identity.key_pem() }));
@@ -56,15 +65,11 @@ fn plugins() {
             other(form);
             form.shell.write("reply", &form.plane.token);
         }),
-        (
-            "it is missing",
-            Refusal("cloud-login: No such file or directory (os error 2); Install the cloud tools"),
-            |form| {
-                other(form);
-                (form.user()["exec"]["command"], form.user()["exec"]["installHint"]) =
-                    ("cloud-login".into(), "Install the\ncloud tools".into());
-            },
-        ),
+        ("it is missing", Refusal("cloud-login; Install the cloud tools"), |form| {
+            other(form);
+            (form.user()["exec"]["command"], form.user()["exec"]["installHint"]) =
+                ("cloud-login".into(), "Install the\ncloud tools".into());
+        }),
         ("it needs a terminal", Refusal("needs a terminal"), |form| {
             other(form);
             form.user()["exec"]["interactiveMode"] = "Always".into();

@@ -39,6 +39,7 @@ fn finding_and_merging() {
         ("empty flags", As("admin"), |form| {
             form.flags = "--context= --user= --cluster= --kubeconfig= --token= --server= --as=".into()
         }),
+        ("kubectl's other flags", As("admin"), |form| form.flags = " --cache-dir cache --request-timeout 30".into()),
         ("--context", As("other"), |form| {
             add_other(form);
             form.flags = "--context other".into();
@@ -92,12 +93,19 @@ fn encodings_and_syntax() {
             add_other(form);
             form.save(form.yaml() + "current-context: other\n");
         }),
-        ("a second document", As("admin"), |form| form.save(form.yaml() + "---\ncurrent-context: other\n")),
+        ("a broken second document", As("admin"), |form| form.save(form.yaml() + "---\ncurrent-context: [other\n")),
         ("unused entries that are incomplete or null", As("admin"), |form| {
             form.add("context", "half", json!({ "user": "me" }));
             form.add("cluster", "nothing", Value::Null);
             form.add("user", "half", json!({ "exec": { "args": null }, "auth-provider": {} }));
             (form.config["preferences"], form.config["unknown"]) = (Value::Null, json!(1));
+        }),
+        ("entries with empty names", As("admin"), |form| {
+            form.config["contexts"] = json!([{ "name": "", "context": { "cluster": "loopback" } }]);
+            (form.config["current-context"], form.config["users"][0]["name"]) = ("".into(), "".into());
+        }),
+        ("a null extension", As("admin"), |form| {
+            form.cluster()["extensions"] = json!([{ "name": "x", "extension": null }])
         }),
         ("empty strings", As("admin"), |form| {
             for field in ["tls-server-name", "proxy-url", "certificate-authority"] {

@@ -27,6 +27,16 @@ fn trust() {
             form.cluster()["certificate-authority-data"] =
                 base64(&Identity::new("x", Profile::Authority, None).cert_pem()).into();
         }),
+        ("a bundle with a malformed certificate", As("admin"), |form| {
+            let bundle = format!(
+                "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n{}",
+                form.plane.authority.cert_pem()
+            );
+            form.cluster()["certificate-authority-data"] = base64(&bundle).into();
+        }),
+        ("an IPv6 address", As("admin"), |form| {
+            form.cluster()["server"] = format!("https://[::ffff:127.0.0.1]:{}", form.plane.port).into()
+        }),
         ("the system's roots", As("admin"), |form| {
             no_authority(form);
             form.shell.set("SSL_CERT_FILE", form.shell.write("roots.pem", form.plane.authority.cert_pem()));
@@ -84,7 +94,11 @@ fn behind_proxy(form: &mut Form<'_>, host: &str) -> String {
     let address = listener.local_addr().unwrap().to_string();
     thread::spawn(move || {
         for mut client in listener.incoming().map_while(Result::ok) {
-            assert!(read_head(&client)[0].starts_with("CONNECT "));
+            let head = read_head(&client);
+            let login = head.iter().find(|line| line.to_lowercase().starts_with("proxy-authorization"));
+            assert!(
+                head[0].starts_with("CONNECT ") && login.is_none_or(|line| line.ends_with(&base64("me:top@secret")))
+            );
             client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
             let server = TcpStream::connect(("127.0.0.1", real)).unwrap();
             for (from, to) in [(&client, &server), (&server, &client)] {
@@ -103,7 +117,7 @@ fn proxies() {
             form.shell.set("HTTPS_PROXY", format!("http://127.0.0.1:{}", free_ports::<1>()[0]));
         }),
         ("proxy-url and a matching NO_PROXY", As("admin"), |form| {
-            form.cluster()["proxy-url"] = format!("http://me:secret@{}", behind_proxy(form, "127.0.0.1")).into();
+            form.cluster()["proxy-url"] = format!("http://me:top@secret@{}", behind_proxy(form, "127.0.0.1")).into();
             form.shell.set("NO_PROXY", "127.0.0.1,*");
         }),
         ("HTTPS_PROXY with no scheme, and an untidy NO_PROXY", As("admin"), |form| {
