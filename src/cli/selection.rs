@@ -44,9 +44,9 @@ pub struct Selection {
     #[arg(long, help_heading = "Objects")]
     ignore_heartbeat: bool,
 
-    /// List this many objects a request; 0 for no paging
-    #[arg(long, alias = "list-size", value_name = "N", default_value_t = 500, help_heading = "Objects")]
-    pub chunk_size: u32,
+    /// List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]
+    #[arg(long, alias = "list-size", value_name = "N", help_heading = "Objects")]
+    pub chunk_size: Option<u32>,
 
     /// The output format
     #[arg(short, long, value_name = "FORMAT", default_value = "table", ignore_case = true, help_heading = "Output")]

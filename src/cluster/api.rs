@@ -39,7 +39,7 @@ pub enum Patience {
 pub struct Api {
     pub session: Session,
     patience: Patience,
-    pub(super) chunk_size: u32,
+    pub(super) chunk_size: Option<u32>,
     pacer: Pacer,
     has_answered: AtomicBool,
     has_retried: AtomicBool,
@@ -52,7 +52,7 @@ pub struct Api {
 }
 
 impl Api {
-    pub fn new(session: Session, chunk_size: u32, patience: Patience) -> Arc<Self> {
+    pub fn new(session: Session, chunk_size: Option<u32>, patience: Patience) -> Arc<Self> {
         Arc::new(Api {
             session,
             patience,

@@ -4,6 +4,7 @@ use std::{
     collections::HashSet,
     hash::{BuildHasher, RandomState},
     sync::atomic::Ordering::Relaxed,
+    time::{Duration, Instant},
 };
 
 use http::StatusCode;
@@ -16,6 +17,7 @@ use super::{
     wire::Page,
 };
 
+const USUAL_PAGE: u32 = 500;
 const MOST_OBJECTS: usize = 1_000_000;
 const MOST_EMPTY_PAGES: usize = 1_000;
 const MOST_RESTARTS: usize = 3;
@@ -54,11 +56,15 @@ impl Api {
         W: DeserializeOwned + Send + 'static,
     {
         let bad_reply = |why: String| self.error(call, Cause::BadReply(why));
-        let first = call.clone().with("limit", Some(self.chunk_size).filter(|&size| size > 0));
+        let (started, mut limit) = (Instant::now(), self.chunk_size.unwrap_or(USUAL_PAGE));
         let (hasher, mut tokens) = (RandomState::new(), HashSet::new());
         let (mut items, mut empty_pages, mut token) = (Vec::new(), 0, None);
         loop {
-            let mut page: Page<W> = self.fetch(&first.clone().with("continue", token)).await?;
+            let request = call.clone().with("limit", (limit > 0).then_some(limit)).with("continue", token);
+            let mut page: Page<W> = self.fetch(&request).await?;
+            if self.chunk_size.is_none() && tokens.is_empty() {
+                limit = later_page_size(page.metadata.remaining_item_count.unwrap_or(0), started.elapsed());
+            }
             let next = std::mem::take(&mut page.metadata.continue_token);
             let resource_version = std::mem::take(&mut page.metadata.resource_version);
             let kept = keep(page).map_err(bad_reply)?;
@@ -91,6 +97,13 @@ impl Api {
     }
 }
 
+/// A page costs the server more the longer the whole list is, so pages of one size take quadratic
+/// time. This fits the rest into ten pages, unless those would take over a second each.
+fn later_page_size(remaining: u32, first_page_took: Duration) -> u32 {
+    let per_second = f64::from(USUAL_PAGE) / first_page_took.as_secs_f64();
+    remaining.div_ceil(10).min(per_second as u32).max(USUAL_PAGE)
+}
+
 impl Attempt<'_> {
     /// `None` only on the API server's own word.
     pub async fn named<T>(&self, from: Collection<'_>, name: &str, shape: Shape) -> Result<Option<T>, ApiError>
@@ -116,5 +129,19 @@ impl Attempt<'_> {
         let bad_reply = |why: String| self.api.error(&list, Cause::BadReply(why));
         let mut items = page.into_items().map_err(bad_reply)?;
         if whole && items.len() <= 1 { Ok(items.pop()) } else { Err(bad_reply("it ignores the field selector".into())) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_grow_only_in_a_long_list_of_small_objects() {
+        for (remaining, millis, size) in
+            [(0, 0, 500), (5_000, 10, 500), (54_500, 30, 5_450), (54_500, 250, 2_000), (54_500, 3_000, 500)]
+        {
+            assert_eq!(later_page_size(remaining, Duration::from_millis(millis)), size);
+        }
     }
 }

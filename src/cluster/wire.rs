@@ -27,6 +27,7 @@ pub struct ListMeta {
     pub resource_version: String,
     #[serde(default, rename = "continue")]
     pub continue_token: String,
+    pub remaining_item_count: Option<u32>,
 }
 
 #[derive(Deserialize)]
