@@ -57,7 +57,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orpha
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l chunk-size -d 'List this many objects a request; 0 for no paging' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -101,7 +101,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l chunk-size -d 'List this many objects a request; 0 for no paging' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -148,7 +148,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l chunk-size -d 'List this many objects a request; 0 for no paging' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
