@@ -39,7 +39,7 @@ impl Shape {
 }
 
 /// A resource, in one namespace or in all.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Collection<'a> {
     group: &'a str,
     version: &'a str,

@@ -139,7 +139,6 @@ impl Cause {
         // What was wrong with a certificate is appended to OpenSSL's own text by the error above it.
         let stack = tls.to_string();
         let detail = chain().find_map(|error| Some(error.to_string().split_once(&stack)?.1.to_owned()));
-
         Cause::Disconnected(format!("TLS: {reason}{}", detail.unwrap_or_default()))
     }
 }

@@ -124,9 +124,10 @@ impl<'a> Scanner<'a> {
         let narrowed = self.scope.selector.is_some() || self.scope.namespace.is_some();
         let mut proven = Vec::new();
         for kind in kinds.iter().filter(|kind| narrowed && !kind.rule.built_in) {
+            let everywhere = Collection::of(kind, kind.rule.only_namespace);
+            let nearby = self.collection(kind).filter(|nearby| *nearby != everywhere);
             // The wider list may be forbidden, and then proves nothing.
-            for collection in self.collection(kind).into_iter().chain([Collection::of(kind, kind.rule.only_namespace)])
-            {
+            for collection in nearby.into_iter().chain([everywhere]) {
                 let objects = self.list(kind, collection.list(Shape::Metadata), None).await.unwrap_or_default();
                 if objects.iter().any(|object| nodes.own(object)) {
                     proven.push(kind.rule.clone());

@@ -10,7 +10,7 @@ use super::{
     Format, Layout, Row,
     row::Item,
     table::{Extras, Table},
-    text::{escape_json, wants_colour, write_stdout, yaml},
+    text::{json, wants_colour, write_stdout, yaml},
 };
 use crate::orphan::{Outcome, Status};
 
@@ -45,7 +45,7 @@ impl Report<'_> {
         let text = match layout.format {
             Format::Table | Format::Wide => self.table(layout, wants_colour(&io::stdout())),
             Format::Name => self.rows.iter().filter_map(|row| row.name_line(self.pruned)).collect(),
-            Format::Json => format!("{}\n", escape_json(&serde_json::to_string_pretty(&self.document())?)),
+            Format::Json => json(&self.document())?,
             Format::Yaml => yaml(&self.document())?,
         };
         write_stdout(&text).map(drop)

@@ -46,7 +46,6 @@ pub struct Table {
 impl Table {
     pub fn new(layout: Layout, extras: Extras, colour: bool) -> Self {
         let wide = layout.format == Format::Wide;
-
         let columns = [
             (extras.time, Column::Time, "TIME"),
             (true, Column::Kind, "KIND"),

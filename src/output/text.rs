@@ -31,13 +31,17 @@ fn replace_active(text: &str, active: fn(char) -> bool, escaped: fn(char) -> Str
     text.chars().map(|c| if active(c) { escaped(c) } else { c.into() }).collect::<String>().into()
 }
 
+pub fn json(value: &impl Serialize) -> Result<String> {
+    Ok(format!("{}\n", escape_json(&serde_json::to_string_pretty(value)?)))
+}
+
 pub fn yaml(value: &impl Serialize) -> Result<String> {
     let yaml = serde_saphyr::to_string(value)?;
     if escape_json(&yaml) == yaml {
         return Ok(yaml);
     }
-    // The writer leaves some of them bare, where no escape is possible. JSON is YAML too.
-    Ok(format!("{}\n", escape_json(&serde_json::to_string_pretty(value)?)))
+    // The writer leaves some active characters bare, where no escape is possible. JSON is YAML too.
+    json(value)
 }
 
 pub fn count(number: usize, noun: &str) -> String {
