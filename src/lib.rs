@@ -2,6 +2,7 @@
 //!
 //! This is a library only so that one program can be built under several names.
 
+mod backup;
 mod cli;
 mod cluster;
 mod commands;
@@ -11,6 +12,7 @@ mod metrics;
 mod orphan;
 mod output;
 mod shutdown;
+mod text_file;
 
 use std::{env, ffi::OsString, path::Path, process::ExitCode};
 
@@ -32,7 +34,7 @@ pub fn main() -> ExitCode {
         return Exit::Done.into();
     }
 
-    let cli = Cli::from_args(args).unwrap_or_else(|error| error.exit());
+    let cli = cli::parse(args).unwrap_or_else(|error| error.exit());
     logger::install(cli.verbosity, matches!(cli.command, Command::Watch(_)));
     let exit = run(&cli).unwrap_or_else(|error| {
         log::error!("{error:#}");

@@ -4,7 +4,7 @@ use std::{net::IpAddr, path::PathBuf, time::Duration};
 
 use clap::{Args, ValueHint};
 
-use super::{Selection, selection::not_blank};
+use super::selection::{Selection, not_blank};
 use crate::{cluster::DryRun, duration};
 
 /// Show each object that has no Node, and why; changes nothing

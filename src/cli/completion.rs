@@ -2,10 +2,13 @@
 
 use std::{ffi::OsString, iter};
 
-use clap::{Arg, CommandFactory, ValueEnum, ValueHint};
+use clap::{Arg, CommandFactory, ValueHint};
 use clap_complete::{ArgValueCandidates, CompletionCandidate, aot, engine};
 
-use super::{Cli, NAME, normalize::normalize};
+use super::{
+    normalize::normalize,
+    root::{Cli, NAME, Shell},
+};
 use crate::connect::{Kubeconfig, Section};
 
 /// The name under which kubectl asks the plugin for completions.
@@ -13,14 +16,6 @@ pub const HELPER: &str = "kubectl_complete-nrt_gc";
 
 const OFFER_FILES: &str = ":0\n";
 const OFFER_NO_FILES: &str = ":4\n";
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Shell {
-    Bash,
-    Zsh,
-    Fish,
-    Powershell,
-}
 
 pub fn script(shell: Shell) -> String {
     let shell = match shell {

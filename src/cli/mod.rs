@@ -3,81 +3,11 @@
 mod args;
 pub mod completion;
 mod normalize;
+mod parse;
+mod root;
 mod selection;
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
-
-pub use self::{
-    args::{ListOrphans, Prune, Watch},
-    selection::Selection,
-};
-use crate::connect;
-
-const NAME: &str = "kubectl-nrt-gc";
-
-/// Finds and safely deletes the per-node objects that deleted Nodes leave behind
-#[derive(Parser)]
-#[command(
-    name = NAME,
-    bin_name = "kubectl nrt-gc",
-    version,
-    propagate_version = true,
-    args_override_self = true,
-    max_term_width = 110,
-    after_help = "\
-Examples:
-  # Show the NodeResourceTopology objects whose Node is gone
-  kubectl nrt-gc list-orphans
-
-  # Delete them, after a prompt
-  kubectl nrt-gc prune
-
-  # Keep deleting them as Nodes go
-  kubectl nrt-gc watch --yes"
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-
-    /// Log level: 1 adds retries, 6 every request
-    #[arg(short = 'v', long = "v", global = true, value_name = "LEVEL", default_value_t = 0, display_order = 100)]
-    pub verbosity: u32,
-
-    #[command(flatten)]
-    pub connection: connect::Flags,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    ListOrphans(ListOrphans),
-    Prune(Prune),
-    Watch(Watch),
-    /// Print the completion script for the kubectl-nrt-gc command
-    #[command(after_help = "\
-Examples:
-  # Complete `kubectl-nrt-gc` in this shell
-  source <(kubectl nrt-gc completion bash)
-
-`kubectl nrt-gc <TAB>` needs no script, only kubectl's own completion and kubectl_complete-nrt_gc on the PATH.")]
-    Completion {
-        shell: completion::Shell,
-    },
-}
-
-impl Cli {
-    pub fn from_args(args: Vec<OsString>) -> Result<Self, clap::Error> {
-        let args = normalize::normalize(args);
-        let mut command = Cli::command().mut_subcommands(|subcommand| subcommand.display_name(NAME));
-        let cli = Cli::from_arg_matches(&command.try_get_matches_from_mut(args)?)?;
-        let selection = match &cli.command {
-            Command::ListOrphans(args) => &args.selection,
-            Command::Prune(args) => &args.selection,
-            Command::Watch(args) => &args.selection,
-            Command::Completion { .. } => return Ok(cli),
-        };
-        selection.validate().map_err(|why| command.error(ErrorKind::ArgumentConflict, why))?;
-        Ok(cli)
-    }
-}
+pub use args::{ListOrphans, Prune, Watch};
+pub use parse::parse;
+pub use root::{Cli, Command};
+pub use selection::Selection;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use clap::{Arg, CommandFactory};
 
-use super::Cli;
+use super::root::Cli;
 
 /// nfd-gc's flags, which Go's `flag` package takes with one dash.
 const GO_FLAGS: [&str; 6] = ["gc-interval", "kubeconfig", "port", "list-size", "version", "help"];

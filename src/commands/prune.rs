@@ -7,15 +7,12 @@ use futures::{StreamExt, stream};
 
 use super::{Exit, report, scan_once, tally};
 use crate::{
+    backup::{self, Backup},
     cli::Prune,
     cluster::{Api, DryRun, Snapshot, Sweep},
     connect::Flags,
     orphan::{Orphan, Outcome, Status},
-    output::{
-        Report,
-        backup::{self, Backup},
-        count, progress, prompt,
-    },
+    output::{Report, count, progress, prompt},
     shutdown::Shutdown,
 };
 

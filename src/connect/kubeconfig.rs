@@ -6,7 +6,7 @@ use std::{
     collections::{BTreeMap, HashSet},
     env,
     ffi::OsStr,
-    fs, io,
+    io,
     path::{self, Path, PathBuf},
 };
 
@@ -14,6 +14,9 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use serde_saphyr::DuplicateKeyPolicy;
+
+use super::environment::variable;
+use crate::text_file;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
@@ -57,9 +60,9 @@ impl Kubeconfig {
 
         let mut config = Kubeconfig { exists: flag.is_some() || listed.is_some(), ..Self::default() };
         for path in &searched {
-            match fs::read(path) {
+            match text_file::read(path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound && flag.is_none() => continue,
-                read => read.map_err(Into::into).and_then(|bytes| config.merge(path, &bytes)),
+                read => read.map_err(Into::into).and_then(|text| config.merge(path, &text)),
             }
             .with_context(|| format!("cannot load the kubeconfig {}", path.display()))?;
             config.exists = true;
@@ -80,8 +83,8 @@ impl Kubeconfig {
     }
 
     /// The first file to set a thing wins.
-    fn merge(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let mut file = parse(&decode(bytes)?)?;
+    fn merge(&mut self, path: &Path, text: &str) -> Result<()> {
+        let mut file = parse(text)?;
         for (field, expected) in [("kind", "Config"), ("apiVersion", "v1")] {
             ensure!(file.get(field).is_none_or(|value| value == expected), "its {field} must be {expected}");
         }
@@ -114,22 +117,8 @@ impl Kubeconfig {
 
 /// On Windows kubectl prefers `%HOME%` if that has a kubeconfig.
 fn home() -> Option<PathBuf> {
-    let home = super::env("HOME").map(PathBuf::from);
+    let home = variable("HOME").map(PathBuf::from);
     if cfg!(windows) { home.filter(|home| home.join(".kube/config").exists()).or_else(env::home_dir) } else { home }
-}
-
-/// PowerShell writes UTF-16, and Notepad a byte order mark.
-fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
-        _ => None,
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.into()).ok(),
-    }
-    .context("it is cut short, or is neither UTF-8 nor UTF-16; save it again as UTF-8")
 }
 
 fn parse(text: &str) -> Result<Map<String, Value>> {

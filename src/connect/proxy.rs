@@ -6,7 +6,7 @@ use anyhow::Result;
 use http::Uri;
 use ipnet::IpNet;
 
-use super::parse_url;
+use super::url::parse_url;
 
 const SCHEMES: [&str; 4] = ["http", "https", "socks5", "socks5h"];
 

@@ -1,6 +1,6 @@
 //! Holds a logged-in client, and replaces it when its credentials run out.
 
-use std::{fs, net::Ipv6Addr, sync::Arc, time::Duration};
+use std::{net::Ipv6Addr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -14,10 +14,13 @@ use secrecy::ExposeSecret;
 use tokio::sync::Mutex;
 
 use super::{
-    Flags, exec, redacted,
+    exec,
+    flags::Flags,
     target::{Target, has_static_credentials},
     tls,
+    url::redacted,
 };
+use crate::text_file;
 
 const DEFAULT_REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 const REREAD_FILES_AFTER: SignedDuration = SignedDuration::from_secs(60);
@@ -191,7 +194,7 @@ fn take_impersonation(user: &mut AuthInfo) -> Result<Vec<(HeaderName, HeaderValu
 
 /// Errors here and below name no file: people paste the secret itself where its path belongs.
 fn read_token(file: &str) -> Result<String> {
-    let text = fs::read_to_string(file).context("cannot read the token file")?;
+    let text = text_file::read(file).context("cannot read the token file")?;
     ensure!(!text.trim().is_empty(), "the token file is empty");
     Ok(text.trim().into())
 }

@@ -8,7 +8,13 @@ use kube::config::{AuthInfo, Cluster};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::{Flags, Kubeconfig, Section, env, flags::given, parse_url, proxy};
+use super::{
+    environment::variable,
+    flags::{Flags, given},
+    kubeconfig::{Kubeconfig, Section},
+    proxy,
+    url::parse_url,
+};
 
 const SERVICE_ACCOUNT_DIR: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
@@ -63,7 +69,7 @@ impl Target {
             named::<AuthInfo>(&config, Section::User, context.user.as_deref())?;
         }
         override_from_url(&mut user, &url);
-        let proxy = proxy::choose(&url, cluster.proxy_url.as_deref(), env)?;
+        let proxy = proxy::choose(&url, cluster.proxy_url.as_deref(), variable)?;
         Ok(Target { context: context_name, url, proxy, cluster, user })
     }
 }
@@ -90,9 +96,9 @@ fn no_server(config: &Kubeconfig, context: Option<&str>) -> String {
 }
 
 fn in_cluster() -> Option<(Cluster, AuthInfo)> {
-    let (host, port) = (env("KUBERNETES_SERVICE_HOST")?, env("KUBERNETES_SERVICE_PORT")?);
+    let (host, port) = (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
     let host = if host.parse::<Ipv6Addr>().is_ok() { format!("[{host}]") } else { host };
-    let directory = PathBuf::from(env("NRT_GC_SERVICE_ACCOUNT_DIR").as_deref().unwrap_or(SERVICE_ACCOUNT_DIR));
+    let directory = PathBuf::from(variable("NRT_GC_SERVICE_ACCOUNT_DIR").as_deref().unwrap_or(SERVICE_ACCOUNT_DIR));
     let file = |name: &str| Some(directory.join(name).to_string_lossy().into_owned());
     Some((
         Cluster {

@@ -12,23 +12,25 @@ use kube::config::Cluster;
 use openssl::x509::X509;
 use openssl_sys::{X509_V_FLAG_PARTIAL_CHAIN, X509_VERIFY_PARAM, X509_VERIFY_PARAM_new, X509_VERIFY_PARAM_set_flags};
 
+use crate::text_file;
+
 /// The cluster's certificate authorities, or else the system's, as DER.
 pub fn roots(cluster: &Cluster) -> Result<Vec<Vec<u8>>> {
     trust_intermediates_as_go_does();
     let pem = match (&cluster.certificate_authority_data, &cluster.certificate_authority) {
         (Some(data), _) => {
-            BASE64_STANDARD.decode(data).ok().context("certificate-authority-data is not valid base64")?
+            let bytes = BASE64_STANDARD.decode(data).ok().context("certificate-authority-data is not valid base64")?;
+            text_file::decode_lossy(&bytes)
         }
-        (None, Some(file)) => {
-            fs::read(file).with_context(|| format!("cannot read the certificate authority {file}"))?
-        }
+        (None, Some(file)) => text_file::decode_lossy(
+            &fs::read(file).with_context(|| format!("cannot read the certificate authority {file}"))?,
+        ),
         // A built-in OpenSSL does not know where this system keeps its roots.
         (None, None) => {
             return Ok(rustls_native_certs::load_native_certs().certs.iter().map(|der| der.to_vec()).collect());
         }
     };
     // One by one, since Go passes over a malformed certificate in a bundle.
-    let pem = String::from_utf8_lossy(&pem);
     let blocks = pem.split_inclusive("-----END CERTIFICATE-----");
     let roots: Vec<_> = blocks.filter_map(|block| X509::from_pem(block.as_bytes()).ok()?.to_der().ok()).collect();
     ensure!(!roots.is_empty(), "the certificate authority holds no PEM certificate; check the kubeconfig's cluster");

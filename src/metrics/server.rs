@@ -12,7 +12,7 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Metrics;
+use super::series::Metrics;
 
 const LONGEST_REQUEST: usize = 16 * 1024;
 const CONNECTION_LIFE: Duration = Duration::from_secs(5);

@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal};
 use dialoguer::{Input, console::Term};
 
 use super::{
-    Layout, Report,
+    layout::Layout,
+    report::Report,
     text::{count, escape, wants_colour},
 };
 

@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
-    Format, Layout, Row,
+    layout::{Format, Layout},
     row::Item,
+    row::Row,
     table::{Extras, Table},
     text::{json, wants_colour, write_stdout, yaml},
 };

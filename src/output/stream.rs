@@ -6,7 +6,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{
-    Format, Layout, Row,
+    layout::{Format, Layout},
+    row::Row,
     table::{Extras, Table},
     text::{escape_json, wants_colour, write_stdout, yaml},
 };

@@ -3,7 +3,11 @@
 use comfy_table::{Cell, Color, ColumnConstraint, Table as Grid, Width, presets::NOTHING};
 use jiff::Timestamp;
 
-use super::{Format, Layout, Row, text::escape};
+use super::{
+    layout::{Format, Layout},
+    row::Row,
+    text::escape,
+};
 use crate::{
     duration,
     orphan::{NODE_LEASE_NAMESPACE, Outcome, Status},

@@ -67,3 +67,37 @@ fn the_backup_is_whole_before_the_first_delete_and_holds_all_that_goes() {
     let backup: Value = serde_json::from_str(&proxy.shell.read("at-delete.json")).unwrap();
     assert_eq!(backup, json!({ "apiVersion": "v1", "kind": "List", "items": [NRT.object("c")] }));
 }
+
+#[test]
+fn kill_9_leaves_no_part_of_a_backup_under_its_name() {
+    let cluster = Cluster::with(&["a"], &["b", "c"]);
+    let proxy = Proxy::start(&cluster);
+    proxy.on("get", &NRT, ALWAYS, || Action::Stall);
+    let prune = proxy.shell.spawn("prune --yes --backup saved.json");
+    prune.until("the backup has begun", || proxy.count("get", &NRT) > 0);
+    prune.signal(Signal::SIGKILL);
+    prune.finish();
+    assert!(!proxy.shell.path("saved.json").exists());
+}
+
+#[test]
+fn a_file_that_appears_during_the_backup_is_not_overwritten() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let proxy = Proxy::start(&cluster);
+    let path = proxy.shell.path("saved.json");
+    proxy.on("get", &NRT, 1, move || {
+        fs::write(&path, "precious").unwrap();
+        Action::Pass
+    });
+    proxy.shell.run("prune --yes --backup saved.json").exits(1).says("nothing was deleted");
+    assert_eq!((proxy.shell.read("saved.json"), cluster.names(&NRT)), ("precious".into(), vec!["b".into()]));
+}
+
+#[test]
+fn kubectl_create_restores_a_backup_of_the_first_release() {
+    let cluster = Cluster::empty();
+    let shell = cluster.shell();
+    shell.write("saved.json", include_str!("../fixtures/backup-v1.json"));
+    shell.kubectl("create -f saved.json").exits(0);
+    assert_eq!([NRT, FEATURE, LEASE].map(|kind| cluster.names(&kind).len()), [1, 1, 1]);
+}

@@ -2,16 +2,17 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{self, File, OpenOptions},
+    fs::File,
     io::{self, BufWriter, Write},
     path::Path,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::{
     Map, Value,
     value::{RawValue, to_raw_value},
 };
+use tempfile::NamedTempFile;
 
 use crate::orphan::Kind;
 
@@ -28,7 +29,11 @@ const SET_BY_SERVER: [&str; 8] = [
 
 /// Finds the usual mistakes before the scan and the prompt, and in a dry run.
 pub fn check(path: &Path) -> Result<()> {
-    ensure!(path.symlink_metadata().is_err(), "it already exists and is never overwritten; choose another name");
+    match path.symlink_metadata() {
+        Ok(_) => bail!("it already exists and is never overwritten; choose another name"),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        Err(error) => return Err(error.into()),
+    }
     ensure!(directory(path).is_dir(), "its directory does not exist; create that, or choose another path");
     Ok(())
 }
@@ -37,21 +42,17 @@ fn directory(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Removed when dropped unfinished, so that a part is never taken for the whole.
+/// Gets its name only once it is whole, so that not even `kill -9` leaves a part to be taken for a backup.
 pub struct Backup<'a> {
     path: &'a Path,
-    file: BufWriter<File>,
+    file: BufWriter<NamedTempFile>,
     separator: &'static str,
-    finished: bool,
 }
 
 impl<'a> Backup<'a> {
     pub fn create(path: &'a Path) -> io::Result<Self> {
-        let mut options = OpenOptions::new();
-        options.write(true).create_new(true);
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut backup = Backup { path, file: BufWriter::new(options.open(path)?), separator: "\n", finished: false };
+        let file = tempfile::Builder::new().prefix(".nrt-gc-").suffix(".partial").tempfile_in(directory(path))?;
+        let mut backup = Backup { path, file: BufWriter::new(file), separator: "\n" };
         backup.file.write_all(br#"{"apiVersion":"v1","kind":"List","items":["#)?;
         Ok(backup)
     }
@@ -70,21 +71,13 @@ impl<'a> Backup<'a> {
     /// Returns once the file, and its name, would survive a power cut.
     pub fn finish(mut self) -> io::Result<()> {
         self.file.write_all(b"\n]}\n")?;
-        self.file.flush()?;
-        self.file.get_ref().sync_all()?;
-        #[cfg(unix)]
-        File::open(directory(self.path))?.sync_all()?;
-        self.finished = true;
-        Ok(())
-    }
-}
-
-impl Drop for Backup<'_> {
-    fn drop(&mut self) {
-        if !self.finished {
-            // The error that led here is the one worth reporting.
-            let _ = fs::remove_file(self.path);
+        let file = self.file.into_inner()?;
+        file.as_file().sync_all()?;
+        file.persist_noclobber(self.path)?;
+        if cfg!(unix) {
+            File::open(directory(self.path))?.sync_all()?;
         }
+        Ok(())
     }
 }
 
