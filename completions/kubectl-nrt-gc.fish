@@ -124,7 +124,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s y -l yes -d 'Delete, without asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l allow-all -d 'Go on even if no Node is visible, or a --rule matches no live Node'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l allow-all -d 'Lift every guard: go on even if no Node is visible, or a --rule matches no live Node or contradicts a built-in kind'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l no-headers -d 'Print tables without their header line'
@@ -171,7 +171,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s y -l yes -d 'Delete, without asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l allow-all -d 'Go on even if no Node is visible, or a --rule matches no live Node'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l allow-all -d 'Lift every guard: go on even if no Node is visible, or a --rule matches no live Node or contradicts a built-in kind'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l no-headers -d 'Print tables without their header line'

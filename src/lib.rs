@@ -11,8 +11,14 @@ mod duration;
 mod metrics;
 mod orphan;
 mod output;
-mod shutdown;
+mod stop;
+mod task;
 mod text_file;
+mod transport;
+mod watch;
+
+#[cfg(test)]
+mod testing;
 
 use std::{env, ffi::OsString, path::Path, process::ExitCode};
 
@@ -40,11 +46,12 @@ pub fn main() -> ExitCode {
         log::error!("{error:#}");
         Exit::Failed
     });
+    log::logger().flush();
     exit.into()
 }
 
 fn run(cli: &Cli) -> Result<Exit> {
-    // The command runs on this thread. Connections, probes and signals have the other, and go on when a pipe blocks.
+    // The command runs on this thread. Connections, deletes, probes and signals have the other, and go on when a pipe blocks.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let exit = runtime.block_on(async {
         match &cli.command {

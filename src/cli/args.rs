@@ -5,7 +5,10 @@ use std::{net::IpAddr, path::PathBuf, time::Duration};
 use clap::{Args, ValueHint};
 
 use super::selection::{Selection, not_blank};
-use crate::{cluster::DryRun, duration};
+use crate::{
+    cluster::{Deletion, DryRun},
+    duration,
+};
 
 /// Show each object that has no Node, and why; changes nothing
 #[derive(Args)]
@@ -111,9 +114,15 @@ pub struct Deleting {
     #[arg(long, value_name = "N", default_value = "16", value_parser = concurrency)]
     pub concurrency: usize,
 
-    /// Go on even if no Node is visible, or a --rule matches no live Node
+    /// Lift every guard: go on even if no Node is visible, or a --rule matches no live Node or contradicts a built-in kind
     #[arg(long)]
     pub allow_all: bool,
+}
+
+impl Deleting {
+    pub fn deletion(&self) -> Deletion {
+        Deletion { dry_run: self.dry_run, concurrency: self.concurrency, start_within: None }
+    }
 }
 
 fn concurrency(text: &str) -> Result<usize, &'static str> {

@@ -10,7 +10,7 @@ use clap::{
 use crate::{
     cluster::Scope,
     duration,
-    orphan::{BUILT_IN, BuiltIn, Filter, Rule},
+    orphan::{CATALOG, Entry, Filter, Rule},
     output::{Format, Layout},
 };
 
@@ -18,7 +18,7 @@ use crate::{
 pub struct Selection {
     /// The built-in kinds to look at, separated by commas [default: nrt]
     #[arg(long, value_delimiter = ',', value_parser = KindsParser, help_heading = "Objects")]
-    kinds: Vec<&'static [BuiltIn]>,
+    kinds: Vec<&'static [Entry]>,
 
     /// Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default
     #[arg(long = "rule", value_name = "RULE", help_heading = "Objects")]
@@ -63,7 +63,10 @@ impl Selection {
             rules: self.rules(),
             selector: self.selector.clone(),
             namespace: self.namespace.clone().filter(|_| !self.all_namespaces),
-            filter: Filter { nodes: nodes.iter().cloned().collect(), older_than: self.older_than },
+            filter: Filter {
+                nodes: nodes.iter().map(|node| node.as_str().into()).collect(),
+                older_than: self.older_than,
+            },
             ignore_heartbeat: self.ignore_heartbeat,
         }
     }
@@ -89,8 +92,8 @@ impl Selection {
     }
 
     fn rules(&self) -> Vec<Rule> {
-        let default = &BUILT_IN[..usize::from(self.kinds.is_empty() && self.rules.is_empty())];
-        let built_in = self.kinds.iter().copied().flatten().chain(default).map(BuiltIn::rule);
+        let default = &CATALOG[..usize::from(self.kinds.is_empty() && self.rules.is_empty())];
+        let built_in = self.kinds.iter().copied().flatten().chain(default).map(Rule::built_in);
         let mut rules = Vec::new();
         for rule in built_in.chain(self.rules.iter().cloned()) {
             if !rules.contains(&rule) {
@@ -112,14 +115,14 @@ struct KindsParser;
 
 impl KindsParser {
     fn names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().map(|kind| kind.names[0]).chain(["all"])
+        CATALOG.iter().map(|kind| kind.names[0]).chain(["all"])
     }
 
-    fn kinds(text: String) -> Result<&'static [BuiltIn], String> {
+    fn kinds(text: String) -> Result<&'static [Entry], String> {
         if text.trim().eq_ignore_ascii_case("all") {
-            return Ok(BUILT_IN);
+            return Ok(CATALOG);
         }
-        BUILT_IN.iter().find(|kind| kind.is_called(text.trim())).map(std::slice::from_ref).ok_or_else(|| {
+        CATALOG.iter().find(|kind| kind.is_called(text.trim())).map(std::slice::from_ref).ok_or_else(|| {
             format!(
                 "choose from {}, or describe another kind with --rule",
                 Self::names().collect::<Vec<_>>().join(", ")
@@ -129,7 +132,7 @@ impl KindsParser {
 }
 
 impl TypedValueParser for KindsParser {
-    type Value = &'static [BuiltIn];
+    type Value = &'static [Entry];
 
     fn parse_ref(&self, command: &Command, arg: Option<&Arg>, value: &OsStr) -> Result<Self::Value, clap::Error> {
         StringValueParser::new().try_map(Self::kinds).parse_ref(command, arg, value)

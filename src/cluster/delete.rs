@@ -1,27 +1,31 @@
-//! The one path by which anything is deleted.
+//! The one path by which an object is deleted: ask for its Node, then delete on condition that it is unchanged.
 
 use std::{
-    cell::Cell,
-    collections::BTreeMap,
     future::pending,
     pin::pin,
+    sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
     time::{Duration, SystemTime},
 };
 
 use http::StatusCode;
+use kube::api::{DeleteParams, Preconditions};
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{json, value::RawValue};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
 use super::{
-    api::{Api, Attempt},
-    call::{Call, Collection, NODES, Shape},
-    error::{ApiError, Cause},
+    collection::{Collection, NODES, Shape},
+    handle::Cluster,
+    list::get_once,
 };
 use crate::{
-    orphan::{Object, Orphan, Outcome},
-    shutdown::Shutdown,
+    orphan::{Orphan, Outcome},
+    stop::Stop,
+    transport::{ApiError, Attempt, Call, Cause, Verb},
 };
 
+/// How old a Node's absence may be when the DELETE is sent. An older one is asked for again: the process may have
+/// been suspended, or a connection slow to open, while the Node came back. It grows for a server that is just slow.
 const FRESH_FOR: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(3), Duration::from_secs(10)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -31,147 +35,145 @@ pub enum DryRun {
     None,
 }
 
-/// An orphan in full, as the server has it now.
-pub enum Snapshot {
-    /// Its top-level fields, unparsed.
-    AsScanned(BTreeMap<String, Box<RawValue>>),
-    /// It is gone or has changed, and is not to be deleted.
-    Overtaken(Outcome),
+pub struct Delete<'a> {
+    cluster: &'a Cluster,
+    orphan: &'a Orphan,
+    dry_run: DryRun,
+    stop: &'a Stop,
+    call: Call,
+    has_begun: AtomicBool,
+    /// How many DELETEs were sent that may have taken effect unseen.
+    unanswered: AtomicU32,
 }
 
-impl Api {
-    /// `None` when `shutdown` came first and the object was certainly left alone.
-    pub async fn delete(&self, orphan: Orphan<'_>, dry_run: DryRun, shutdown: &Shutdown) -> Option<Outcome> {
-        let call = &delete_call(orphan.object(), dry_run);
-        // How many DELETEs were sent that may have taken effect unseen.
-        let unanswered = &Cell::new(0_u32);
+pub struct Ending {
+    pub outcome: Outcome,
+    /// Whether it failed through the server's fault.
+    pub strained: bool,
+}
 
-        // A retry starts again here: the Node may have come back while the DELETE was throttled.
-        let mut work = pin!(self.retrying(call, |attempt| async move {
-            if node_exists_now(&attempt, orphan.node()).await? {
-                return Ok(Outcome::NodeReturned);
-            }
-            if dry_run == DryRun::Client {
-                return Ok(Outcome::WouldDelete);
-            }
-            if shutdown.is_requested() {
-                return pending().await;
-            }
-            unanswered.update(|count| count + u32::from(dry_run == DryRun::None));
-            let result = send(&attempt, call, orphan.object(), dry_run).await;
-            if result.as_ref().err().is_none_or(was_turned_away) {
-                unanswered.update(|count| count.saturating_sub(1));
-            }
-            result
-        }));
+impl<'a> Delete<'a> {
+    pub fn new(cluster: &'a Cluster, orphan: &'a Orphan, dry_run: DryRun, stop: &'a Stop) -> Self {
+        let object = orphan.object();
+        let (uid, resource_version) = (Some(object.uid.to_string()), Some(object.resource_version.to_string()));
+        // No propagation policy, since one would make the server strip the finalizers of the others.
+        let params = DeleteParams {
+            dry_run: dry_run != DryRun::None,
+            preconditions: Some(Preconditions { uid, resource_version }),
+            ..DeleteParams::default()
+        };
+        let call = Collection::holding(object).delete(&object.name, &params);
+        Delete { cluster, orphan, dry_run, stop, call, has_begun: false.into(), unanswered: 0.into() }
+    }
 
-        let result = tokio::select! {
+    /// `None` when it was stopped, or `closed` before its turn came, and the object was certainly left alone.
+    pub async fn run(&self, closed: &CancellationToken) -> Option<Ending> {
+        // A retry starts again with the Node, which may have come back while the DELETE was throttled.
+        let mut work = pin!(self.cluster.transport.retrying(&self.call, |attempt| self.attempt(attempt)));
+        let turned_back = async {
+            closed.cancelled().await;
+            if self.has_begun.load(Relaxed) {
+                pending().await
+            }
+        };
+        let mut result = tokio::select! {
             biased;
-            () = shutdown.requested() => None,
+            () = self.stop.requested() => None,
+            () = turned_back => None,
             result = &mut work => Some(result),
         };
-        let result = match result {
-            None if unanswered.get() > 0 => tokio::select! {
-                () = shutdown.overdue() => None,
-                result = work => Some(result),
-            },
-            result => result,
+        if result.is_none() && self.unanswered.load(Relaxed) > 0 {
+            result = self.stop.until_overdue(work).await;
+        }
+
+        let strained = matches!(&result, Some(Err(error)) if error.is_strain());
+        let failed = |verb: Verb, cause: String| Outcome::Failed { operation: verb.name(), cause };
+        let unsure = |verb: Verb, why: &str| {
+            failed(verb, format!("{why}; a DELETE got no clear answer, so check whether the object still exists"))
         };
-
-        let unsure = |operation: &'static str, why: &str| Outcome::Failed {
-            operation,
-            cause: format!("{why}; a DELETE got no clear answer, so check whether the object still exists"),
+        let outcome = match (result.and_then(Result::transpose), self.unanswered.load(Relaxed) > 0) {
+            (None, false) => return None,
+            (None, true) => unsure(Verb::Delete, "interrupted"),
+            (Some(Ok(Outcome::NodeReturned)), true) => unsure(Verb::Delete, "its Node exists again"),
+            (Some(Ok(Outcome::Changed)), true) => unsure(Verb::Delete, "it has changed"),
+            (Some(Ok(outcome)), _) => outcome,
+            (Some(Err(error)), true) => unsure(error.verb, &error.to_string()),
+            (Some(Err(error)), false) => failed(error.verb, error.to_string()),
         };
-        match (result, unanswered.get() > 0) {
-            (None, false) => None,
-            (None, true) => Some(unsure("delete", "interrupted")),
-            (Some(Ok(Outcome::NodeReturned)), true) => Some(unsure("delete", "its Node exists again")),
-            (Some(Ok(Outcome::Changed)), true) => Some(unsure("delete", "it has changed")),
-            (Some(Ok(outcome)), _) => Some(outcome),
-            (Some(Err(error)), true) => Some(unsure(error.verb, &error.to_string())),
-            (Some(Err(error)), false) => Some(Outcome::Failed { operation: error.verb, cause: error.to_string() }),
-        }
+        Some(Ending { outcome, strained })
     }
 
-    pub async fn snapshot(&self, orphan: Orphan<'_>) -> Result<Snapshot, ApiError> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Identity<'a> {
-            uid: &'a str,
-            resource_version: &'a str,
+    /// `None` when it was stopped.
+    async fn attempt(&self, attempt: Attempt<'_>) -> Result<Option<Outcome>, ApiError> {
+        self.has_begun.store(true, Relaxed);
+        for allowance in FRESH_FOR {
+            // By both clocks: the monotonic one stops while a laptop sleeps, and the other can be set back.
+            let asked = (Instant::now(), SystemTime::now());
+            let is_fresh = || asked.0.elapsed() < allowance && asked.1.elapsed().is_ok_and(|age| age < allowance);
+            if self.node_exists(&attempt).await? {
+                return Ok(Some(Outcome::NodeReturned));
+            }
+            if self.dry_run == DryRun::Client {
+                return Ok(Some(Outcome::WouldDelete));
+            }
+            let outcome = self.send_if(&attempt, || is_fresh() && !self.stop.is_requested()).await?;
+            if outcome.is_some() || self.stop.is_requested() {
+                return Ok(outcome);
+            }
         }
+        let why = "the server's answers come too late to act on; try again when it is less busy";
+        Err(attempt.error(&NODES.get(self.orphan.node(), Shape::Metadata), Cause::InDoubt(why.into())))
+    }
 
-        let object = orphan.object();
-        let fields: Option<BTreeMap<String, Box<RawValue>>> =
-            self.named(Collection::holding(object), &object.name, Shape::Whole).await?;
-        let Some(fields) = fields else { return Ok(Snapshot::Overtaken(Outcome::AlreadyGone)) };
-        let identity = fields.get("metadata").and_then(|raw| serde_json::from_str::<Identity<'_>>(raw.get()).ok());
-        let same =
-            identity.is_some_and(|now| *now.uid == *object.uid && *now.resource_version == *object.resource_version);
-        Ok(if same { Snapshot::AsScanned(fields) } else { Snapshot::Overtaken(Outcome::Changed) })
+    /// A Node that owns the object counts too.
+    async fn node_exists(&self, attempt: &Attempt<'_>) -> Result<bool, ApiError> {
+        let node = self.orphan.node();
+        let mut names: Vec<&str> = self.orphan.object().owner_nodes().filter(|owner| *owner != node).collect();
+        names.push(node);
+        for name in names {
+            if get_once::<IgnoredAny>(self.cluster, attempt, NODES, name, Shape::Metadata).await?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn send_if(&self, attempt: &Attempt<'_>, may_send: impl Fn() -> bool) -> Result<Option<Outcome>, ApiError> {
+        let for_real = u32::from(self.dry_run == DryRun::None);
+        self.unanswered.fetch_add(for_real, Relaxed);
+        let reply = attempt.fetch_if::<Reply>(&self.call, may_send).await;
+        if reply.as_ref().err().is_none_or(was_turned_away) {
+            self.unanswered.fetch_sub(for_real, Relaxed);
+        }
+        Ok(Some(match reply {
+            Ok(None) => return Ok(None),
+            Ok(Some(_)) if self.dry_run != DryRun::None => Outcome::WouldDelete,
+            Ok(Some(reply)) if reply.metadata.finalizers.is_empty() => Outcome::Deleted,
+            Ok(Some(reply)) => Outcome::Finalizing { finalizers: reply.metadata.finalizers.join(", ") },
+            Err(error) if error.is_absence_of(&self.orphan.object().name) => Outcome::AlreadyGone,
+            Err(error) if error.is_servers(StatusCode::CONFLICT) => Outcome::Changed,
+            Err(error) => return Err(error),
+        }))
     }
 }
 
-/// An absence that took long to reach us is asked for again. The process may have been suspended,
-/// or blocked on a full pipe, while the Node came back. The allowance grows for a server that is just slow.
-async fn node_exists_now(attempt: &Attempt<'_>, node: &str) -> Result<bool, ApiError> {
-    for allowance in FRESH_FOR {
-        // The wall clock, because the monotonic one stops while a laptop sleeps.
-        let asked = SystemTime::now();
-        if attempt.named::<IgnoredAny>(NODES, node, Shape::Metadata).await?.is_some() {
-            return Ok(true);
-        }
-        if asked.elapsed().is_ok_and(|age| age < allowance) {
-            return Ok(false);
-        }
-    }
-    let too_old = Cause::BadReply("its answers come too late to act on; try again when it is less busy".into());
-    Err(attempt.api.error(&NODES.get(node, Shape::Metadata), too_old))
+/// A Status, or the object if it is still there or its API returns what it removed.
+#[derive(Deserialize)]
+struct Reply {
+    #[serde(rename = "kind")]
+    _kind: IgnoredAny,
+    #[serde(default)]
+    metadata: Remains,
 }
 
-/// Sets no propagation policy, since one would make the server strip the finalizers of the others.
-fn delete_call(object: &Object, dry_run: DryRun) -> Call {
-    let mut options = json!({
-        "apiVersion": "v1",
-        "kind": "DeleteOptions",
-        "preconditions": {
-            "uid": object.uid,
-            "resourceVersion": object.resource_version,
-        },
-    });
-    // In the body: when there is one, the server ignores `?dryRun=All` and deletes.
-    if dry_run != DryRun::None {
-        options["dryRun"] = json!(["All"]);
-    }
-    Collection::holding(object).delete(&object.name, options.to_string().into_bytes())
-}
-
-async fn send(attempt: &Attempt<'_>, call: &Call, object: &Object, dry_run: DryRun) -> Result<Outcome, ApiError> {
-    /// A Status, or the object if it is still there or its API returns what it removed.
-    #[derive(Deserialize)]
-    struct Reply {
-        #[serde(rename = "kind")]
-        _kind: IgnoredAny,
-        #[serde(default)]
-        metadata: Remains,
-    }
-    #[derive(Default, Deserialize)]
-    struct Remains {
-        #[serde(default)]
-        finalizers: Vec<String>,
-    }
-
-    match attempt.fetch::<Reply>(call).await {
-        Ok(_) if dry_run != DryRun::None => Ok(Outcome::WouldDelete),
-        Ok(reply) if reply.metadata.finalizers.is_empty() => Ok(Outcome::Deleted),
-        Ok(reply) => Ok(Outcome::Finalizing { finalizers: reply.metadata.finalizers.join(", ") }),
-        Err(error) if error.is_absence_of(Collection::holding(object), &object.name) => Ok(Outcome::AlreadyGone),
-        Err(error) if error.is(StatusCode::CONFLICT) => Ok(Outcome::Changed),
-        Err(error) => Err(error),
-    }
+#[derive(Default, Deserialize)]
+struct Remains {
+    #[serde(default)]
+    finalizers: Vec<String>,
 }
 
 /// After any other error the delete may still have happened.
 fn was_turned_away(error: &ApiError) -> bool {
-    error.code().is_some_and(|code| code.is_client_error()) || matches!(error.cause, Cause::Login(_))
+    error.code().is_some_and(|code| code.is_client_error())
+        || matches!(error.cause, Cause::Login(_) | Cause::BadRequest(_))
 }

@@ -2,23 +2,26 @@
 
 use std::{
     collections::HashSet,
+    convert::identity,
     hash::{BuildHasher, RandomState},
     sync::atomic::Ordering::Relaxed,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use http::StatusCode;
+use kube::api::ListParams;
 use serde::de::DeserializeOwned;
+use tokio::time::Instant;
 
 use super::{
-    api::{Api, Attempt},
-    call::{Call, Collection, Shape},
-    error::{ApiError, Cause},
-    wire::Page,
+    collection::{Collection, Shape, field_is},
+    handle::Cluster,
+    page::{MOST_OBJECTS, Page, PageOf},
 };
+use crate::transport::{ApiError, Attempt, Cause, OVER_LIMIT};
 
-const USUAL_PAGE: u32 = 500;
-const MOST_OBJECTS: usize = 1_000_000;
+pub const USUAL_PAGE: u32 = 500;
+pub const LOOKUPS_AT_ONCE: usize = 16;
 const MOST_EMPTY_PAGES: usize = 1_000;
 const MOST_RESTARTS: usize = 3;
 
@@ -27,73 +30,62 @@ pub struct List<T> {
     pub resource_version: String,
 }
 
-impl Api {
-    /// `keep` reduces each page as it arrives.
-    pub(super) async fn list<W, T>(
-        &self,
-        call: &Call,
-        keep: impl Fn(Page<W>) -> Result<Vec<T>, String>,
-    ) -> Result<List<T>, ApiError>
-    where
-        W: DeserializeOwned + Send + 'static,
-    {
-        for _ in 0..MOST_RESTARTS {
-            match self.pages(call, &keep).await {
-                // The 410 offers a token to go on with, but that would join two different states.
-                Err(error) if error.is(StatusCode::GONE) => log::debug!("starting the list again: {error}"),
-                result => return result,
+/// `keep` reduces each item as it arrives. No `resourceVersion` is set, so the read is consistent.
+pub async fn list<Wire: DeserializeOwned + 'static, T: Send + 'static>(
+    cluster: &Cluster,
+    from: Collection<'_>,
+    params: ListParams,
+    shape: Shape,
+    keep: impl Fn(Wire) -> T + Clone + Send + Sync + 'static,
+) -> Result<List<T>, ApiError> {
+    let mut restarts = 0;
+    loop {
+        match pages(cluster, from, params.clone(), shape, keep.clone()).await {
+            // The 410 offers a token to go on with, but that would join two different states.
+            Err(error) if error.is(StatusCode::GONE) && restarts < MOST_RESTARTS => {
+                log::debug!("starting the list again: {error}");
+                restarts += 1;
             }
-        }
-        self.pages(call, &keep).await
-    }
-
-    async fn pages<W, T>(
-        &self,
-        call: &Call,
-        keep: impl Fn(Page<W>) -> Result<Vec<T>, String>,
-    ) -> Result<List<T>, ApiError>
-    where
-        W: DeserializeOwned + Send + 'static,
-    {
-        let bad_reply = |why: String| self.error(call, Cause::BadReply(why));
-        let (started, mut limit) = (Instant::now(), self.chunk_size.unwrap_or(USUAL_PAGE));
-        let (hasher, mut tokens) = (RandomState::new(), HashSet::new());
-        let (mut items, mut empty_pages, mut token) = (Vec::new(), 0, None);
-        loop {
-            let request = call.clone().with("limit", (limit > 0).then_some(limit)).with("continue", token);
-            let mut page: Page<W> = self.fetch(&request).await?;
-            if self.chunk_size.is_none() && tokens.is_empty() {
-                limit = later_page_size(page.metadata.remaining_item_count.unwrap_or(0), started.elapsed());
-            }
-            let next = std::mem::take(&mut page.metadata.continue_token);
-            let resource_version = std::mem::take(&mut page.metadata.resource_version);
-            let kept = keep(page).map_err(bad_reply)?;
-            self.listed.fetch_add(kept.len(), Relaxed);
-            empty_pages += usize::from(kept.is_empty());
-            items.extend(kept);
-
-            if next.is_empty() {
-                return Ok(List { items, resource_version });
-            }
-            if !tokens.insert(hasher.hash_one(&next)) {
-                return Err(bad_reply(
-                    "a continue token repeats, so the list would never end; try --chunk-size=0".into(),
-                ));
-            }
-            if items.len() > MOST_OBJECTS || empty_pages > MOST_EMPTY_PAGES {
-                return Err(bad_reply(format!(
-                    "the list exceeds the limit of {MOST_OBJECTS} objects or {MOST_EMPTY_PAGES} empty pages"
-                )));
-            }
-            token = Some(next);
+            result => return result,
         }
     }
+}
 
-    pub(super) async fn named<T>(&self, from: Collection<'_>, name: &str, shape: Shape) -> Result<Option<T>, ApiError>
-    where
-        T: DeserializeOwned + Send + 'static,
-    {
-        self.retrying(&from.get(name, shape), |attempt| async move { attempt.named(from, name, shape).await }).await
+async fn pages<Wire: DeserializeOwned + 'static, T: Send + 'static>(
+    cluster: &Cluster,
+    from: Collection<'_>,
+    mut params: ListParams,
+    shape: Shape,
+    keep: impl Fn(Wire) -> T + Clone + Send + Sync + 'static,
+) -> Result<List<T>, ApiError> {
+    let (started, keep) = (Instant::now(), &keep);
+    let (hasher, mut tokens) = (RandomState::new(), HashSet::new());
+    let (mut items, mut empty_pages) = (Vec::new(), 0);
+    params.limit = Some(cluster.chunk_size.unwrap_or(USUAL_PAGE)).filter(|&limit| limit > 0);
+    loop {
+        let call = &from.list(&params, shape);
+        let bad_reply = |why: String| cluster.transport.error(call, Cause::BadReply(why));
+        let Page { metadata, items: page } = cluster
+            .transport
+            .retrying(call, |attempt| async move { attempt.fetch_with(call, PageOf::new(keep.clone())).await })
+            .await?;
+        cluster.listed.fetch_add(page.len(), Relaxed);
+        empty_pages += usize::from(page.is_empty());
+        if items.len() + page.len() > MOST_OBJECTS || empty_pages > MOST_EMPTY_PAGES {
+            return Err(bad_reply(format!("{OVER_LIMIT} {MOST_OBJECTS} objects or {MOST_EMPTY_PAGES} empty pages")));
+        }
+        items.extend(page);
+
+        if metadata.continue_token.is_empty() {
+            return Ok(List { items, resource_version: metadata.resource_version });
+        }
+        if cluster.chunk_size.is_none() && tokens.is_empty() {
+            params.limit = Some(later_page_size(metadata.remaining_item_count.unwrap_or(0), started.elapsed()));
+        }
+        if !tokens.insert(hasher.hash_one(&metadata.continue_token)) {
+            return Err(bad_reply("a continue token repeats, so the list would never end; try --chunk-size=0".into()));
+        }
+        params.continue_token = Some(metadata.continue_token);
     }
 }
 
@@ -104,32 +96,44 @@ fn later_page_size(remaining: u32, first_page_took: Duration) -> u32 {
     remaining.div_ceil(10).min(per_second as u32).max(USUAL_PAGE)
 }
 
-impl Attempt<'_> {
-    /// `None` only on the API server's own word.
-    pub async fn named<T>(&self, from: Collection<'_>, name: &str, shape: Shape) -> Result<Option<T>, ApiError>
-    where
-        T: DeserializeOwned + Send + 'static,
-    {
-        let get = from.get(name, shape);
-        if !self.api.get_forbidden.edit(|resources| resources.contains(&get.resource)) {
-            match self.fetch(&get).await {
-                Ok(object) => return Ok(Some(object)),
-                Err(error) if error.is_absence_of(from, name) => return Ok(None),
-                // nfd-gc's role can only list. That is slower, so it is not the first choice.
-                Err(error) if error.is(StatusCode::FORBIDDEN) => {
-                    self.api.get_forbidden.edit(|resources| resources.insert(get.resource));
-                }
-                Err(error) => return Err(error),
-            }
-        }
+/// `None` only on the API server's own word.
+pub async fn get<T: DeserializeOwned + Send + 'static>(
+    cluster: &Cluster,
+    from: Collection<'_>,
+    name: &str,
+    shape: Shape,
+) -> Result<Option<T>, ApiError> {
+    let call = &from.get(name, shape);
+    cluster
+        .transport
+        .retrying(call, |attempt| async move { get_once(cluster, &attempt, from, name, shape).await })
+        .await
+}
 
-        let list = from.list_named(name, shape);
-        let page: Page<T> = self.fetch(&list).await?;
-        let whole = page.metadata.continue_token.is_empty();
-        let bad_reply = |why: String| self.api.error(&list, Cause::BadReply(why));
-        let mut items = page.into_items().map_err(bad_reply)?;
-        if whole && items.len() <= 1 { Ok(items.pop()) } else { Err(bad_reply("it ignores the field selector".into())) }
+pub async fn get_once<T: DeserializeOwned + Send + 'static>(
+    cluster: &Cluster,
+    attempt: &Attempt<'_>,
+    from: Collection<'_>,
+    name: &str,
+    shape: Shape,
+) -> Result<Option<T>, ApiError> {
+    let get = from.get(name, shape);
+    if !cluster.get_forbidden.lock().contains(&get.resource) {
+        match attempt.fetch(&get).await {
+            Ok(object) => return Ok(Some(object)),
+            Err(error) if error.is_absence_of(name) => return Ok(None),
+            // nfd-gc's role can only list. That is slower, so it is not the first choice.
+            Err(error) if error.is(StatusCode::FORBIDDEN) => _ = cluster.get_forbidden.lock().insert(get.resource),
+            Err(error) => return Err(error),
+        }
     }
+
+    let list = from.list(&field_is("metadata.name", name), shape);
+    let mut page = attempt.fetch_with(&list, PageOf::new(identity::<T>)).await?;
+    if page.items.len() > 1 || !page.metadata.continue_token.is_empty() {
+        return Err(attempt.error(&list, Cause::BadReply("it ignores the field selector".into())));
+    }
+    Ok(page.items.pop())
 }
 
 #[cfg(test)]

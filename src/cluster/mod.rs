@@ -1,20 +1,28 @@
-//! Every call to the API server.
+//! What is asked of the API server, as plain functions over a [`Cluster`].
 
-mod api;
-mod body;
-mod call;
+mod collection;
 mod delete;
+mod delete_all;
 mod discovery;
-mod error;
-mod heartbeats;
+mod handle;
+mod leases;
 mod list;
 mod node_watch;
-mod pacer;
+mod nodes;
+mod objects;
+mod page;
 mod scan;
+mod snapshot;
 mod wire;
 
-pub use api::{Api, Patience};
-pub use delete::{DryRun, Snapshot};
-pub use error::ApiError;
-pub use node_watch::{NodeEvent, NodeWatch};
-pub use scan::{Scanner, Scope, Sweep};
+#[cfg(test)]
+mod tests;
+
+pub use delete::DryRun;
+pub use delete_all::{Deletion, delete_all};
+pub use handle::Cluster;
+pub use node_watch::{CATCH_UP, LONGEST_SILENCE, NodeEvent, watch_nodes};
+pub use nodes::{Hostnames, list_nodes};
+pub use objects::Scope;
+pub use scan::{Reading, Recheck, Sweep, recheck, rediscover, sweep};
+pub use snapshot::{Snapshot, snapshot};

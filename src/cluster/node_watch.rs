@@ -6,94 +6,106 @@
 
 use std::{convert::Infallible, io, sync::Arc, time::Duration};
 
-use futures::{StreamExt, TryStreamExt};
+use futures::{FutureExt, Stream, StreamExt, TryStreamExt, channel::mpsc::UnboundedSender};
 use http::StatusCode;
 use http_body_util::BodyExt;
-use kube::{client::Body, core::Status};
-use serde::Deserialize;
+use kube::{
+    api::{WatchEvent, WatchParams},
+    client::Body,
+};
 use tokio::{
-    sync::mpsc,
+    sync::Notify,
     time::{Instant, sleep_until},
 };
 use tokio_util::{
     codec::{FramedRead, LinesCodec},
     io::StreamReader,
-    task::AbortOnDropHandle,
 };
 
-use super::{
-    api::Api,
-    body::not_json,
-    call::NODES,
-    error::{ApiError, Cause},
+use super::{collection::NODES, handle::Cluster, nodes::WireNode};
+use crate::{
+    orphan::Node,
+    task::spawn_feeding,
+    transport::{ApiError, Cause, not_json},
 };
 
+/// The shortest request that the server can be asked for.
+pub const CATCH_UP: Duration = Duration::from_secs(1);
 /// The server is asked to end each request this soon, so that a silent connection stands out.
 const LONGEST_REQUEST: Duration = Duration::from_secs(30);
-const SHORTEST_REQUEST: Duration = Duration::from_secs(1);
 const LATENESS_ALLOWED: Duration = Duration::from_secs(5);
+pub const LONGEST_SILENCE: Duration = LONGEST_REQUEST.saturating_add(LATENESS_ALLOWED);
 const LONGEST_EVENT: usize = 16 << 20;
 
+#[derive(Clone, Debug)]
 pub enum NodeEvent {
     Opened,
-    Added(Box<str>),
-    Deleted(Box<str>),
+    Added(Node),
+    Modified(Node),
+    Deleted(Node),
+    /// Every change up to this time has been told.
+    CaughtUp(std::time::Instant),
     /// The last event. Changes may be missed from here on.
     Lost(ApiError),
 }
 
 /// Reads on a task of its own, because the server drops a client that falls behind.
-pub struct NodeWatch {
-    pub events: mpsc::UnboundedReceiver<NodeEvent>,
-    _task: AbortOnDropHandle<()>,
-}
-
-impl NodeWatch {
-    pub fn start(api: Arc<Api>, version: String) -> Self {
-        let (sender, events) = mpsc::unbounded_channel();
-        let task = tokio::spawn(async move {
-            let mut follower = Follower { version, sender };
-            let Err(error) = follower.follow(&api).await;
-            follower.emit(NodeEvent::Lost(error));
-        });
-        NodeWatch { events, _task: AbortOnDropHandle::new(task) }
-    }
+///
+/// A quiet connection looks just like a dead one. So on `catch_up` it makes a short request, which replays whatever
+/// was missed, and reports [`NodeEvent::CaughtUp`] once the server has ended that.
+pub fn watch_nodes(
+    cluster: Arc<Cluster>,
+    version: String,
+    catch_up: Arc<Notify>,
+) -> impl Stream<Item = NodeEvent> + Unpin {
+    spawn_feeding(move |events| async move {
+        let mut follower = Follower { version, events };
+        let Err(error) = follower.follow(&cluster, &catch_up).await;
+        follower.emit(NodeEvent::Lost(error));
+    })
 }
 
 struct Follower {
     version: String,
-    sender: mpsc::UnboundedSender<NodeEvent>,
+    events: UnboundedSender<NodeEvent>,
 }
 
 impl Follower {
     fn emit(&self, event: NodeEvent) {
         // The receiver only goes together with this task.
-        let _ = self.sender.send(event);
+        let _ = self.events.unbounded_send(event);
     }
 
-    async fn follow(&mut self, api: &Api) -> Result<Infallible, ApiError> {
-        let timeout = api.session.request_timeout;
-        let length = timeout.saturating_mul(2).clamp(2 * SHORTEST_REQUEST, LONGEST_REQUEST);
+    async fn follow(&mut self, cluster: &Cluster, catch_up: &Notify) -> Result<Infallible, ApiError> {
+        let timeout = cluster.transport.session().request_timeout;
+        let mut catching_up = false;
         loop {
-            let call = &NODES
-                .watch()
-                .with("resourceVersion", Some(&self.version))
-                .with("allowWatchBookmarks", Some(true))
-                .with("timeoutSeconds", Some(length.as_secs()));
-            let (attempt, body) = api
-                .retrying(call, |attempt| async move {
-                    let body = attempt.within(timeout, call, attempt.send(call)).await?;
-                    Ok((attempt, body))
-                })
+            catching_up = catching_up || catch_up.notified().now_or_never().is_some();
+            let length =
+                if catching_up { CATCH_UP } else { timeout.saturating_mul(2).clamp(2 * CATCH_UP, LONGEST_REQUEST) };
+            let call = &NODES.watch(&WatchParams::default().timeout(length.as_secs() as u32), &self.version);
+            let (sent, body, attempt) = cluster
+                .transport
+                .retrying(call, |attempt| async move { Ok((Instant::now(), attempt.open(call).await?, attempt)) })
                 .await?;
             self.emit(NodeEvent::Opened);
 
-            let (opened, version) = (Instant::now(), self.version.clone());
-            attempt.within(length + timeout.min(LATENESS_ALLOWED), call, self.read(body)).await?;
-            if opened.elapsed() < SHORTEST_REQUEST && self.version == version {
-                return Err(api.error(call, Cause::BadReply("the watch closed at once, with no event".into())));
+            let version = self.version.clone();
+            tokio::select! {
+                read = attempt.within(length + timeout.min(LATENESS_ALLOWED), call, self.read(body)) => read?,
+                () = catch_up.notified(), if !catching_up => {
+                    catching_up = true;
+                    continue;
+                }
             }
-            sleep_until(opened + SHORTEST_REQUEST).await;
+            if sent.elapsed() < CATCH_UP / 2 {
+                if self.version == version {
+                    return Err(attempt.error(call, Cause::BadReply("the watch closed at once, with no event".into())));
+                }
+                sleep_until(sent + CATCH_UP).await;
+            } else if std::mem::take(&mut catching_up) {
+                self.emit(NodeEvent::CaughtUp(Instant::now().min(sent + length).into_std()));
+            }
         }
     }
 
@@ -101,48 +113,27 @@ impl Follower {
         let bytes = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
         let mut lines = FramedRead::new(bytes, LinesCodec::new_with_max_length(LONGEST_EVENT));
         while let Some(line) = lines.next().await {
-            let node =
-                match serde_json::from_str(&line.map_err(|error| Cause::disconnected(&error))?).map_err(not_json)? {
-                    Event::Error(status) => {
+            let line = line.map_err(|error| Cause::disconnected(&error))?;
+            let (event, node): (fn(Node) -> NodeEvent, WireNode) =
+                match serde_json::from_str(&line).map_err(not_json)? {
+                    WatchEvent::Added(node) => (NodeEvent::Added, node),
+                    WatchEvent::Modified(node) => (NodeEvent::Modified, node),
+                    WatchEvent::Deleted(node) => (NodeEvent::Deleted, node),
+                    WatchEvent::Bookmark(bookmark) => {
+                        self.version = bookmark.metadata.resource_version;
+                        continue;
+                    }
+                    WatchEvent::Error(status) => {
                         let code = StatusCode::from_u16(status.code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
                         return Err(Cause::Refused { code, status: Some(status), retry_after: None });
                     }
-                    Event::Added(node) => {
-                        self.emit(NodeEvent::Added(node.metadata.name.clone()));
-                        node
-                    }
-                    Event::Deleted(node) => {
-                        self.emit(NodeEvent::Deleted(node.metadata.name.clone()));
-                        node
-                    }
-                    Event::Modified(node) | Event::Bookmark(node) => node,
                 };
-            self.version = node.metadata.resource_version;
+            if node.metadata.resource_version.is_empty() {
+                return Err(Cause::BadReply("an event has no resourceVersion to go on from".into()));
+            }
+            self.version.clone_from(&node.metadata.resource_version);
+            self.emit(event(node.into()));
         }
         Ok(())
     }
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "type", content = "object", rename_all = "UPPERCASE")]
-enum Event {
-    Added(Node),
-    Modified(Node),
-    Deleted(Node),
-    Bookmark(Node),
-    Error(Box<Status>),
-}
-
-#[derive(Deserialize)]
-struct Node {
-    metadata: NodeMetadata,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct NodeMetadata {
-    /// A bookmark has none.
-    #[serde(default)]
-    name: Box<str>,
-    resource_version: String,
 }

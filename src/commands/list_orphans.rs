@@ -2,29 +2,29 @@
 
 use anyhow::Result;
 
-use super::{Exit, report, scan_once, tally};
+use super::{exit::Exit, survey::Survey};
 use crate::{cli::ListOrphans, connect::Flags, orphan::Status};
 
 pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
-    let (api, sweep) = scan_once(flags, &args.selection, &args.nodes).await?;
-    report(&api, &sweep, |_| None).print(args.selection.layout())?;
+    let survey = Survey::take(flags, &args.selection, &args.nodes, false).await?;
+    survey.report(|_| None).print(args.selection.layout())?;
 
-    for doubt in sweep.scan.doubts() {
-        log::warn!("{doubt}; prune refuses without --allow-all");
+    for guard in survey.guards.holding() {
+        log::warn!("{guard}; prune refuses without --allow-all");
     }
-    let orphaned = sweep.scan.count(Status::Orphaned);
-    if orphaned == 0 || !sweep.scan.doubts().is_empty() {
-        log::info!("{}", tally(&sweep));
-    } else {
-        let plain = args.selection.is_default() && args.nodes.is_empty() && !flags.change_target();
-        let same = if plain { "" } else { " (and the same arguments)" };
-        log::info!("{}; {orphaned} can be deleted with: kubectl nrt-gc prune{same}", tally(&sweep));
+    match survey.orphans().len() {
+        0 => log::info!("{}", survey.tally()),
+        orphans => {
+            let plain = args.selection.is_default() && args.nodes.is_empty() && !flags.change_target();
+            let same = if plain { "" } else { " (and the same arguments)" };
+            log::info!("{}; {orphans} can be deleted with: kubectl nrt-gc prune{same}", survey.tally());
+        }
     }
 
-    Ok(if !sweep.errors.is_empty() {
+    Ok(if !survey.is_complete() {
         Exit::Failed
-    } else if args.exit_code && orphaned > 0 {
-        Exit::OrphansFound
+    } else if args.exit_code && survey.scan().count(Status::Orphaned) > 0 {
+        Exit::Found
     } else {
         Exit::Done
     })

@@ -4,17 +4,20 @@
 
 use std::{
     io::{self, IsTerminal},
+    pin::pin,
     process::Stdio,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kube::config::{Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
 use serde_json::json;
-use tokio::process::Command;
+use tokio::{process::Command, time::timeout};
 
 const V1: &str = "client.authentication.k8s.io/v1";
 const V1_BETA: &str = "client.authentication.k8s.io/v1beta1";
+const QUIET_FOR: Duration = Duration::from_secs(10);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,7 +36,8 @@ pub struct Credential {
     pub expiration_timestamp: Option<String>,
 }
 
-pub async fn run(exec: &ExecConfig, cluster: &Cluster) -> Result<Credential> {
+/// A plugin that cannot be waiting for a person at the terminal is ended after `patience`.
+pub async fn run(exec: &ExecConfig, cluster: &Cluster, patience: Duration) -> Result<Credential> {
     let program = exec.command.as_deref().context("the kubeconfig's exec section names no command")?;
     let version = exec.api_version.as_deref().filter(|version| [V1, V1_BETA].contains(version));
     let version = version.with_context(|| format!("the exec apiVersion of {program} must be {V1} or {V1_BETA}"))?;
@@ -70,7 +74,20 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster) -> Result<Credential> {
         .kill_on_drop(true)
         .spawn()
         .with_context(|| format!("cannot run the credential plugin {program}"))?;
-    let output = child.wait_with_output().await?;
+    let mut running = pin!(timeout(if interactive { Duration::MAX } else { patience }, child.wait_with_output()));
+    let output = match timeout(QUIET_FOR, &mut running).await {
+        Ok(output) => output,
+        Err(_) => {
+            log::info!("Waiting for the credential plugin {program}");
+            running.await
+        }
+    };
+    let output = output.map_err(|_| {
+        anyhow!(
+            "the credential plugin {program} did not finish in {}s; run it by hand to see why",
+            patience.as_secs_f32()
+        )
+    })??;
     ensure!(output.status.success(), "the credential plugin {program} failed ({}); log in again", output.status);
 
     let reply: Option<Reply> = serde_saphyr::from_slice(&output.stdout).ok();

@@ -2,7 +2,7 @@
 
 use std::{net::Ipv6Addr, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{HeaderName, HeaderValue, header::USER_AGENT};
 use jiff::{SignedDuration, Timestamp};
@@ -11,7 +11,7 @@ use kube::{
     config::{AuthInfo, KubeconfigError, LoadDataError},
 };
 use secrecy::ExposeSecret;
-use tokio::sync::Mutex;
+use tokio::{sync::Mutex, time::Instant};
 
 use super::{
     exec,
@@ -24,6 +24,9 @@ use crate::text_file;
 
 const DEFAULT_REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 const REREAD_FILES_AFTER: SignedDuration = SignedDuration::from_secs(60);
+/// The first login may go through a browser.
+const LONGEST_FIRST_LOGIN: Duration = Duration::from_secs(300);
+const LONGEST_RENEWAL: Duration = Duration::from_secs(30);
 
 pub struct Session {
     /// The server's URL, safe to print.
@@ -35,8 +38,22 @@ pub struct Session {
 
 struct Current {
     login: Arc<Login>,
-    config: Config,
+    /// Makes another with the same credentials.
+    connect: Box<dyn Fn() -> Result<Client> + Send>,
     expires: Option<Timestamp>,
+    /// When and why a renewal last failed.
+    failure: Option<(Instant, String)>,
+}
+
+impl Current {
+    fn new(connect: impl Fn() -> Result<Client> + Send + 'static, expires: Option<Timestamp>) -> Result<Self> {
+        Ok(Current {
+            login: Arc::new(Login { client: connect()? }),
+            connect: Box::new(connect),
+            expires,
+            failure: None,
+        })
+    }
 }
 
 /// Its identity tells whether a failure concerns the current login or an earlier one.
@@ -53,9 +70,20 @@ impl Session {
         Ok(Session {
             server,
             request_timeout: flags.request_timeout.filter(|limit| !limit.is_zero()).unwrap_or(DEFAULT_REQUEST_TIMEOUT),
-            current: Mutex::new(log_in(&target).await?),
+            current: Mutex::new(log_in(&target, LONGEST_FIRST_LOGIN).await?),
             target,
         })
+    }
+
+    #[cfg(test)]
+    pub fn in_memory(connect: impl Fn() -> Result<Client> + Send + 'static) -> Self {
+        let (url, cluster, user) = Default::default();
+        Session {
+            server: "https://in-memory".into(),
+            request_timeout: DEFAULT_REQUEST_TIMEOUT,
+            target: Target { context: None, url, proxy: None, cluster, user },
+            current: Mutex::new(Current::new(connect, None).unwrap()),
+        }
     }
 
     /// Names what a request has to get through, for when it fails.
@@ -75,11 +103,19 @@ impl Session {
     }
 
     pub async fn login(&self) -> Result<Arc<Login>> {
+        let asked = Instant::now();
         let mut current = self.current.lock().await;
+        // Those that queued behind a renewal share its failure, or each would run the plugin in turn.
+        if let Some((_, why)) = current.failure.as_ref().filter(|(when, _)| *when > asked) {
+            bail!("{why}");
+        }
         if current.expires.is_some_and(|expires| expires <= Timestamp::now()) {
-            match log_in(&self.target).await {
+            match log_in(&self.target, self.request_timeout.min(LONGEST_RENEWAL)).await {
                 Ok(renewed) => *current = renewed,
-                Err(error) if uses_exec(&self.target.user) => return Err(error),
+                Err(error) if uses_exec(&self.target.user) => {
+                    current.failure = Some((Instant::now(), format!("{error:#}")));
+                    return Err(error);
+                }
                 // Some set-ups remove the files once they have been read.
                 Err(error) => {
                     log::warn!("keeping the current credentials: {error:#}");
@@ -103,10 +139,11 @@ impl Session {
     /// Abandons the pooled connections and keeps the credentials.
     pub async fn reconnect(&self, login: &Arc<Login>) {
         let mut current = self.current.lock().await;
-        if Arc::ptr_eq(&current.login, login)
-            && let Ok(fresh) = connect(current.config.clone())
-        {
-            current.login = fresh;
+        if Arc::ptr_eq(&current.login, login) {
+            match (current.connect)() {
+                Ok(client) => current.login = Arc::new(Login { client }),
+                Err(error) => log::warn!("keeping the current connections: {error:#}"),
+            }
         }
     }
 }
@@ -121,7 +158,7 @@ fn uses_files(user: &AuthInfo) -> bool {
 }
 
 /// Reads every file afresh, so rotated tokens, certificates and authorities are all picked up.
-async fn log_in(target: &Target) -> Result<Current> {
+async fn log_in(target: &Target, patience: Duration) -> Result<Current> {
     let Target { url, proxy, cluster, .. } = target;
     let mut config = Config::new(redacted(url).parse()?);
     // The crate would retry a DELETE for minutes, with no new look at the Node.
@@ -139,18 +176,18 @@ async fn log_in(target: &Target) -> Result<Current> {
     config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("kubectl-nrt-gc/", env!("CARGO_PKG_VERSION")))));
 
     let expires;
-    (config.auth_info, expires) = credentials(target).await?;
+    (config.auth_info, expires) = credentials(target, patience).await?;
     config.headers.extend(take_impersonation(&mut config.auth_info)?);
-    Ok(Current { login: connect(config.clone())?, config, expires })
+    Current::new(move || connect(config.clone()), expires)
 }
 
 /// Resolves token files and plugins here, so that the crate only sees plain credentials.
-async fn credentials(target: &Target) -> Result<(AuthInfo, Option<Timestamp>)> {
+async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, Option<Timestamp>)> {
     let mut user = target.user.clone();
     let mut expires = uses_files(&user).then(|| Timestamp::now() + REREAD_FILES_AFTER);
 
     if let Some(plugin) = user.exec.take().filter(|_| uses_exec(&target.user)) {
-        let credential = exec::run(&plugin, &target.cluster).await?;
+        let credential = exec::run(&plugin, &target.cluster, patience).await?;
         user.token = credential.token.map(Into::into);
         user.client_certificate_data = credential.client_certificate_data.map(|pem| BASE64_STANDARD.encode(pem));
         user.client_key_data = credential.client_key_data.map(|pem| BASE64_STANDARD.encode(pem).into());
@@ -164,7 +201,7 @@ async fn credentials(target: &Target) -> Result<(AuthInfo, Option<Timestamp>)> {
         match read_token(&file) {
             Ok(token) => user.token = Some(token.into()),
             Err(error) if user.token.is_none() => return Err(error),
-            Err(_) => {}
+            Err(error) => log::warn!("using the token, as kubectl does: {error:#}"),
         }
     }
     ensure!(
@@ -199,8 +236,8 @@ fn read_token(file: &str) -> Result<String> {
     Ok(text.trim().into())
 }
 
-fn connect(config: Config) -> Result<Arc<Login>> {
-    let client = Client::try_from(config).map_err(|error| match error {
+fn connect(config: Config) -> Result<Client> {
+    Client::try_from(config).map_err(|error| match error {
         kube::Error::OpensslTls(_) => {
             anyhow!("the client certificate and key are not a matching, unencrypted PEM pair of adequate strength")
         }
@@ -209,6 +246,5 @@ fn connect(config: Config) -> Result<Arc<Login>> {
             _ => anyhow!("the client key is missing or is not valid base64"),
         },
         error => anyhow!("cannot use the kubeconfig's user: {error}"),
-    })?;
-    Ok(Arc::new(Login { client }))
+    })
 }

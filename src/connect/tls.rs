@@ -27,7 +27,10 @@ pub fn roots(cluster: &Cluster) -> Result<Vec<Vec<u8>>> {
         ),
         // A built-in OpenSSL does not know where this system keeps its roots.
         (None, None) => {
-            return Ok(rustls_native_certs::load_native_certs().certs.iter().map(|der| der.to_vec()).collect());
+            let system = rustls_native_certs::load_native_certs();
+            let level = if system.certs.is_empty() { log::Level::Warn } else { log::Level::Debug };
+            system.errors.iter().for_each(|error| log::log!(level, "cannot read the system's authorities: {error}"));
+            return Ok(system.certs.iter().map(|der| der.to_vec()).collect());
         }
     };
     // One by one, since Go passes over a malformed certificate in a bundle.

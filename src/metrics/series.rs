@@ -1,19 +1,25 @@
 //! The series that `watch` exports, and the state behind its probes. No label holds an object's name.
 
 use std::{
+    collections::{BTreeSet, HashMap},
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use prometheus::{IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, Result, TextEncoder, core::Collector};
+use tokio::time::Instant;
 
-use crate::orphan::{Kind, Outcome, Scan, Status};
+use crate::{
+    orphan::{Kind, Outcome, Scan, Status},
+    transport::Verb,
+};
 
-/// Every request has a deadline, so a loop that has been silent for this long is stuck.
+/// The loop wakes every few seconds, unless its output is blocked.
 const STUCK_AFTER: Duration = Duration::from_secs(15 * 60);
 
 pub struct Metrics {
@@ -21,7 +27,8 @@ pub struct Metrics {
     deleted: IntCounterVec,
     delete_failures: IntCounterVec,
     api_errors: IntCounterVec,
-    objects: IntGaugeVec,
+    at_last_sweep: Census,
+    remaining: Census,
     waiting: IntGauge,
     last_sweep: IntGauge,
     guard_held: IntGauge,
@@ -38,6 +45,7 @@ impl Metrics {
             |name: &str, help: &str, label: &str| add(&registry, IntCounterVec::new(Opts::new(name, help), &[label])?);
         let gauges =
             |name: &str, help: &str, labels: &[&str]| add(&registry, IntGaugeVec::new(Opts::new(name, help), labels)?);
+        let census = |name: &str, help: &str| gauges(name, help, &["kind", "status"]).map(Census::new);
         let gauge = |name: &str, help: &str| add(&registry, IntGauge::new(name, help)?);
 
         // The nfd_gc_ names are those that nfd-gc's dashboards use.
@@ -47,7 +55,8 @@ impl Metrics {
             deleted: counters("nfd_gc_objects_deleted_total", "Objects that this process deleted.", "kind")?,
             delete_failures: counters("nfd_gc_object_delete_failures_total", "Deletes that failed.", "kind")?,
             api_errors: counters("nrt_gc_api_errors_total", "Operations on the API server that failed.", "operation")?,
-            objects: gauges("nrt_gc_objects", "Objects without a Node at the last sweep.", &["kind", "status"])?,
+            at_last_sweep: census("nrt_gc_objects", "Objects without a Node at the last sweep.")?,
+            remaining: census("nrt_gc_objects_remaining", "Objects without a Node that are there now.")?,
             waiting: gauge("nrt_gc_waiting_nodes", "Missing nodes that wait for their grace, a Lease or a retry.")?,
             last_sweep: gauge("nrt_gc_last_successful_sweep_timestamp_seconds", "When a sweep last read every kind.")?,
             guard_held: gauge("nrt_gc_guard_held", "1 while a guard holds deletes back.")?,
@@ -57,8 +66,8 @@ impl Metrics {
             last_beat: AtomicU64::new(0),
         };
         // A counter that starts at 0 lets `increase` see its first step.
-        for operation in ["discover", "list", "get", "watch", "delete"] {
-            metrics.api_errors.with_label_values(&[operation]);
+        for verb in Verb::ALL {
+            metrics.api_errors.with_label_values(&[verb.name()]);
         }
         Ok(Arc::new(metrics))
     }
@@ -75,39 +84,35 @@ impl Metrics {
         }
     }
 
-    pub fn set_objects(&self, kinds: &[Arc<Kind>], scan: &Scan) {
-        self.objects.reset();
-        for kind in kinds {
+    pub fn swept(&self, scan: &Scan, read_every_kind: bool) {
+        for kind in scan.kinds() {
             self.deleted.with_label_values(&[&kind.name]);
             self.delete_failures.with_label_values(&[&kind.name]);
-            for status in Status::ALL {
-                let found = scan.findings().iter().filter(|found| found.object.kind == *kind && found.status == status);
-                self.objects.with_label_values(&[&kind.name, status.name()]).add(found.count() as i64);
-            }
         }
+        self.at_last_sweep.set_kinds(scan);
+        self.at_last_sweep.set(scan.findings().iter().map(|finding| (&*finding.object.kind, finding.status)));
+        self.remaining.set_kinds(scan);
+        if read_every_kind {
+            self.last_sweep.set(Timestamp::now().as_second());
+        }
+    }
+
+    pub fn set_remaining(&self, objects: &[(Arc<Kind>, Status)]) {
+        self.remaining.set(objects.iter().map(|(kind, status)| (&**kind, *status)));
     }
 
     pub fn api_error(&self, operation: &str) {
         self.api_errors.with_label_values(&[operation]).inc();
     }
 
-    pub fn sweep_succeeded(&self) {
-        self.last_sweep.set(Timestamp::now().as_second());
-    }
-
-    pub fn set_waiting(&self, nodes: usize) {
-        self.waiting.set(nodes as i64);
-    }
-
-    pub fn set_guard_held(&self, held: bool) {
-        self.guard_held.set(held.into());
-    }
-
-    pub fn set_ready(&self, ready: bool) {
+    pub fn set_state(&self, ready: bool, held: bool, waiting: usize) {
+        self.beat();
         self.ready.set(ready.into());
+        self.guard_held.set(held.into());
+        self.waiting.set(waiting as i64);
     }
 
-    pub fn beat(&self) {
+    fn beat(&self) {
         self.last_beat.store(self.started.elapsed().as_secs(), Relaxed);
     }
 
@@ -119,8 +124,37 @@ impl Metrics {
         self.ready.get() == 1
     }
 
-    pub(super) fn encode(&self) -> Result<String> {
+    pub fn encode(&self) -> Result<String> {
         TextEncoder::new().encode_to_string(&self.registry.gather())
+    }
+}
+
+/// A count of objects for each kind that the last sweep read and each status, zeros included.
+struct Census {
+    gauges: IntGaugeVec,
+    kinds: Mutex<BTreeSet<String>>,
+}
+
+impl Census {
+    fn new(gauges: IntGaugeVec) -> Self {
+        Census { gauges, kinds: Mutex::default() }
+    }
+
+    fn set_kinds(&self, scan: &Scan) {
+        let kinds: BTreeSet<String> = scan.kinds().map(|kind| kind.name.clone()).collect();
+        if std::mem::replace(&mut *self.kinds.lock(), kinds.clone()) != kinds {
+            self.gauges.reset();
+        }
+    }
+
+    fn set<'a>(&self, objects: impl Iterator<Item = (&'a Kind, Status)>) {
+        let mut counts: HashMap<(&str, &str), i64> = HashMap::new();
+        objects.for_each(|(kind, status)| *counts.entry((&kind.name, status.name())).or_default() += 1);
+        for kind in self.kinds.lock().iter() {
+            for status in Status::ALL.map(Status::name) {
+                self.gauges.with_label_values(&[kind, status]).set(counts.get(&(kind, status)).copied().unwrap_or(0));
+            }
+        }
     }
 }
 

@@ -7,7 +7,8 @@ use http::{HeaderValue, Method, Request, Response, StatusCode, header::CONTENT_T
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use tokio::{
-    net::{TcpListener, TcpStream},
+    io::{AsyncRead, AsyncWrite},
+    net::TcpListener,
     time::{sleep, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
@@ -41,7 +42,7 @@ pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
     Ok(())
 }
 
-async fn converse(stream: TcpStream, metrics: Arc<Metrics>) {
+async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, metrics: Arc<Metrics>) {
     let service = service_fn(|request| ready(Ok::<_, Infallible>(respond(&request, &metrics))));
     let connection = http1::Builder::new()
         .keep_alive(false)
@@ -71,4 +72,23 @@ fn respond(request: &Request<Incoming>, metrics: &Metrics) -> Response<String> {
     *response.status_mut() = status;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));
     response
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt, duplex},
+        time::Instant,
+    };
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_request_that_never_ends_is_cut_off() {
+        let ((mut client, server), started) = (duplex(1024), Instant::now());
+        tokio::spawn(converse(server, Metrics::new().unwrap()));
+        client.write_all(b"GET /healthz HTTP/1.1\r\n").await.unwrap();
+        assert_eq!(client.read_to_end(&mut Vec::new()).await.unwrap(), 0);
+        assert_eq!(started.elapsed(), CONNECTION_LIFE);
+    }
 }

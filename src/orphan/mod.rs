@@ -1,18 +1,28 @@
-//! Decides which objects have lost their Node and when they may go. No I/O; time is an argument.
+//! Decides which objects have lost their Node, and which of those may go. No I/O; time is an argument.
 
-mod grace;
-mod kind;
+mod catalog;
+mod guard;
+mod lease;
+mod nodes;
 mod object;
 mod outcome;
+mod rule;
 mod scan;
+mod source;
 mod verdict;
 
 #[cfg(test)]
+pub mod samples;
+#[cfg(test)]
 mod tests;
 
-pub use grace::{Due, GraceQueue, Next, backoff};
-pub use kind::{BUILT_IN, BuiltIn, Kind, NODE_LEASE_NAMESPACE, NodeKey, Rule};
-pub use object::{Heartbeat, Heartbeats, Nodes, Object};
+pub use catalog::{CATALOG, Entry, NODE_LEASE_NAMESPACE};
+pub use guard::{Guard, Guards, Orphan};
+pub use lease::{Lease, Leases};
+pub use nodes::{Node, Nodes};
+pub use object::{Object, Owner};
 pub use outcome::Outcome;
-pub use scan::{Doubt, Filter, Orphan, Scan, View};
+pub use rule::{Kind, Rule};
+pub use scan::{Filter, Scan, View};
+pub use source::NodeSource;
 pub use verdict::{Finding, Status};

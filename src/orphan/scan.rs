@@ -1,159 +1,128 @@
-//! Compares objects with Nodes, and guards against a view or a rule that is probably wrong.
+//! Compares objects with Nodes.
 
-use std::{collections::HashSet, fmt, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use super::{Finding, Heartbeats, Nodes, Object, Rule, Status};
+use super::{
+    lease::Leases,
+    nodes::Nodes,
+    object::Object,
+    rule::Kind,
+    verdict::{Finding, Judge, Status},
+};
 
-/// What was read from the cluster.
-pub struct View<'a> {
+/// What was read of one kind.
+pub struct View {
+    pub kind: Arc<Kind>,
     pub objects: Vec<Object>,
-    pub nodes: &'a Nodes,
-    pub heartbeats: &'a Heartbeats,
-    /// Rules that a wider view has shown to be sound, where `objects` is only a part of them.
-    pub proven: &'a [Rule],
-    pub now: Timestamp,
+    /// Objects from outside the selection. They are never judged, and only show which Nodes have one.
+    pub witnesses: Vec<Object>,
+}
+
+impl View {
+    pub fn new(kind: Arc<Kind>, objects: Vec<Object>) -> Self {
+        View { kind, objects, witnesses: Vec::new() }
+    }
+
+    /// The live Nodes that have an object under their own name.
+    pub fn supplied<'a>(&'a self, nodes: &Nodes) -> HashSet<&'a str> {
+        self.objects
+            .iter()
+            .chain(&self.witnesses)
+            .filter_map(Object::node)
+            .filter(|node| nodes.contains(node))
+            .collect()
+    }
+
+    /// The names, of those that `filter` admits, that are no Node's.
+    pub fn missing_nodes(&self, nodes: &Nodes, filter: &Filter) -> Vec<&str> {
+        let named = self.objects.iter().filter_map(Object::node);
+        named.filter(|node| filter.admits_node(Some(node)) && !nodes.contains(node)).collect()
+    }
 }
 
 /// Narrows the objects, never the Nodes.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     /// Empty for every node.
-    pub nodes: HashSet<String>,
+    pub nodes: HashSet<Box<str>>,
     pub older_than: Option<Duration>,
 }
 
 impl Filter {
     fn admits(&self, object: &Object, now: Timestamp) -> bool {
         let age = object.created.and_then(|created| Duration::try_from(now.duration_since(created)).ok());
-        (self.nodes.is_empty() || object.node().is_some_and(|node| self.nodes.contains(node)))
-            && self.older_than.is_none_or(|least| age.unwrap_or_default() >= least)
+        self.admits_node(object.node()) && self.older_than.is_none_or(|least| age.unwrap_or_default() >= least)
+    }
+
+    fn admits_node(&self, node: Option<&str>) -> bool {
+        self.nodes.is_empty() || node.is_some_and(|node| self.nodes.contains(node))
     }
 }
 
-/// A sign that what looks orphaned is not. A share of orphans is no such sign: a first clean-up can be 98% orphans.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Doubt {
-    NoNodes,
-    MatchesNoNode(Rule),
-    ContradictsBuiltIn(Rule),
-}
-
-impl Doubt {
-    pub fn covers(&self, rule: &Rule) -> bool {
-        match self {
-            Self::NoNodes => true,
-            Self::MatchesNoNode(doubted) | Self::ContradictsBuiltIn(doubted) => doubted == rule,
-        }
-    }
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NoNodes => {
-                write!(f, "no Nodes are visible, so this may be the wrong cluster or a filtered view of it")
-            }
-            Self::ContradictsBuiltIn(rule) => {
-                write!(f, "{rule} names its Node in another way than this --rule says; use --kinds")
-            }
-            Self::MatchesNoNode(rule) => {
-                write!(f, "no object of {rule} matches a live Node, so its --rule is probably wrong")
-            }
-        }
-    }
+/// What the objects of a kind say of its rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    NoObjects,
+    MatchesNoNode,
+    Matches,
 }
 
 #[derive(Debug)]
 pub struct Scan {
-    findings: Vec<Finding>,
-    doubts: Vec<Doubt>,
-    examined: usize,
+    findings: Vec<Arc<Finding>>,
+    pub(super) kinds: Vec<(Arc<Kind>, Fit)>,
+    /// How many objects passed the filter, with or without a Node.
+    pub examined: usize,
+    pub filtered_out: usize,
+    /// By the server's clock.
+    pub time: Timestamp,
 }
 
 impl Scan {
-    pub fn new(view: View<'_>, filter: &Filter) -> Self {
-        let doubts = doubts(&view);
-        let View { mut objects, nodes, heartbeats, now, .. } = view;
-        objects.retain(|object| filter.admits(object, now));
-        let examined = objects.len();
-        objects.retain(|object| !nodes.own(object));
-        objects
-            .sort_unstable_by(|a, b| (&a.kind.name, &a.namespace, &a.name).cmp(&(&b.kind.name, &b.namespace, &b.name)));
-        let findings = objects.into_iter().map(|object| Finding::judge(object, heartbeats, now)).collect();
-        Scan { findings, doubts, examined }
+    pub fn new(views: Vec<View>, nodes: &Nodes, leases: &Leases, filter: &Filter, now: Timestamp) -> Self {
+        let mut scan = Scan { findings: Vec::new(), kinds: Vec::new(), examined: 0, filtered_out: 0, time: now };
+        for view in views {
+            let supplied = view.supplied(nodes);
+            let fit = match (supplied.is_empty(), view.objects.is_empty()) {
+                (false, _) => Fit::Matches,
+                (true, false) => Fit::MatchesNoNode,
+                (true, true) => Fit::NoObjects,
+            };
+            scan.kinds.push((view.kind.clone(), fit));
+
+            let judge = Judge { nodes, supplied: &supplied, leases, now };
+            for object in &view.objects {
+                if !filter.admits(object, now) {
+                    scan.filtered_out += 1;
+                    continue;
+                }
+                scan.examined += 1;
+                if !nodes.own(object) {
+                    scan.findings.push(Arc::new(judge.judge(object.clone())));
+                }
+            }
+        }
+        scan.findings.sort_unstable_by(|a, b| order(&a.object).cmp(&order(&b.object)));
+        scan
     }
 
     /// Sorted by kind, namespace and name.
-    pub fn findings(&self) -> &[Finding] {
+    pub fn findings(&self) -> &[Arc<Finding>] {
         &self.findings
     }
 
-    pub fn doubts(&self) -> &[Doubt] {
-        &self.doubts
-    }
-
-    /// How many objects passed the filter, with or without a Node.
-    pub fn examined(&self) -> usize {
-        self.examined
+    /// The kinds that were read.
+    pub fn kinds(&self) -> impl Iterator<Item = &Arc<Kind>> {
+        self.kinds.iter().map(|(kind, _)| kind)
     }
 
     pub fn count(&self, status: Status) -> usize {
         self.findings.iter().filter(|finding| finding.status == status).count()
     }
-
-    /// The objects that may be deleted. Those under a doubt are left out unless `allow_all`.
-    pub fn orphans(&self, allow_all: bool) -> impl Iterator<Item = Orphan<'_>> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.status == Status::Orphaned)
-            .filter(move |finding| {
-                allow_all || !self.doubts.iter().any(|doubt| doubt.covers(&finding.object.kind.rule))
-            })
-            .filter_map(|finding| Some(Orphan { finding, node: finding.object.node()? }))
-    }
 }
 
-fn doubts(view: &View<'_>) -> Vec<Doubt> {
-    if view.nodes.count() == 0 {
-        return vec![Doubt::NoNodes];
-    }
-    let mut seen: Vec<&Rule> = Vec::new();
-    let mut proven: Vec<&Rule> = view.proven.iter().collect();
-    for object in view.objects.iter().filter(|object| !object.kind.rule.built_in) {
-        let rules = if view.nodes.own(object) { &mut proven } else { &mut seen };
-        if !rules.contains(&&object.kind.rule) {
-            rules.push(&object.kind.rule);
-        }
-    }
-    let doubt = |rule: &Rule| {
-        if proven.contains(&rule) {
-            rule.contradicts_built_in().then(|| Doubt::ContradictsBuiltIn(rule.clone()))
-        } else {
-            Some(Doubt::MatchesNoNode(rule.clone()))
-        }
-    };
-    seen.into_iter().filter_map(doubt).collect()
-}
-
-/// Leave to delete one object. Only [`Scan::orphans`] grants it.
-#[derive(Clone, Copy, Debug)]
-pub struct Orphan<'a> {
-    finding: &'a Finding,
-    node: &'a str,
-}
-
-impl<'a> Orphan<'a> {
-    pub fn finding(self) -> &'a Finding {
-        self.finding
-    }
-
-    pub fn object(self) -> &'a Object {
-        &self.finding.object
-    }
-
-    pub fn node(self) -> &'a str {
-        self.node
-    }
+fn order(object: &Object) -> impl Ord {
+    (&object.kind.name, &object.kind.rule.group, &object.namespace, &object.name)
 }

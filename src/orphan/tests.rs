@@ -1,100 +1,153 @@
-use std::{
-    collections::HashMap,
-    sync::Arc,
-    time::{Duration, Instant},
-};
-
 use jiff::Timestamp;
 
-use super::*;
-
-const GRACE: Duration = Duration::from_secs(30);
+use super::{
+    samples::{kind, node, nodes, object},
+    *,
+};
 
 fn at(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap()
 }
 
-fn object(rule: &Rule, name: &str) -> Object {
-    Object {
-        kind: Arc::new(Kind { rule: rule.clone(), name: "Thing".into(), version: "v1".into(), namespaced: false }),
-        namespace: None,
-        name: name.into(),
-        uid: name.into(),
-        resource_version: "1".into(),
-        created: Some(at(0)),
-        terminating: false,
-        node_label: None,
-        keep: None,
-        owners: [].into(),
-        finalizers: [].into(),
-    }
+fn view(of: &str, names: &[&str]) -> View {
+    let kind = kind(of);
+    View::new(kind.clone(), names.iter().map(|name| object(&kind, name)).collect())
 }
 
-fn nodes<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Nodes {
-    Nodes::from_complete_list(names.into_iter().map(|name| name.as_ref().into()))
+fn scan(views: Vec<View>, nodes: &Nodes) -> Scan {
+    Scan::new(views, nodes, &Leases::new(), &Filter::default(), at(100))
 }
 
-fn scan(objects: Vec<Object>, nodes: &Nodes, heartbeats: &Heartbeats, filter: &Filter) -> Scan {
-    Scan::new(View { objects, nodes, heartbeats, proven: &[], now: at(100) }, filter)
+fn guards(scan: &Scan, nodes: &Nodes, allow_all: bool) -> Guards {
+    let rules: Vec<Rule> = scan.kinds().map(|kind| kind.rule.clone()).collect();
+    let mut guards = Guards::new(&rules, allow_all);
+    guards.swept(scan, nodes);
+    guards
+}
+
+fn permitted(scan: &Scan, guards: &Guards) -> Vec<String> {
+    scan.findings().iter().filter_map(|finding| Some(guards.permit(finding)?.node().into())).collect()
 }
 
 #[test]
 fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
     for seed in 0..500 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (mut live, mut heartbeats) = (vec!["anchor".to_string()], Heartbeats::new());
-        let (mut objects, mut expected) = (Vec::new(), Vec::new());
+        let (mut live, mut leases) = (vec!["anchor".to_string()], Leases::new());
+        let (mut views, mut expected) = (vec![view("nrt", &[]), view("nodefeature", &[])], Vec::new());
         for i in 0..rng.u8(..10) {
             let node = format!("n{i}");
-            let [present, beating, kept, terminating, labelled, unlabelled] = [(); 6].map(|()| rng.u8(..4) == 0);
-            let mut object = object(&BUILT_IN[usize::from(labelled)].rule(), &node);
-            object.node_label = if unlabelled { rng.bool().then(|| "".into()) } else { Some(node.as_str().into()) };
+            let [present, beating, kept, terminating, labelled, unlabelled, owned, alike] =
+                [(); 8].map(|()| rng.u8(..5) == 0);
+            let view = &mut views[usize::from(labelled)];
+            let mut object = object(&view.kind, &node);
+            if unlabelled {
+                object.source_value = rng.bool().then(|| "".into());
+            }
             object.keep = if kept { Some("true".into()) } else { rng.bool().then(|| "false".into()) };
             object.terminating = terminating;
-            objects.push(object);
-            if beating {
-                heartbeats.insert(node.as_str().into(), Heartbeat::of_lease(at(90), None, at(100)).unwrap());
+            object.owners = [Owner { kind: "Node".into(), name: "anchor".into(), is_node: owned }].into();
+            view.objects.push(object);
+            rng.shuffle(&mut view.objects);
+            leases.insert(node.as_str().into(), Lease::renewed(at(if beating { 90 } else { 50 }), None));
+            if alike {
+                live.push(if rng.bool() { format!("{node}.lab.test") } else { format!("other-{i}={node}") });
             }
             if present {
                 live.push(node);
-            } else if !(beating || kept || terminating || labelled && unlabelled) {
+            } else if !(beating || kept || terminating || owned || alike || labelled && unlabelled) {
                 expected.push(node);
             }
         }
-        rng.shuffle(&mut objects);
 
-        let scan = scan(objects, &nodes(&live), &heartbeats, &Filter::default());
-        let found: Vec<_> = scan.orphans(rng.bool()).map(Orphan::node).collect();
+        let nodes = nodes(live);
+        let scan = Scan::new(views, &nodes, &leases, &Filter::default(), at(100));
+        let mut found = permitted(&scan, &guards(&scan, &nodes, rng.bool()));
+        found.sort();
         assert_eq!(found, expected, "seed {seed}");
     }
 }
 
 #[test]
-fn a_lease_beats_until_its_duration_has_passed() {
-    for (renewed, seconds, beats) in
-        [(60, Some(40), true), (59, Some(40), false), (61, None, true), (59, None, false), (500, Some(1), true)]
-    {
-        assert_eq!(Heartbeat::of_lease(at(renewed), seconds, at(100)).is_some(), beats, "{renewed} {seconds:?}");
+fn a_lookalike_differs_by_a_whole_suffix_or_is_the_hostname() {
+    for (live, name, alike) in [
+        ("a.lab.test", "a", true),
+        ("a.lab.test", "a.lab", true),
+        ("a", "a.lab.test", true),
+        ("a", "A", true),
+        ("i-0abc=Rack-7", "rack-7", true),
+        ("a.lab.test", "a.other.test", false),
+        ("10.0.0.1", "10.0.0.12", false),
+        ("a-1", "a", false),
+        ("a", "ab", false),
+        ("a", "é", false),
+        ("i-0abc=rack-7", "rack", false),
+    ] {
+        assert_eq!(!nodes([live]).lookalikes(name).is_empty(), alike, "{live} {name}");
+        assert_eq!(node(live).resembles(name), alike, "{live} {name}");
     }
-    assert!(Heartbeat::of_lease(Timestamp::MAX, Some(i32::MAX), at(100)).is_some());
 }
 
 #[test]
-fn a_doubted_rule_holds_only_its_own_objects() {
-    let rule: Rule = "things.example.com=name".parse().unwrap();
-    let objects = vec![object(&rule, "x"), object(&BUILT_IN[0].rule(), "y")];
-    let scan = scan(objects, &nodes(["a"]), &Heartbeats::new(), &Filter::default());
-    assert_eq!(scan.doubts(), [Doubt::MatchesNoNode(rule)]);
-    assert_eq!(scan.orphans(false).map(Orphan::node).collect::<Vec<_>>(), ["y"]);
-    assert_eq!(scan.orphans(true).count(), 2);
+fn a_hostname_goes_with_its_node_or_its_label() {
+    let mut nodes = nodes(["a=one", "b=two"]);
+    nodes.insert(node("a=three"));
+    nodes.remove("b");
+    assert_eq!(["one", "two", "three"].map(|name| nodes.lookalikes(name).len()), [0, 0, 1]);
+}
+
+#[test]
+fn a_lookalike_with_its_own_object_of_that_kind_was_renamed() {
+    let nodes = nodes(["a.lab.test"]);
+    let statuses = |views| scan(views, &nodes).findings().iter().map(|found| found.status).collect::<Vec<_>>();
+    assert_eq!(statuses(vec![view("nrt", &["a"]), view("lease", &["a.lab.test"])]), [Status::Ambiguous]);
+    assert_eq!(statuses(vec![view("nrt", &["a", "a.lab.test"])]), [Status::Orphaned]);
+    let witnesses = view("nrt", &["a.lab.test", "never-judged"]).objects;
+    assert_eq!(statuses(vec![View { witnesses, ..view("nrt", &["a"]) }]), [Status::Orphaned]);
+}
+
+#[test]
+fn a_lease_beats_until_its_duration_has_passed() {
+    for (lease, beats) in [
+        (Lease::renewed(at(60), Some(40)), true),
+        (Lease::renewed(at(59), Some(40)), false),
+        (Lease::renewed(at(61), None), true),
+        (Lease::renewed(at(59), None), false),
+        (Lease::renewed(at(500), Some(1)), true),
+        (Lease::renewed(Timestamp::MAX, Some(i32::MAX)), true),
+        (Lease::Unreadable, true),
+    ] {
+        let leases = [("b".into(), lease)].into();
+        let scan = Scan::new(vec![view("nrt", &["b"])], &nodes(["a"]), &leases, &Filter::default(), at(100));
+        assert_eq!(scan.count(Status::Heartbeating), usize::from(beats), "{lease:?}");
+    }
+}
+
+#[test]
+fn a_guard_on_a_rule_holds_only_its_own_objects() {
+    let (nodes, things) = (nodes(["a"]), "things.example.com=name");
+    let scan = scan(vec![view(things, &["x"]), view("nrt", &["y"])], &nodes);
+    assert_eq!(guards(&scan, &nodes, false).holding(), [Guard::MatchesNoNode(things.parse().unwrap())]);
+    assert_eq!(permitted(&scan, &guards(&scan, &nodes, false)), ["y"]);
+    assert_eq!(permitted(&scan, &guards(&scan, &nodes, true)), ["y", "x"]);
+}
+
+#[test]
+fn a_rule_without_objects_is_neither_held_nor_proven() {
+    let (nodes, things) = (nodes(["a"]), "things.example.com=name");
+    let mut guards = guards(&scan(vec![view(things, &[])], &nodes), &nodes, false);
+    assert_eq!((guards.holding().len(), guards.unproven().len()), (0, 1));
+    let later = scan(vec![view(things, &["x"])], &nodes);
+    guards.rechecked(&later);
+    assert!(permitted(&later, &guards).is_empty());
 }
 
 #[test]
 fn a_filter_does_not_hide_the_object_that_proves_a_rule() {
-    let rule: Rule = "things.example.com=name".parse().unwrap();
-    let filter = Filter { nodes: ["x".to_string()].into(), older_than: None };
-    let scan = scan(vec![object(&rule, "a"), object(&rule, "x")], &nodes(["a"]), &Heartbeats::new(), &filter);
-    assert_eq!((scan.examined(), scan.orphans(false).count()), (1, 1));
+    let (nodes, filter) = (nodes(["a"]), Filter { nodes: ["x".into()].into(), older_than: None });
+    let scan = Scan::new(vec![view("things.example.com=name", &["a", "x"])], &nodes, &Leases::new(), &filter, at(0));
+    assert_eq!((scan.examined, scan.filtered_out), (1, 1));
+    assert_eq!(permitted(&scan, &guards(&scan, &nodes, false)), ["x"]);
 }
 
 #[test]
@@ -112,91 +165,4 @@ fn malformed_rules_are_refused() {
     ] {
         assert!(text.parse::<Rule>().is_err(), "{text}");
     }
-}
-
-/// The model is `missing_since`: when each node that is absent was first known to be.
-#[test]
-fn no_present_node_is_due_and_every_lasting_absence_becomes_due() {
-    for seed in 0..500 {
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let mut now = Instant::now();
-        let names: Vec<String> = (0..6).map(|i| format!("n{i}")).collect();
-        let mut queue = GraceQueue::new(GRACE, nodes(&names));
-        let mut missing_since: HashMap<&str, Instant> = HashMap::new();
-
-        for _ in 0..200 {
-            let node = names[rng.usize(..names.len())].as_str();
-            match rng.u8(..5) {
-                0 => {
-                    assert_eq!(queue.node_arrived(node), missing_since.remove(node).is_some(), "seed {seed}");
-                }
-                1 => {
-                    queue.node_missing(node, now);
-                    missing_since.entry(node).or_insert(now);
-                }
-                2 => {
-                    missing_since.remove(node);
-                    queue.relisted(nodes(names.iter().filter(|name| !missing_since.contains_key(name.as_str()))));
-                }
-                3 => now += Duration::from_secs(rng.u64(..20)),
-                _ => {
-                    for due in queue.due(now) {
-                        let next =
-                            if rng.bool() { Next::Retry { jitter: rng.f64() } } else { Next::LookAt(now + GRACE) };
-                        queue.looked(&due, next, now);
-                    }
-                }
-            }
-            for due in queue.due(now) {
-                let since = missing_since.get(&*due.node).unwrap_or_else(|| panic!("seed {seed}: {due:?} is present"));
-                assert_eq!(due.grace_over, now >= *since + GRACE, "seed {seed}");
-                assert!(!queue.present().contains(&due.node), "seed {seed}");
-            }
-        }
-
-        let due = queue.due(now + GRACE);
-        assert!(due.iter().all(|due| due.grace_over), "seed {seed}");
-        assert_eq!(due.len(), missing_since.len(), "seed {seed}");
-    }
-}
-
-#[test]
-fn a_node_that_keeps_failing_goes_behind_one_that_has_had_no_turn() {
-    let (now, mut queue) = (Instant::now(), GraceQueue::new(Duration::ZERO, nodes(["a"])));
-    queue.node_missing("failing", now);
-    queue.node_missing("waiting", now);
-    for (due, next) in queue.due(now).iter().zip([Next::Retry { jitter: 0.0 }, Next::Everything]) {
-        queue.looked(due, next, now);
-    }
-    assert_eq!(queue.due(now + GRACE).iter().map(|due| &*due.node).collect::<Vec<_>>(), ["waiting", "failing"]);
-}
-
-#[tokio::test(start_paused = true)]
-async fn nothing_is_left_after_100_000_arrivals_and_departures() {
-    let now = || tokio::time::Instant::now().into_std();
-    let mut queue = GraceQueue::new(GRACE, nodes([""; 0]));
-    let (rule, mut settled) = (BUILT_IN[0].rule(), 0);
-    for wave in 0..1000 {
-        for i in 0..100 {
-            let node = format!("n{wave}-{i}");
-            queue.node_arrived(&node);
-            queue.node_missing(&node, now());
-            assert!(queue.is_news(&Finding::judge(object(&rule, &node), &Heartbeats::new(), at(0))));
-        }
-        while let Some(next) = queue.next_look() {
-            tokio::time::sleep_until(next.into()).await;
-            for due in queue.due(now()) {
-                settled += usize::from(due.grace_over);
-                queue.looked(&due, Next::Nothing, now());
-            }
-        }
-    }
-    assert_eq!((settled, queue.waiting(), queue.present().count()), (100_000, 0, 0));
-}
-
-#[test]
-fn backoff_runs_from_one_second_to_thirty() {
-    assert_eq!(backoff(0, 0.0), Duration::from_secs(1));
-    assert_eq!(backoff(3, 1.0), Duration::from_secs(10));
-    assert_eq!(backoff(u32::MAX, 1.0), Duration::from_secs(30));
 }

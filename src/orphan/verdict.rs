@@ -1,12 +1,19 @@
 //! Why an object without a Node may or may not be deleted.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
-use super::{Heartbeat, Heartbeats, NodeKey, Object};
+use super::{
+    lease::{Lease, Leases},
+    nodes::Nodes,
+    object::Object,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Orphaned,
+    Ambiguous,
     Heartbeating,
     Protected,
     Terminating,
@@ -14,12 +21,13 @@ pub enum Status {
 }
 
 impl Status {
-    pub const ALL: [Status; 5] =
-        [Self::Orphaned, Self::Heartbeating, Self::Protected, Self::Terminating, Self::Unattributed];
+    pub const ALL: [Status; 6] =
+        [Self::Orphaned, Self::Ambiguous, Self::Heartbeating, Self::Protected, Self::Terminating, Self::Unattributed];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Orphaned => "Orphaned",
+            Self::Ambiguous => "Ambiguous",
             Self::Heartbeating => "Heartbeating",
             Self::Protected => "Protected",
             Self::Terminating => "Terminating",
@@ -34,39 +42,58 @@ pub struct Finding {
     pub object: Object,
     pub status: Status,
     pub reason: String,
-    /// Set when the status is `Heartbeating`.
-    pub heartbeat: Option<Heartbeat>,
+    /// Its node's, whether or not it has expired.
+    pub lease: Option<Lease>,
 }
 
-impl Finding {
-    pub(super) fn judge(object: Object, heartbeats: &Heartbeats, now: Timestamp) -> Self {
-        let heartbeat = object.node().and_then(|node| heartbeats.get(node)).copied();
-        let (status, reason) = if object.terminating {
-            (Status::Terminating, terminating_reason(&object))
-        } else if let Some(keep) = object.keep.as_deref().filter(|keep| *keep != "false") {
-            // Whoever wrote "True" or "yes" meant to keep it too.
-            (Status::Protected, format!("Kept by the annotation nrt-gc/keep={keep}"))
-        } else if let (None, NodeKey::Label(key)) = (object.node(), &object.kind.rule.node_key) {
-            (Status::Unattributed, format!("The label {key} is missing or empty, so its Node is unknown"))
-        } else if let Some(Heartbeat { renewed, .. }) = heartbeat {
-            let ago = now.duration_since(renewed).as_secs().max(0);
-            let reason = format!(
-                "Node not found, but its Lease was renewed {ago}s ago: \
-                 a kubelet still runs and registers again when restarted"
-            );
-            (Status::Heartbeating, reason)
-        } else {
-            (Status::Orphaned, "Node not found".into())
-        };
-        let heartbeat = heartbeat.filter(|_| status == Status::Heartbeating);
-        Finding { object, status, reason, heartbeat }
+/// Judges the objects of one kind.
+pub(super) struct Judge<'a> {
+    pub nodes: &'a Nodes,
+    /// The live Nodes that have an object of this kind under their own name.
+    pub supplied: &'a HashSet<&'a str>,
+    pub leases: &'a Leases,
+    pub now: Timestamp,
+}
+
+impl Judge<'_> {
+    pub fn judge(&self, object: Object) -> Finding {
+        let lease = object.node().and_then(|node| self.leases.get(node)).copied();
+        let (status, reason) = self.verdict(&object, lease);
+        Finding { object, status, reason, lease }
     }
-}
 
-fn terminating_reason(object: &Object) -> String {
-    if object.finalizers.is_empty() {
-        "Already being deleted".into()
-    } else {
-        format!("Already being deleted; waits on finalizers: {}", object.finalizers.join(", "))
+    fn verdict(&self, object: &Object, lease: Option<Lease>) -> (Status, String) {
+        let finalizers = |words: &str| match &*object.finalizers {
+            [] => String::new(),
+            names => format!("; {words}: {}", names.join(", ")),
+        };
+        if object.terminating {
+            return (Status::Terminating, format!("Already being deleted{}", finalizers("waits on finalizers")));
+        }
+        // Whoever wrote "True" or "yes" meant to keep it too.
+        if let Some(keep) = object.keep.as_deref().filter(|keep| *keep != "false") {
+            return (Status::Protected, format!("Kept by the annotation nrt-gc/keep={keep}"));
+        }
+        let Some(node) = object.node() else {
+            return (
+                Status::Unattributed,
+                format!("{}, so its Node is unknown", object.kind.rule.source.describe_gap()),
+            );
+        };
+        if object.uid.is_empty() || object.resource_version.is_empty() {
+            return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
+        }
+        if let Some(owner) = object.owner_nodes().find(|owner| self.nodes.contains(owner)) {
+            return (Status::Ambiguous, format!("Node not found, but the live Node {owner} owns it"));
+        }
+        // One that has an object of its own was renamed, and this is what it left.
+        if let Some(other) = self.nodes.lookalikes(node).into_iter().find(|other| !self.supplied.contains(other)) {
+            let reason = format!("Node not found, but the live Node {other} may go by this name, and has no other");
+            return (Status::Ambiguous, format!("{reason} {}", object.kind.name));
+        }
+        if let Some(lease) = lease.filter(|lease| lease.expires() >= self.now) {
+            return (Status::Heartbeating, format!("Node not found, but its Lease {}", lease.describe(self.now)));
+        }
+        (Status::Orphaned, format!("Node not found{}", finalizers("a delete runs its finalizers")))
     }
 }

@@ -1,14 +1,23 @@
 //! Prints this crate's log records on stderr. Those of libraries, which may hold credentials, are dropped.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    sync::mpsc::{Sender, channel},
+    thread::{self, ThreadId},
+};
 
 use jiff::Timestamp;
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
 use super::{progress, text::escape};
 
+/// A thread of its own does the writing, and only the command's thread waits for that.
+/// So a full pipe cannot stop a task between its check of a Node and its DELETE.
 struct Logger {
     timestamps: bool,
+    command_thread: ThreadId,
+    /// The sender that comes with a line is dropped once that is written.
+    lines: Sender<(String, Sender<()>)>,
 }
 
 /// Verbosity follows kubectl, where 6 shows each request.
@@ -18,8 +27,24 @@ pub fn install(verbosity: u32, timestamps: bool) {
         1..6 => LevelFilter::Debug,
         6.. => LevelFilter::Trace,
     });
+    let (lines, queued) = channel::<(String, Sender<()>)>();
+    thread::spawn(move || {
+        for (line, _written) in queued {
+            // With stderr gone there is nowhere left to complain.
+            let _ = progress::suspend(|| io::stderr().write_all(line.as_bytes()));
+        }
+    });
     // It only fails when a logger is there already.
-    let _ = log::set_logger(Box::leak(Box::new(Logger { timestamps })));
+    let _ = log::set_logger(Box::leak(Box::new(Logger { timestamps, command_thread: thread::current().id(), lines })));
+}
+
+impl Logger {
+    fn write(&self, line: String) {
+        let (written, wait) = channel();
+        if self.lines.send((line, written)).is_ok() && thread::current().id() == self.command_thread {
+            let _ = wait.recv();
+        }
+    }
 }
 
 impl Log for Logger {
@@ -37,10 +62,10 @@ impl Log for Logger {
             Level::Warn => "Warning: ",
             _ => "",
         };
-        let line = format!("{time}{label}{}\n", escape(&record.args().to_string()));
-        // With stderr gone there is nowhere left to complain.
-        let _ = progress::suspend(|| io::stderr().write_all(line.as_bytes()));
+        self.write(format!("{time}{label}{}\n", escape(&record.args().to_string())));
     }
 
-    fn flush(&self) {}
+    fn flush(&self) {
+        self.write(String::new());
+    }
 }

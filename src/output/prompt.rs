@@ -1,6 +1,9 @@
 //! The question that `prune` asks.
 
-use std::io::{self, IsTerminal};
+use std::{
+    collections::BTreeSet,
+    io::{self, IsTerminal},
+};
 
 use dialoguer::{Input, console::Term};
 
@@ -9,6 +12,7 @@ use super::{
     report::Report,
     text::{count, escape, wants_colour},
 };
+use crate::orphan::Orphan;
 
 pub fn is_possible() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
@@ -16,18 +20,31 @@ pub fn is_possible() -> bool {
 
 /// The table is part of the question, so it goes to the terminal even when stdout is piped.
 /// Ctrl-C gives [`io::ErrorKind::Interrupted`].
-pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: usize, cluster: &str) -> io::Result<bool> {
+pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: &[Orphan], cluster: &str) -> io::Result<bool> {
     let terminal = Term::stderr();
     terminal.write_str(&preview.table(layout, wants_colour(&io::stderr())))?;
-    // On a line of its own, since dialoguer garbles a prompt that wraps.
-    terminal.write_line(&format!("\nThis is {}.", escape(cluster)))?;
+    terminal.write_line("")?;
+    // On lines of their own, since dialoguer garbles a prompt that wraps.
+    for note in finalizer_note(orphans).into_iter().chain([format!("This is {cluster}.")]) {
+        terminal.write_line(&escape(&note))?;
+    }
     // A whole line, because dialoguer's Confirm takes the y of "nay", or of anything pasted, for a yes.
     let answer = Input::<String>::new()
-        .with_prompt(format!("Delete {}? [y/N]", count(orphans, "orphaned object")))
+        .with_prompt(format!("Delete {}? [y/N]", count(orphans.len(), "orphaned object")))
         .allow_empty(true)
         .interact_text_on(&terminal);
     if answer.is_err() {
         terminal.write_line("")?;
     }
     Ok(matches!(answer?.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+fn finalizer_note(orphans: &[Orphan]) -> Option<String> {
+    let lists: Vec<_> =
+        orphans.iter().map(|orphan| &orphan.object().finalizers).filter(|list| !list.is_empty()).collect();
+    let names: BTreeSet<&str> = lists.iter().copied().flatten().map(|name| &**name).collect();
+    (!lists.is_empty()).then(|| {
+        let (objects, names) = (count(lists.len(), "object"), Vec::from_iter(names).join(", "));
+        format!("This runs the finalizers of {objects} ({names}). A backup cannot undo what they do.")
+    })
 }

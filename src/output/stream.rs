@@ -1,6 +1,9 @@
 //! What `watch` prints: rows as they happen.
 
-use std::{io, ops::ControlFlow, sync::Arc};
+use std::{
+    io::{self, Write},
+    ops::ControlFlow,
+};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -9,25 +12,26 @@ use super::{
     layout::{Format, Layout},
     row::Row,
     table::{Extras, Table},
-    text::{escape_json, wants_colour, write_stdout, yaml},
+    text::{escape_json, wants_colour, write_out, yaml},
 };
-use crate::orphan::Kind;
+use crate::orphan::Scan;
 
-pub struct Stream {
+pub struct Stream<W> {
+    stdout: W,
     layout: Layout,
     /// Made after the first sweep, when the kinds are known.
     table: Option<Table>,
 }
 
-impl Stream {
-    pub fn new(layout: Layout) -> Self {
-        Stream { layout, table: None }
+impl<W: Write> Stream<W> {
+    pub fn new(stdout: W, layout: Layout) -> Self {
+        Stream { stdout, layout, table: None }
     }
 
     /// Shapes the table for what a sweep has found, so that later rows line up.
-    pub fn reserve(&mut self, kinds: &[Arc<Kind>], longest_name: usize) {
-        let longest_kind = kinds.iter().map(|kind| kind.name.len()).max().unwrap_or(0);
-        self.table(kinds.iter().any(|kind| kind.namespaced)).reserve(longest_kind, longest_name);
+    pub fn reserve(&mut self, scan: &Scan, longest_name: usize) {
+        let longest_kind = scan.kinds().map(|kind| kind.name.len()).max().unwrap_or(0);
+        self.table(scan.kinds().any(|kind| kind.namespaced)).reserve(longest_kind, longest_name);
     }
 
     fn table(&mut self, namespace: bool) -> &mut Table {
@@ -49,6 +53,6 @@ impl Stream {
                 .collect::<Result<_>>()?,
             Format::Yaml => items.map(|item| Ok(format!("---\n{}", yaml(&item)?))).collect::<Result<_>>()?,
         };
-        write_stdout(&text)
+        write_out(&mut self.stdout, &text)
     }
 }

@@ -122,7 +122,9 @@ fn cell(column: Column, row: Row<'_>, now: Timestamp) -> Cell {
         Column::Age => {
             object.created.map(|at| duration::human(now.duration_since(at).as_secs().try_into().unwrap_or(0)))
         }
-        Column::Owners => Some(object.owners.join(",")),
+        Column::Owners => Some(
+            object.owners.iter().map(|owner| format!("{}/{}", owner.kind, owner.name)).collect::<Vec<_>>().join(","),
+        ),
         Column::Finalizers => Some(object.finalizers.join(",")),
         Column::Uid => Some(object.uid.to_string()),
         Column::Reason => Some(row.reason()),

@@ -50,7 +50,10 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Breaks when the reader has gone, as `head` does, which is no error.
 pub fn write_stdout(text: &str) -> Result<ControlFlow<()>> {
-    let mut stdout = io::stdout().lock();
+    write_out(&mut io::stdout().lock(), text)
+}
+
+pub(super) fn write_out(stdout: &mut impl Write, text: &str) -> Result<ControlFlow<()>> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(ControlFlow::Break(())),
         result => result.map(ControlFlow::Continue).context("cannot write to stdout"),

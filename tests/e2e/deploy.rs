@@ -53,7 +53,7 @@ fn the_deployment_collects_with_its_own_arguments_and_account() {
     let (args, pod) = apply(&cluster, "watch", "deployment/nrt-gc-watch", "/spec/template");
     // A repeated flag's last value wins, which keeps the port on loopback.
     let [port] = free_ports();
-    let watch = pod.spawn(&format!("{args} --address=127.0.0.1 --port={port} --grace=1s -v=6"));
+    let watch = pod.spawn(&format!("{args} --address=127.0.0.1 --port={port} --grace=0s -v=6"));
     watch.until_said("In sync");
     cluster.delete(&NODE, ["b"]);
 

@@ -46,6 +46,7 @@ fn a_missing_permission_is_named() {
         assert_eq!(blind.run(args).exits(1).says(r#"needs the "list" permission on nodes"#).stdout, "");
     }
     let reader = cluster.shell_at(cluster.port, &cluster.token_for(&[("*", "*", &["list"])]));
+    reader.spawn("watch").until_said(r#"needs the "watch" permission on nodes"#);
     let output = reader.run("prune --yes -o json").exits(1);
     assert!(
         output.each("reason")[0]
@@ -58,13 +59,21 @@ fn a_missing_permission_is_named() {
 fn only_the_api_servers_own_404_means_that_a_node_is_absent() {
     let cluster = Cluster::with(&["a"], &["b"]);
     let proxy = Proxy::start(&cluster);
-    let about = |kind, name| {
-        json!({ "kind": "Status", "status": "Failure", "code": 404, "details": { "kind": kind, "name": name } })
+    let about = |kind, name, message| {
+        let details = json!({ "kind": kind, "name": name });
+        json!({ "kind": "Status", "status": "Failure", "code": 404, "message": message, "details": details })
             .to_string()
     };
-    for body in
-        ["<html>Not Found</html>".into(), String::new(), about("", ""), about("nodes", "c"), about("clusters", "b")]
-    {
+    let own = r#"nodes "b" not found"#;
+    for body in [
+        "<html>Not Found</html>".into(),
+        String::new(),
+        about("", "", own),
+        about("nodes", "c", own),
+        about("clusters", "b", own),
+        // A tenant's proxy, of a Node that it hides.
+        about("nodes", "b", r#"nodes. "b" not found"#),
+    ] {
         proxy.on("get", &NODE, ALWAYS, move || Action::Reply(404, body.clone()));
         assert_eq!(proxy.shell.run("prune --yes -o json").exits(1).each("result"), ["b=Failed"]);
     }
@@ -139,25 +148,76 @@ fn a_list_that_never_ends_meets_a_limit() {
     proxy.shell.run("list-orphans --request-timeout 5m").exits(1).says("limit of 256 MiB");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn a_stalled_server_times_out() {
-    let cluster = Cluster::with(&["a"], &["b"]);
+fn one_endless_page_of_tiny_items_meets_a_limit_within_a_gibibyte() {
+    let cluster = Cluster::with(&["a"], &["a"]);
     let proxy = Proxy::start(&cluster);
-    proxy.on("list", &NODE, ALWAYS, || Action::Stall);
-    proxy.shell.run("prune --yes").exits(1).says("timed out after 20s").says(&format!("127.0.0.1:{}", proxy.port));
-
-    proxy.on("get", &NODE, ALWAYS, || Action::Stall);
-    assert_eq!(proxy.shell.run("prune --yes --request-timeout 2 -o json").exits(1).each("result"), ["b=Failed"]);
-    assert_eq!(cluster.names(&NRT), ["b"]);
+    let item = r#"{"metadata":{"name":"a","uid":"1","resourceVersion":"1"}},"#;
+    for resource in [&NRT, &NODE, &LEASE] {
+        proxy.on("list", resource, ALWAYS, || Action::Endless(r#"{"items":["#, item.repeat(1000)));
+        let script = "ulimit -v 1048576; kubectl-nrt-gc list-orphans --request-timeout 5m";
+        Process::spawn(proxy.shell.command("/bin/sh").args(["-c", script]))
+            .finish()
+            .exits(1)
+            .says("limit of 1000000 objects");
+    }
+    proxy.script(|_| Action::Endless(r#"{"groups":["#, r#"{"name":""},"#.repeat(1000)));
+    proxy.shell.run("list-orphans --request-timeout 5m").exits(1).says("limit of 16 MiB");
 }
 
 #[test]
-fn throttling_that_does_not_end_is_given_up_on() {
+fn request_timeout_sets_the_deadline() {
     let cluster = Cluster::with(&["a"], &["b"]);
     let proxy = Proxy::start(&cluster);
-    proxy.on("delete", &NRT, ALWAYS, || Action::Throttle(7));
-    assert!(proxy.shell.run("prune --yes -o json").exits(1).each("reason")[0].contains("429 Too Many Requests"));
-    assert_eq!((proxy.count("get", &NODE), proxy.count("delete", &NRT)), (3, 3));
+    proxy.script(|_| Action::Stall);
+    proxy
+        .shell
+        .run("prune --yes --request-timeout 1ms")
+        .exits(1)
+        .says("timed out after 0.001s")
+        .says(&format!("127.0.0.1:{}", proxy.port));
+}
+
+#[test]
+fn a_long_wait_is_announced_and_can_be_interrupted() {
+    let cluster = Cluster::with(&["a"], &["b", "c"]);
+    let proxy = Proxy::start(&cluster);
+    proxy.on("delete", &NRT, 1, || Action::Throttle(300));
+    let prune = proxy.shell.spawn("prune --yes --concurrency 1");
+    prune.until_said("429 Too Many Requests (waiting 300s");
+    prune.stop().exits(130).says("2 not attempted");
+}
+
+#[test]
+fn an_admission_policys_refusal_is_given_in_its_own_words() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let proxy = Proxy::start(&cluster);
+    for message in [
+        r#"admission webhook "freeze.example.com" denied the request: not on a Friday"#,
+        "ValidatingAdmissionPolicy 'freeze' with binding 'all' denied request: not on a Friday",
+    ] {
+        for code in [403, 404, 409, 422] {
+            proxy.on("delete", &NRT, ALWAYS, move || Action::status(code, message));
+            let reason = &proxy.shell.run("prune --yes -o json").exits(1).each("reason")[0];
+            assert!(reason.ends_with("not on a Friday"), "{reason}");
+        }
+    }
+}
+
+#[test]
+fn an_object_with_odd_metadata_voids_no_other() {
+    let cluster = Cluster::with(&["a"], &["b", "c"]);
+    let mut items = cluster.items(&NRT);
+    items[0]["metadata"]["creationTimestamp"] = "9999-12-31T23:59:59Z".into();
+    items.push(NRT.object("no-uid"));
+    let list = json!({ "kind": "List", "metadata": { "resourceVersion": "1" }, "items": items });
+    let proxy = Proxy::start(&cluster);
+    proxy.on("list", &NRT, ALWAYS, move || Action::Reply(200, list.to_string()));
+    assert_eq!(
+        proxy.shell.run("list-orphans -o json").exits(0).each("status"),
+        ["b=Orphaned", "c=Orphaned", "no-uid=Unattributed"]
+    );
 }
 
 #[test]
@@ -166,18 +226,4 @@ fn an_unreachable_server_is_named_with_the_cause() {
     let [port] = free_ports();
     let output = cluster.shell_at(port, &cluster.token).run("list-orphans").exits(1);
     assert_eq!(output.says(&format!("https://127.0.0.1:{port}")).says("Connection refused").stderr.lines().count(), 1);
-}
-
-#[test]
-fn prune_stops_when_the_server_goes_away_and_says_what_is_left() {
-    let cluster = Cluster::with(&["a"], &[]);
-    cluster.add(&NRT, numbered("gone", 100));
-    let (proxy, mut deletes) = (Proxy::start(&cluster), 0);
-    proxy.script(move |seen| {
-        let action = if deletes < 5 { Action::Pass } else { Action::HangUp };
-        deletes += usize::from(seen.is("delete", &NRT));
-        action
-    });
-    let output = proxy.shell.run("prune --yes --concurrency 1").exits(1).says("(retrying)").says("no longer answers");
-    output.says("5 Deleted, 1 Failed, 94 not attempted");
 }

@@ -38,11 +38,12 @@ fn every_format_gives_the_same_answer() {
     let document = shell.run("list-orphans -o json").exits(0).json();
     let item = json!({
         "apiVersion": NRT.api_version, "kind": NRT.kind, "namespace": null, "name": "123", "uid": metadata["uid"], "node": "123",
-        "status": "Orphaned", "reason": "Node not found", "creationTimestamp": metadata["creationTimestamp"],
+        "status": "Orphaned", "creationTimestamp": metadata["creationTimestamp"],
+        "reason": "Node not found; a delete runs its finalizers: example.com/hold",
     });
     assert_eq!(document["items"][0], item);
-    let statuses = json!({ "Orphaned": 1, "Heartbeating": 0, "Protected": 1, "Terminating": 0, "Unattributed": 0 });
-    assert_eq!(document["summary"], json!({ "examined": 3, "complete": true, "statuses": statuses }));
+    let statuses = json!({ "Orphaned": 1, "Ambiguous": 0, "Heartbeating": 0, "Protected": 1, "Terminating": 0, "Unattributed": 0 });
+    assert_eq!(document["summary"], json!({ "examined": 3, "complete": true, "guards": [], "statuses": statuses }));
     assert_eq!(serde_saphyr::from_str::<Value>(&shell.run("list-orphans -oyaml").stdout).unwrap(), document);
 
     let name = shell.run("list-orphans -o name").stdout;
@@ -80,6 +81,9 @@ fn filters_narrow_the_objects_and_never_the_nodes() {
         assert_eq!(shell.run(&format!("list-orphans -o json {args}")).exits(0).each("node"), expected, "{args}");
     }
     shell.run("list-orphans a typo").says("Node a exists").says("No selected object belongs to node typo");
+    shell.run("list-orphans nodefeatures").says("write --kinds nodefeatures");
+    shell.run("list-orphans --older-than 7d").says("among 0 objects (the filters left out 3)");
+    shell.run("list-orphans -l pool=typo").says("No object matches --selector");
     shell.run("list-orphans b").says("kubectl nrt-gc prune (and the same arguments)");
     shell.run("list-orphans -n default").says("cluster-scoped");
     for command in ["list-orphans", "watch"] {

@@ -5,14 +5,20 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod ambiguous;
 mod backup;
+mod blocked_output;
 mod completion;
 mod deploy;
 mod envtest;
 mod faults;
 mod generated;
+mod guards;
+mod heartbeats;
+mod installed;
 mod kinds;
 mod kubeconfig;
+mod layout;
 mod list_orphans;
 mod metrics;
 mod pool;

@@ -28,7 +28,7 @@ pub fn get(port: u16, path: &str) -> String {
 }
 
 #[track_caller]
-fn metric(port: u16, series: &str) -> usize {
+pub fn metric(port: u16, series: &str) -> usize {
     let page = get(port, "/metrics");
     page.lines()
         .find_map(|line| line.strip_prefix(series)?.trim().parse().ok())
@@ -48,21 +48,27 @@ fn runs_with_nfd_gcs_role_flags_and_metric_names() {
         [feature("of-a", "a"), feature("of-b", "b"), feature("also-b", "b"), feature("of-old", "old")],
     );
     let ([port], shell) = (free_ports(), cluster.shell_at(cluster.port, &cluster.token_for(NFD_GC_ROLE)));
-    let watch =
-        shell.spawn(&format!("watch --yes --kinds=nrt,nodefeature -gc-interval=1h -list-size 200 -port={port}"));
+    let args = format!("watch --yes --kinds=nrt,nodefeature -gc-interval=1h -list-size 200 -port={port}");
+    let watch = shell.spawn(&args);
     watch.until_said("In sync");
     cluster.delete(&NODE, ["b"]);
     watch.until("both nodes wait out the default grace", || {
         metric(port, "nrt_gc_waiting_nodes") == 3 && watch.stdout().contains("of-b")
     });
+    watch.stop().exits(0).says("deleting after a grace of 30s");
     assert_eq!(cluster.names(&NRT).len(), 4);
 
+    let watch = shell.spawn(&format!("{args} --grace=0s"));
+    watch.until_said("Finalizing");
+    let remaining =
+        |status| metric(port, &format!(r#"nrt_gc_objects_remaining{{kind="{}",status="{status}"}}"#, NRT.kind));
     watch.until("all is settled", || metric(port, "nrt_gc_waiting_nodes") == 0);
+    assert_eq!((remaining("Orphaned"), remaining("Terminating")), (0, 1));
     assert_eq!((cluster.names(&NRT).join(","), cluster.names(&FEATURE).join(",")), ("a,held".into(), "of-a".into()));
     assert_eq!((deleted(port, &NRT), deleted(port, &FEATURE)), (2, 3));
     assert_eq!(metric(port, r#"nfd_gc_object_delete_failures_total{kind="NodeFeature"}"#), 0);
     assert_eq!(metric(port, concat!("nfd_gc_build_info{version=\"", env!("CARGO_PKG_VERSION"), "\"}")), 1);
-    assert_eq!(metric(port, r#"nrt_gc_objects{kind="NodeResourceTopology",status="Orphaned"}"#), 2);
+    assert_eq!(metric(port, r#"nrt_gc_objects{kind="NodeResourceTopology",status="Orphaned"}"#), 3);
     assert!(metric(port, "nrt_gc_last_successful_sweep_timestamp_seconds") > 0);
     assert_eq!(watch.stop().exits(0).stderr.matches("Warning").count(), 1);
 }
@@ -110,7 +116,7 @@ fn probes_and_series_follow_the_state() {
 }
 
 #[test]
-fn requests_are_bounded_in_size_time_and_number() {
+fn requests_are_bounded_in_size_and_number() {
     let cluster = Cluster::with(&["a"], &[]);
     let ([port], shell) = (free_ports(), cluster.shell());
     let _watch = synced(&shell, &format!("--port {port}"));
@@ -120,7 +126,6 @@ fn requests_are_bounded_in_size_time_and_number() {
     assert!(get(port, "/other").starts_with("HTTP/1.1 404"));
     assert!(exchange(port, "POST /metrics HTTP/1.1\r\n\r\n").starts_with("HTTP/1.1 405"));
     assert!(!exchange(port, &format!("GET /healthz HTTP/1.1\r\nX: {}\r\n\r\n", "x".repeat(50_000))).contains("200"));
-    assert_eq!(exchange(port, "GET /healthz HTTP/1.1\r\n"), "");
 }
 
 #[test]

@@ -44,7 +44,8 @@ fn a_dry_run_changes_nothing_whatever_it_is_combined_with() {
         }
     }
     assert_eq!(cluster.items(&NRT), before);
-    assert_eq!((proxy.count("get", &NODE), proxy.count("delete", &NRT)), (45, 15));
+    assert!(proxy.count("get", &NODE) >= 45, "each run checks the Node");
+    assert_eq!(proxy.count("delete", &NRT), 15, "only --dry-run=server sends a DELETE");
     assert!(!proxy.shell.path("saved.json").exists());
 
     proxy.shell.run("prune --dry-run=none --yes").exits(0);

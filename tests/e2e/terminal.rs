@@ -94,15 +94,24 @@ fn anything_but_yes_deletes_nothing() {
 
 #[test]
 fn a_node_that_returns_during_the_prompt_keeps_its_object() {
-    let cluster = Cluster::with(&["a"], &["b"]);
+    let cluster = Cluster::with(&["a"], &["b", "c"]);
     let shell = cluster.shell();
     let mut terminal = Terminal::run(&shell, "prune");
     terminal.shows("[y/N]");
-    cluster.add(&NODE, ["b"]);
+    cluster.add(&NODE, ["b", "c.lab.test"]);
     terminal.answer("yes\r");
-    terminal.shows("1 NodeReturned");
+    terminal.shows("2 NodeReturned");
     terminal.process.finish().exits(0);
-    assert_eq!(cluster.names(&NRT), ["b"]);
+    assert_eq!(cluster.names(&NRT), ["b", "c"]);
+}
+
+#[test]
+fn the_prompt_warns_of_finalizers() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    cluster.create(&NRT, [NRT.with("c", json!({ "finalizers": ["example.com/wipe"] }))]);
+    let shell = cluster.shell();
+    let question = Terminal::run(&shell, "prune").shows("[y/N]");
+    assert!(question.contains("finalizers of 1 object (example.com/wipe). A backup cannot undo"), "{question}");
 }
 
 #[test]

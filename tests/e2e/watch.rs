@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use crate::prelude::*;
 
 /// `name status result` for each line of `-o json`.
@@ -29,14 +27,15 @@ fn sweeps_at_the_start_and_then_follows_deletions_cheaply() {
     watch.until_said("Deleted");
     watch.until_said("In sync");
 
-    let requests = || proxy.seen().iter().filter(|seen| !seen.is("watch", &NODE)).count();
-    let before = requests();
+    let before = proxy.seen().len();
     for i in 0..20 {
         cluster.patch(&NODE, "a", json!({ "metadata": { "labels": { "update": i.to_string() } } }));
     }
     cluster.delete(&NODE, ["b"]);
     watch.until("b is reported", || watch.stdout().matches("Deleted").count() == 2);
-    assert_eq!((requests() - before, cluster.names(&NRT)), (4, vec!["a".into()]));
+    assert_eq!(cluster.names(&NRT), ["a"]);
+    assert!(proxy.seen()[before..].iter().all(|seen| [NODE, NRT, LEASE].iter().all(|kind| !seen.is("list", kind))));
+    assert!(proxy.seen().len() - before < 10, "an update of a Node costs a request");
 
     let table = watch.stop().exits(0).stdout;
     let lines: Vec<&str> = table.lines().collect();
@@ -59,82 +58,23 @@ fn only_reports_without_yes_or_in_a_dry_run() {
 
 #[test]
 fn a_node_rebuilt_within_the_grace_keeps_its_object() {
-    let cluster = Cluster::with(&["a", "gone", "rebuilt"], &["gone", "rebuilt"]);
+    let cluster = Cluster::with(&["a", "rebuilt"], &["rebuilt"]);
     let shell = cluster.shell();
-    let watch = synced(&shell, "--yes --grace 8s");
+    let watch = synced(&shell, "--yes --grace 1h");
     cluster.delete(&NODE, ["rebuilt"]);
     watch.until("its row appears", || rows(&watch) == ["rebuilt Orphaned -"]);
     cluster.add(&NODE, ["rebuilt"]);
-    cluster.delete(&NODE, ["gone"]);
-
-    watch.until("the later grace ends", || {
-        rows(&watch) == ["rebuilt Orphaned -", "gone Orphaned -", "gone Orphaned Deleted"]
-    });
+    watch.until_said("Node rebuilt is back");
     assert_eq!(cluster.names(&NRT), ["rebuilt"]);
-    watch.stop().exits(0).says("Node rebuilt is back");
 }
 
 #[test]
-fn an_object_protected_during_the_grace_is_kept() {
-    let cluster = Cluster::with(&["a"], &["b"]);
+fn a_grace_ends_although_sweeps_come_more_often() {
+    let cluster = Cluster::with(&["a"], &[]);
     let shell = cluster.shell();
-    let watch = synced(&shell, "--yes --grace 6s");
-    watch.until_said("Orphaned");
-    cluster.patch(&NRT, "b", json!({ "metadata": { "annotations": { "nrt-gc/keep": "true" } } }));
-    watch.until("it looks again", || rows(&watch) == ["b Orphaned -", "b Protected -"]);
-    assert_eq!(cluster.names(&NRT), ["b"]);
-}
-
-#[test]
-fn an_orphan_that_reappears_goes_at_the_next_sweep_and_no_sooner() {
-    let cluster = Cluster::with(&["a"], &["b"]);
-    let proxy = Proxy::start(&cluster);
-    let watch = synced(&proxy.shell, "--yes --grace 0s --gc-interval 2s");
-    for round in 1..=3 {
-        watch.until("b is collected", || rows(&watch).len() == round);
-        assert!(proxy.count("list", &NODE) >= round);
-        cluster.add(&NRT, ["b"]);
-    }
-    let sweeps: Vec<_> = proxy.seen().into_iter().filter(|seen| seen.is("list", &NODE)).collect();
-    assert!(sweeps.array_windows().all(|[one, next]| next.at - one.at >= Duration::from_secs(2)));
-}
-
-#[test]
-fn a_heartbeating_node_is_collected_when_its_lease_expires() {
-    let cluster = Cluster::with(&["a", "b"], &["b"]);
-    let shell = cluster.shell();
-    let watch = synced(&shell, "--yes --grace 0s");
-    cluster.create(&LEASE, [lease("b", 0, 6)]);
-    cluster.delete(&NODE, ["b"]);
-    watch.until("b is collected", || rows(&watch) == ["b Heartbeating -", "b Orphaned Deleted"]);
-}
-
-#[test]
-fn deletes_are_held_while_no_node_is_visible() {
-    let cluster = Cluster::with(&["a"], &["a"]);
-    let shell = cluster.shell();
-    let watch = synced(&shell, "--yes --grace 0s");
-    cluster.delete(&NODE, ["a"]);
-    watch.until("a is shown", || rows(&watch) == ["a Orphaned -"]);
-    watch.until_said("holding deletes: no Nodes are visible");
-    assert_eq!(cluster.names(&NRT), ["a"]);
-
-    cluster.add(&NODE, ["new"]);
-    watch.until("the hold ends", || cluster.names(&NRT).is_empty());
-}
-
-#[test]
-fn a_doubted_rule_is_held_while_other_kinds_go_on() {
-    let cluster = Cluster::with(&["a"], &["b"]);
-    cluster.add(&WIDGET, ["b"]);
-    let shell = cluster.shell();
-    let args = "--yes --grace 0s --kinds nrt --rule widgets.example.com=name";
-    let watch = synced(&shell, args);
-    watch.until("only the NRT goes", || rows(&watch) == ["b Orphaned -", "b Orphaned Deleted"]);
-    watch.stop().says("holding deletes: no object of widgets.example.com");
-    assert_eq!(cluster.names(&WIDGET), ["b"]);
-
-    synced(&shell, &format!("{args} --allow-all")).until("the widget goes", || cluster.names(&WIDGET).is_empty());
+    let watch = synced(&shell, "--yes --grace 500ms --gc-interval 100ms");
+    cluster.add(&NRT, ["b"]);
+    watch.until("b goes", || rows(&watch) == ["b Orphaned -", "b Orphaned Deleted"]);
 }
 
 #[test]
@@ -153,14 +93,4 @@ fn a_deletion_reaches_every_kind_and_respects_the_selector() {
     watch.until("six objects go", || rows(&watch).len() == 6);
     assert_eq!([NRT, FEATURE, LEASE, WIDGET].map(|kind| cluster.names(&kind).join(",")), ["a,c", "b", "", "a"]);
     assert!(!watch.stderr().contains("Warning"), "{}", watch.stderr());
-}
-
-#[test]
-fn a_failed_delete_is_retried_without_a_sweep() {
-    let cluster = Cluster::with(&["a"], &["b"]);
-    let proxy = Proxy::start(&cluster);
-    proxy.on("delete", &NRT, 2, || Action::status(500, "broken"));
-    let watch = synced(&proxy.shell, "--yes --grace 0s");
-    watch.until("b goes", || rows(&watch) == ["b Orphaned Failed", "b Orphaned Failed", "b Orphaned Deleted"]);
-    assert_eq!(proxy.count("list", &NODE), 1);
 }

@@ -1,9 +1,5 @@
-//! `watch` must end with the right objects after whatever the server does.
-
-use std::{
-    thread::sleep,
-    time::{Duration, Instant},
-};
+//! `watch` must end with the right objects after whatever the server does. How fast, and with how many
+//! requests, is tested in virtual time, in src/watch/tests.
 
 use crate::{
     prelude::*,
@@ -25,15 +21,8 @@ impl Scene {
         Scene { watch: synced(&proxy.shell, &format!("--yes --grace 0s {args}")), proxy, cluster }
     }
 
-    /// Lets the fault last, and checks that the plugin does not hammer the server meanwhile.
-    fn stays_calm(&self) {
-        let (start, seconds) = (Instant::now(), 8);
-        sleep(Duration::from_secs(seconds));
-        let sent = self.proxy.seen().iter().filter(|seen| seen.at > start).count();
-        assert!((1..5 * seconds as usize).contains(&sent), "{sent} requests in {seconds} s");
-    }
-
     fn recovers(self) {
+        self.watch.until_said("retrying in");
         self.proxy.heal();
         ends_right(&self.cluster, self.watch);
     }
@@ -66,7 +55,6 @@ fn a_node_is_deleted_while_it_is_cut_off() {
     scene.proxy.script(|_| Action::HangUp);
     scene.proxy.cut();
     scene.cluster.delete(&NODE, ["b"]);
-    scene.stays_calm();
     scene.recovers();
 }
 
@@ -75,8 +63,7 @@ fn the_watch_keeps_answering(action: Action) {
     scene.proxy.on("watch", &NODE, ALWAYS, move || action.clone());
     scene.proxy.cut();
     scene.cluster.delete(&NODE, ["b"]);
-    scene.stays_calm();
-    assert!(scene.proxy.count("watch", &NODE) > 2);
+    scene.watch.until("it tries again", || scene.proxy.count("watch", &NODE) > 2);
     scene.recovers();
 }
 
@@ -98,22 +85,15 @@ fn the_watch_closes_empty_again_and_again() {
     the_watch_keeps_answering(Action::Reply(200, String::new()));
 }
 
+/// The short request that ends the first grace also replays what the silent connection held back.
 #[test]
 fn the_connection_goes_silent() {
-    let scene = Scene::new("--request-timeout 2s");
+    let scene = Scene::new("--grace 2s");
+    scene.cluster.delete(&NODE, ["b"]);
+    scene.watch.until_said("Orphaned");
     scene.proxy.silence();
-    scene.cluster.delete(&NODE, ["b"]);
-    scene.watch.until_said("timed out");
-    scene.recovers();
-}
-
-#[test]
-fn a_quiet_watch_is_resumed_without_a_sweep() {
-    let scene = Scene::new("--request-timeout 2s");
-    scene.watch.until("the watch is resumed", || scene.proxy.count("watch", &NODE) == 2);
-    scene.cluster.delete(&NODE, ["b"]);
-    scene.watch.until_said("Deleted");
-    assert_eq!(scene.proxy.count("list", &NODE), 1);
+    scene.cluster.delete(&NODE, ["c"]);
+    scene.watch.until("both are collected", || scene.cluster.names(&NRT) == ["a"]);
 }
 
 #[test]
@@ -121,55 +101,19 @@ fn every_request_is_throttled() {
     let scene = Scene::new("");
     scene.proxy.script(|_| Action::Throttle(1));
     scene.cluster.delete(&NODE, ["b"]);
-    scene.stays_calm();
     scene.recovers();
-}
-
-#[test]
-fn many_deletes_keep_failing() {
-    for fault in [Action::Throttle(0), Action::status(403, "Forbidden")] {
-        let scene = Scene::new("");
-        let nodes = numbered("burst", 30);
-        scene.cluster.add(&NODE, &nodes);
-        scene.cluster.add(&NRT, &nodes);
-        scene.proxy.on("delete", &NRT, ALWAYS, move || fault.clone());
-        scene.cluster.delete(&NODE, nodes.iter().map(String::as_str).chain(["b"]));
-        scene.watch.until("failures pile up", || rows(&scene.watch).len() > 3);
-        scene.stays_calm();
-        scene.recovers();
-    }
-}
-
-#[test]
-fn a_long_failing_batch_does_not_hold_up_other_news() {
-    let cluster = Cluster::with(&["a", "b"], &[]);
-    cluster.create(&NRT, [NRT.with("b", json!({ "annotations": { "nrt-gc/keep": "true" } }))]);
-    cluster.add(&NRT, numbered("gone", 500));
-    let proxy = Proxy::start(&cluster);
-    proxy.on("delete", &NRT, ALWAYS, || Action::status(500, "broken"));
-    let watch = proxy.shell.spawn("watch --yes --grace 0s");
-    watch.until_said("Failed");
-    cluster.delete(&NODE, ["b"]);
-    watch.until_said("Protected");
-    assert!(proxy.count("delete", &NRT) < 500);
-
-    proxy.heal();
-    watch.until("the rest get their turn", || cluster.names(&NRT) == ["b"]);
 }
 
 #[test]
 fn the_crd_is_removed_and_installed_again() {
     let cluster = Cluster::with(&["a", "b", "c"], &[]).keep();
     let shell = cluster.shell();
-    let watch = synced(&shell, "--yes --grace 0s");
+    let watch = synced(&shell, "--yes --grace 0s --gc-interval 200ms");
     cluster.uninstall(&NRT);
     cluster.delete(&NODE, ["b"]);
     watch.until_said("not installed");
     cluster.install(&NRT);
     cluster.add(&NRT, ["a", "b", "c"]);
-    // In case the probe found the CRD before its objects were there.
-    cluster.add(&NODE, ["b"]);
-    cluster.delete(&NODE, ["b"]);
     ends_right(&cluster, watch);
 }
 
@@ -205,18 +149,6 @@ fn a_passing_403_on_leases_does_not_switch_heartbeats_off() {
     assert_eq!(rows(&scene.watch), ["b Heartbeating -"]);
 }
 
-#[test]
-fn a_lasting_denial_ends_it_only_before_the_first_sync() {
-    let mut scene = Scene::new("");
-    scene.proxy.script(|_| Action::status(403, "Forbidden"));
-    scene.proxy.cut();
-    scene.watch.until_said("403");
-
-    let shell = scene.cluster.shell_at(scene.cluster.port, &scene.cluster.token_for(&[("*", "*", &["list"])]));
-    shell.run("watch").exits(1).says(r#"needs the "watch" permission on nodes"#);
-    assert!(scene.watch.exited().is_none());
-}
-
 /// Each state would last for minutes, far beyond the time that `finish` waits.
 #[test]
 fn sigterm_ends_it_from_any_state() {
@@ -245,21 +177,4 @@ fn sigterm_ends_it_while_nobody_reads_its_output() {
     let watch = Process::spawn_with(&mut shell.plugin("watch -o json"), |command| _ = command.stdout(writer));
     std::io::Read::read_exact(&mut reader, &mut [0]).unwrap();
     watch.stop().exits(0);
-}
-
-#[test]
-fn an_outage_in_the_middle_of_a_batch_is_noticed() {
-    let cluster = Cluster::with(&["a"], &[]);
-    cluster.add(&NRT, numbered("gone", 500));
-    let proxy = Proxy::start(&cluster);
-    proxy.on("delete", &NRT, ALWAYS, || Action::Stall);
-    let watch = proxy.shell.spawn("watch --yes --grace 0s");
-    watch.until("the batch has begun", || proxy.count("delete", &NRT) > 0);
-    proxy.script(|_| Action::HangUp);
-    proxy.cut();
-    watch.until_said("retrying in");
-    assert!(watch.stdout().lines().count() < 100);
-
-    proxy.heal();
-    watch.until("the batch is finished", || cluster.names(&NRT).is_empty());
 }

@@ -11,7 +11,7 @@ use super::{
     objects::CUSTOM,
     pki::{Identity, Profile},
     process::Process,
-    shell::Shell,
+    shell::{Shell, kubeconfig},
 };
 
 const AUDIT_POLICY: &str = "\
@@ -107,6 +107,22 @@ impl ControlPlane {
         let started = holds_in_time(|| server.exited().is_some() || ready()) && server.exited().is_none();
         assert!(started, "kube-apiserver did not start:\n{}\n{}", self.etcd.stderr(), server.stderr());
         self.api_server = Some(server);
+    }
+
+    /// `None` where the control plane has no kube-controller-manager, as in an envtest archive.
+    pub fn start_garbage_collector(&self) -> Option<Process> {
+        let program = Some(assets::program("kube-controller-manager")).filter(|program| program.is_file())?;
+        fs::write(
+            self.directory.path().join("kubeconfig"),
+            kubeconfig(self.port, &self.authority, &self.token).to_string(),
+        )
+        .unwrap();
+        Some(Process::spawn(Command::new(program).env_clear().current_dir(&self.directory).args([
+            "--kubeconfig=kubeconfig",
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--controllers=garbagecollector",
+        ])))
     }
 
     pub fn kill_api_server(&mut self) {

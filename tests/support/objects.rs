@@ -80,6 +80,11 @@ pub fn feature(name: &str, node: &str) -> Value {
     FEATURE.with(name, json!({ "labels": { NODE_LABEL: node } }))
 }
 
+pub fn owned_by(node: &Value) -> Value {
+    let metadata = &node["metadata"];
+    json!({ "ownerReferences": [{ "apiVersion": "v1", "kind": "Node", "name": metadata["name"], "uid": metadata["uid"] }] })
+}
+
 pub fn lease(node: &str, seconds_ago: i64, seconds: i32) -> Value {
     let renewed = Timestamp::now() - SignedDuration::from_secs(seconds_ago);
     let mut lease = LEASE.object(node);

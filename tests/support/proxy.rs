@@ -4,7 +4,6 @@ use std::{
     future::pending,
     pin::Pin,
     sync::{Arc, Mutex},
-    time::Instant,
 };
 
 use anyhow::{Result, bail};
@@ -30,7 +29,6 @@ pub struct Seen {
     pub method: Method,
     pub uri: String,
     pub headers: HeaderMap,
-    pub at: Instant,
 }
 
 impl Seen {
@@ -64,6 +62,8 @@ pub enum Action {
     Throttle(u32),
     /// A 200 whose body starts with the first text and repeats the second for ever.
     Endless(&'static str, String),
+    /// Passed on once the token is cancelled.
+    Hold(CancellationToken),
     Stall,
     HangUp,
 }
@@ -193,12 +193,7 @@ async fn serve(stream: TcpStream, ssl: Ssl, shared: Arc<Shared>) -> Result<()> {
 async fn handle(request: Request<Incoming>, shared: Arc<Shared>) -> Result<Response<Body>> {
     let (mut head, body) = request.into_parts();
     let body = body.collect().await?.to_bytes();
-    let seen = Seen {
-        method: head.method.clone(),
-        uri: head.uri.to_string(),
-        headers: head.headers.clone(),
-        at: Instant::now(),
-    };
+    let seen = Seen { method: head.method.clone(), uri: head.uri.to_string(), headers: head.headers.clone() };
     let silenced = shared.silenced.lock().unwrap().clone();
     shared.seen.lock().unwrap().push(seen.clone());
     let state = shared.clone();
@@ -217,6 +212,7 @@ async fn handle(request: Request<Incoming>, shared: Arc<Shared>) -> Result<Respo
         Action::Endless(start, filler) => {
             return Ok(reply.body(streamed(once(start.into()).chain(stream::repeat(Bytes::from(filler)).map(Ok))))?);
         }
+        Action::Hold(ref gate) => gate.cancelled().await,
         Action::Stall => pending().await,
         Action::HangUp => bail!("hanging up"),
         Action::PassAsPlainJson => drop(head.headers.remove("accept")),

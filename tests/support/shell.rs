@@ -27,6 +27,9 @@ pub struct Shell {
 
 /// Tests and examples both run from a directory below that of the binaries.
 pub fn built(name: &str) -> PathBuf {
+    if let Some(directory) = env::var_os("NRT_GC_BINARIES") {
+        return Path::new(&directory).join(name);
+    }
     let beside = || env::current_exe().unwrap().ancestors().nth(2).unwrap().join("kubectl-nrt-gc");
     option_env!("CARGO_BIN_EXE_kubectl-nrt-gc").map_or_else(beside, PathBuf::from).with_file_name(name)
 }

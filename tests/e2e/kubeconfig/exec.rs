@@ -1,7 +1,13 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Expect::*, *};
-use crate::support::pki::{Identity, Profile};
+use crate::{
+    metrics::get,
+    support::{
+        control_plane::free_ports,
+        pki::{Identity, Profile},
+    },
+};
 
 const V1: &str = "client.authentication.k8s.io/v1";
 
@@ -101,7 +107,7 @@ fn watch_logs_in_again_at_expiry_and_after_a_401() {
     let cluster = Cluster::with(&["a", "b", "c"], &["b", "c"]);
     let (mut form, proxy) = (Form::new(&cluster), Proxy::start(&cluster));
     form.cluster()["server"] = format!("https://127.0.0.1:{}", proxy.port).into();
-    let expiry = in_seconds(5);
+    let expiry = in_seconds(2);
     plugin(&mut form, json!({ "token": cluster.token, "expirationTimestamp": expiry }));
     form.finish();
     let watch = form.shell.spawn("watch --yes --grace 0s");
@@ -121,4 +127,25 @@ fn watch_logs_in_again_at_expiry_and_after_a_401() {
     watch.until("c goes", || cluster.names(&NRT).is_empty());
     assert_eq!(last_token(), format!("Bearer {}", cluster.token));
     assert_eq!(form.shell.read("runs").lines().count(), 3);
+}
+
+#[test]
+fn a_plugin_that_hangs_on_renewal_is_ended_and_tried_again() {
+    let cluster = Cluster::with(&["a", "b"], &["b"]);
+    let (mut form, proxy, [port]) = (Form::new(&cluster), Proxy::start(&cluster), free_ports());
+    form.cluster()["server"] = format!("https://127.0.0.1:{}", proxy.port).into();
+    plugin(&mut form, json!({ "token": cluster.token }));
+    form.finish();
+    let watch = form.shell.spawn(&format!("watch --yes --grace 0s --request-timeout 2s --port {port}"));
+    watch.until_said("In sync");
+
+    let working = form.shell.read("login");
+    form.shell.write_script("login", "exec /bin/sleep 600");
+    proxy.on("get", &NRT, 1, || Action::status(401, "Unauthorized"));
+    cluster.delete(&NODE, ["b"]);
+    watch.until_said("login did not finish in 2s");
+    assert!(get(port, "/readyz").starts_with("HTTP/1.1 503"));
+
+    form.shell.write_script("login", &working);
+    watch.until("b goes", || cluster.names(&NRT).is_empty());
 }

@@ -12,7 +12,7 @@ const FIRST_GAP: Duration = Duration::from_millis(125);
 const WIDEST_GAP: Duration = Duration::from_millis(600);
 const NEGLIGIBLE_GAP: Duration = Duration::from_millis(20);
 
-/// Shared by all concurrent work: one 429 slows everybody.
+/// Shared by concurrent work, which takes turns in order.
 pub struct Pacer {
     line: Mutex<()>,
     pace: Mutex<Pace>,
@@ -23,11 +23,13 @@ struct Pace {
     not_before: Instant,
 }
 
-impl Pacer {
-    pub fn new() -> Self {
+impl Default for Pacer {
+    fn default() -> Self {
         Pacer { line: Mutex::new(()), pace: Mutex::new(Pace { gap: Duration::ZERO, not_before: Instant::now() }) }
     }
+}
 
+impl Pacer {
     pub async fn turn(&self) {
         let _first_in_line = self.line.lock().await;
         // A failure during the sleep can move the time further off.
@@ -61,7 +63,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn waits_out_retry_after_and_recovers_with_successes() {
-        let (pacer, start) = (Pacer::new(), Instant::now());
+        let (pacer, start) = (Pacer::default(), Instant::now());
         pacer.turn().await;
         assert_eq!(start.elapsed(), Duration::ZERO);
 

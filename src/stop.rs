@@ -1,4 +1,4 @@
-//! Turns SIGINT and SIGTERM into a request to stop.
+//! A request to stop, from SIGINT or SIGTERM or from within.
 
 use std::{io, time::Duration};
 
@@ -7,16 +7,16 @@ use tokio_util::sync::CancellationToken;
 
 /// The first signal drains: nothing new is started. A second, or the end of `drain`, gives up on what is in flight.
 #[derive(Clone, Default)]
-pub struct Shutdown {
+pub struct Stop {
     requested: CancellationToken,
     overdue: CancellationToken,
 }
 
-impl Shutdown {
+impl Stop {
     /// If the process is still there a moment after that, blocked on a full pipe perhaps, it exits with `code`.
     pub fn on_signal(drain: Duration, linger: Duration, code: u8) -> io::Result<Self> {
-        let (shutdown, mut signals) = (Shutdown::default(), Signals::new()?);
-        let Shutdown { requested, overdue } = shutdown.clone();
+        let (stop, mut signals) = (Stop::default(), Signals::new()?);
+        let Stop { requested, overdue } = stop.clone();
         tokio::spawn(async move {
             signals.next().await;
             requested.cancel();
@@ -25,7 +25,11 @@ impl Shutdown {
             let _ = timeout(linger, signals.next()).await;
             std::process::exit(code.into());
         });
-        Ok(shutdown)
+        Ok(stop)
+    }
+
+    pub fn request(&self) {
+        self.requested.cancel();
     }
 
     pub fn is_requested(&self) -> bool {
@@ -36,8 +40,9 @@ impl Shutdown {
         self.requested.cancelled().await;
     }
 
-    pub async fn overdue(&self) {
-        self.overdue.cancelled().await;
+    /// Waits for `work` unless the draining ends first.
+    pub async fn until_overdue<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.overdue.run_until_cancelled(work).await
     }
 
     /// Drops `work` at the first signal.

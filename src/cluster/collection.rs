@@ -1,0 +1,110 @@
+//! The requests that can be made of a resource.
+
+use std::fmt;
+
+use kube::{
+    Resource,
+    api::{ApiResource, DeleteParams, DynamicObject, GetParams, GroupVersionKind, ListParams, WatchParams},
+    core::Request,
+};
+
+use crate::{
+    orphan::{Kind, NODE_LEASE_NAMESPACE, Object},
+    transport::{Call, Verb},
+};
+
+/// How much of each object to ask for. Every shape falls back to whole objects, which parse alike.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Whole,
+    Metadata,
+    /// A Table without objects: a tenth of the bytes of Node metadata, but no uids or labels.
+    Names,
+}
+
+impl Shape {
+    fn accept_one(self) -> &'static str {
+        match self {
+            Self::Whole => "application/json",
+            Self::Metadata | Self::Names => {
+                "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
+            }
+        }
+    }
+
+    fn accept_list(self) -> &'static str {
+        match self {
+            Self::Whole => "application/json",
+            Self::Metadata => "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json",
+            Self::Names => {
+                "application/json;as=Table;g=meta.k8s.io;v=v1,\
+                 application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+            }
+        }
+    }
+}
+
+/// A resource, in one namespace or in all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Collection<'a> {
+    group: &'a str,
+    version: &'a str,
+    plural: &'a str,
+    pub namespace: Option<&'a str>,
+}
+
+pub const NODES: Collection<'static> = Collection { group: "", version: "v1", plural: "nodes", namespace: None };
+
+pub const NODE_LEASES: Collection<'static> =
+    Collection { group: "coordination.k8s.io", version: "v1", plural: "leases", namespace: Some(NODE_LEASE_NAMESPACE) };
+
+impl<'a> Collection<'a> {
+    pub fn of(kind: &'a Kind, namespace: Option<&'a str>) -> Self {
+        Collection { group: &kind.rule.group, version: &kind.version, plural: &kind.rule.plural, namespace }
+    }
+
+    pub fn holding(object: &'a Object) -> Self {
+        Self::of(&object.kind, object.namespace.as_deref())
+    }
+
+    pub fn get(self, name: &str, shape: Shape) -> Call {
+        let request = self.request().get(name, &GetParams::default());
+        Call::new(Verb::Get, self.to_string(), request).accepting(shape.accept_one())
+    }
+
+    pub fn list(self, params: &ListParams, shape: Shape) -> Call {
+        let call = Call::new(Verb::List, self.to_string(), self.request().list(params)).accepting(shape.accept_list());
+        if matches!(shape, Shape::Names) { call.with_parameter("includeObject=None") } else { call }
+    }
+
+    pub fn watch(self, params: &WatchParams, version: &str) -> Call {
+        Call::new(Verb::Watch, self.to_string(), self.request().watch(params, version))
+            .accepting(Shape::Metadata.accept_one())
+    }
+
+    pub fn delete(self, name: &str, params: &DeleteParams) -> Call {
+        Call::new(Verb::Delete, self.to_string(), self.request().delete(name, params))
+            .accepting(Shape::Whole.accept_one())
+    }
+
+    fn request(self) -> Request {
+        let resource =
+            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(self.group, self.version, ""), self.plural);
+        Request::new(DynamicObject::url_path(&resource, self.namespace))
+    }
+}
+
+impl fmt::Display for Collection<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.group {
+            "" => write!(f, "{}", self.plural),
+            group => write!(f, "{}.{group}", self.plural),
+        }
+    }
+}
+
+/// A field selector for one value.
+pub fn field_is(path: &str, value: &str) -> ListParams {
+    let value = value.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+    ListParams::default().fields(&format!("{path}={value}"))
+}

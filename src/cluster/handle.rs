@@ -1,0 +1,42 @@
+//! One cluster: the way to it, and what has been learnt of the user's permissions there.
+
+use std::{
+    collections::HashSet,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use parking_lot::Mutex;
+
+use crate::transport::Transport;
+
+pub struct Cluster {
+    pub transport: Transport,
+    pub(super) chunk_size: Option<u32>,
+    pub(super) listed: AtomicUsize,
+    /// The resources that may be listed but not got.
+    pub(super) get_forbidden: Mutex<HashSet<String>>,
+    pub(super) lease_access: Mutex<Access>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Access {
+    #[default]
+    Unknown,
+    Allowed,
+    Forbidden,
+}
+
+impl Cluster {
+    pub fn new(transport: Transport, chunk_size: Option<u32>) -> Arc<Self> {
+        let (listed, get_forbidden, lease_access) = Default::default();
+        Arc::new(Cluster { transport, chunk_size, listed, get_forbidden, lease_access })
+    }
+
+    /// How many objects the lists have returned so far.
+    pub fn listed(&self) -> usize {
+        self.listed.load(Relaxed)
+    }
+}

@@ -1,0 +1,135 @@
+//! Reads the objects of one kind: all that are selected, or those of a few nodes.
+
+use std::{collections::HashSet, sync::Arc};
+
+use futures::{StreamExt, TryStreamExt, stream};
+use http::StatusCode;
+use kube::api::ListParams;
+
+use super::{
+    collection::{Collection, Shape, field_is},
+    handle::Cluster,
+    list::{LOOKUPS_AT_ONCE, get, list},
+    wire::Item,
+};
+use crate::{
+    orphan::{Filter, Kind, NodeSource, Object, Rule},
+    transport::ApiError,
+};
+
+const LONGEST_LABEL_VALUE: usize = 63;
+
+/// Which objects a command is about.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub rules: Vec<Rule>,
+    pub selector: Option<String>,
+    pub namespace: Option<String>,
+    pub filter: Filter,
+    pub ignore_heartbeat: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Reach<'a> {
+    Everything,
+    Nodes(&'a HashSet<Box<str>>),
+}
+
+impl Scope {
+    /// Whether the server is asked for only some of a kind's objects.
+    pub fn narrows(&self, kind: &Kind) -> bool {
+        self.selector.is_some() || self.collection(kind) != Some(everywhere(kind))
+    }
+
+    /// `None` when `--namespace` excludes the only namespace that the kind is collected in.
+    fn collection<'a>(&'a self, kind: &'a Kind) -> Option<Collection<'a>> {
+        let asked = self.namespace.as_deref().filter(|_| kind.namespaced);
+        match (kind.rule.only_namespace(), asked) {
+            (Some(only), Some(asked)) if only != asked => None,
+            (only, asked) => Some(Collection::of(kind, only.or(asked))),
+        }
+    }
+
+    fn select(&self, mut params: ListParams) -> ListParams {
+        let terms: Vec<String> = self.selector.clone().into_iter().chain(params.label_selector).collect();
+        params.label_selector = (!terms.is_empty()).then(|| terms.join(","));
+        params
+    }
+}
+
+fn everywhere(kind: &Kind) -> Collection<'_> {
+    Collection::of(kind, kind.rule.only_namespace())
+}
+
+pub async fn selected(
+    cluster: &Cluster,
+    scope: &Scope,
+    kind: &Arc<Kind>,
+    reach: Reach<'_>,
+) -> Result<Vec<Object>, ApiError> {
+    let Some(from) = scope.collection(kind) else { return Ok(Vec::new()) };
+    match reach {
+        Reach::Everything => list_objects(cluster, kind, from, scope.select(ListParams::default())).await,
+        Reach::Nodes(nodes) => {
+            let lookups: Vec<_> = nodes.iter().map(|node| of_node(cluster, scope, kind, from, node)).collect();
+            stream::iter(lookups).buffer_unordered(LOOKUPS_AT_ONCE).try_concat().await
+        }
+    }
+}
+
+/// Whatever `--selector` says, and in every namespace if RBAC allows that.
+pub async fn unselected(cluster: &Cluster, scope: &Scope, kind: &Arc<Kind>) -> Result<Vec<Object>, ApiError> {
+    let nearby = scope.collection(kind).filter(|nearby| *nearby != everywhere(kind));
+    match (list_objects(cluster, kind, everywhere(kind), ListParams::default()).await, nearby) {
+        (Err(error), Some(nearby)) if error.is_servers(StatusCode::FORBIDDEN) => {
+            log::warn!("judging by one namespace only: {error}");
+            list_objects(cluster, kind, nearby, ListParams::default()).await
+        }
+        (result, _) => result,
+    }
+}
+
+/// Whether the kind can be listed at all.
+pub async fn try_listing(cluster: &Cluster, scope: &Scope, kind: &Kind) -> Result<(), ApiError> {
+    let Some(from) = scope.collection(kind) else { return Ok(()) };
+    let call = from.list(&ListParams::default().limit(1), Shape::Metadata);
+    cluster.transport.fetch::<serde::de::IgnoredAny>(&call).await.map(drop)
+}
+
+async fn of_node(
+    cluster: &Cluster,
+    scope: &Scope,
+    kind: &Arc<Kind>,
+    from: Collection<'_>,
+    node: &str,
+) -> Result<Vec<Object>, ApiError> {
+    let params = match &kind.rule.source {
+        NodeSource::Name if scope.selector.is_none() && (!kind.namespaced || from.namespace.is_some()) => {
+            let item: Option<Item> = get(cluster, from, node, Shape::Metadata).await?;
+            return Ok(item.map(|item| item.into_object(kind)).into_iter().collect());
+        }
+        NodeSource::Name => field_is("metadata.name", node),
+        // No label can hold such a name, and the server rejects a selector that tries.
+        NodeSource::Label(_) if !is_label_value(node) => return Ok(Vec::new()),
+        NodeSource::Label(key) => ListParams::default().labels(&format!("{key}={node}")),
+    };
+    list_objects(cluster, kind, from, scope.select(params)).await
+}
+
+async fn list_objects(
+    cluster: &Cluster,
+    kind: &Arc<Kind>,
+    from: Collection<'_>,
+    params: ListParams,
+) -> Result<Vec<Object>, ApiError> {
+    let kind = kind.clone();
+    Ok(list(cluster, from, params, Shape::Metadata, move |item: Item| item.into_object(&kind)).await?.items)
+}
+
+fn is_label_value(text: &str) -> bool {
+    let alphanumeric = |c: char| c.is_ascii_alphanumeric();
+    text.len() <= LONGEST_LABEL_VALUE
+        && text.starts_with(alphanumeric)
+        && text.ends_with(alphanumeric)
+        && text.chars().all(|c| alphanumeric(c) || "-_.".contains(c))
+}

@@ -1,0 +1,34 @@
+//! Reads an orphan in full, for the backup.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Preconditions;
+use serde_json::value::RawValue;
+
+use super::{
+    collection::{Collection, Shape},
+    handle::Cluster,
+    list::get,
+};
+use crate::{
+    orphan::{Object, Outcome},
+    transport::ApiError,
+};
+
+pub enum Snapshot {
+    /// Its top-level fields, unparsed.
+    AsScanned(BTreeMap<String, Box<RawValue>>),
+    /// It is gone or has changed, and is not to be deleted.
+    Overtaken(Outcome),
+}
+
+pub async fn snapshot(cluster: &Cluster, object: &Object) -> Result<Snapshot, ApiError> {
+    let fields: Option<BTreeMap<String, Box<RawValue>>> =
+        get(cluster, Collection::holding(object), &object.name, Shape::Whole).await?;
+    let Some(fields) = fields else { return Ok(Snapshot::Overtaken(Outcome::AlreadyGone)) };
+    let identity = fields.get("metadata").and_then(|raw| serde_json::from_str::<Preconditions>(raw.get()).ok());
+    let same = identity.is_some_and(|now| {
+        now.uid.as_deref() == Some(&object.uid) && now.resource_version.as_deref() == Some(&object.resource_version)
+    });
+    Ok(if same { Snapshot::AsScanned(fields) } else { Snapshot::Overtaken(Outcome::Changed) })
+}

@@ -1,0 +1,145 @@
+//! Holds deletes back when the view of the cluster, or a rule, is probably wrong.
+//!
+//! A large share of orphans is no such sign: a first clean-up can be 98% orphans.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    nodes::Nodes,
+    object::Object,
+    rule::Rule,
+    scan::{Fit, Scan},
+    verdict::{Finding, Status},
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Guard {
+    NoNodes,
+    MatchesNoNode(Rule),
+    ContradictsBuiltIn(Rule),
+}
+
+impl Guard {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::NoNodes => "NoNodes",
+            Self::MatchesNoNode(_) => "MatchesNoNode",
+            Self::ContradictsBuiltIn(_) => "ContradictsBuiltIn",
+        }
+    }
+
+    /// `None` where it holds every kind.
+    pub fn rule(&self) -> Option<&Rule> {
+        match self {
+            Self::NoNodes => None,
+            Self::MatchesNoNode(rule) | Self::ContradictsBuiltIn(rule) => Some(rule),
+        }
+    }
+}
+
+impl fmt::Display for Guard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoNodes => {
+                write!(f, "no Nodes are visible, so this may be the wrong cluster or a filtered view of it")
+            }
+            Self::MatchesNoNode(rule) => {
+                write!(f, "no object of {rule} matches a live Node, so its --rule is probably wrong")
+            }
+            Self::ContradictsBuiltIn(rule) => {
+                write!(f, "{rule} names its Node in another way than this --rule says; use --kinds")
+            }
+        }
+    }
+}
+
+/// All that the guards go by. Every command asks this, and only this grants an [`Orphan`].
+#[derive(Debug)]
+pub struct Guards {
+    allow_all: bool,
+    no_nodes: bool,
+    rules: Vec<(Rule, Fit)>,
+}
+
+impl Guards {
+    pub fn new(rules: &[Rule], allow_all: bool) -> Self {
+        let rules = rules.iter().filter(|rule| rule.explicit).map(|rule| (rule.clone(), Fit::NoObjects)).collect();
+        Guards { allow_all, no_nodes: false, rules }
+    }
+
+    /// A scan of the whole cluster replaces what was known of its kinds.
+    pub fn swept(&mut self, scan: &Scan, nodes: &Nodes) {
+        self.learn(scan, |_, fit| fit);
+        self.count(nodes);
+    }
+
+    /// A scan of some nodes only adds to it.
+    pub fn rechecked(&mut self, scan: &Scan) {
+        self.learn(scan, Fit::max);
+    }
+
+    pub fn count(&mut self, nodes: &Nodes) {
+        self.no_nodes = nodes.count() == 0;
+    }
+
+    fn learn(&mut self, scan: &Scan, merge: fn(Fit, Fit) -> Fit) {
+        for (rule, known) in &mut self.rules {
+            if let Some(&(_, fit)) = scan.kinds.iter().find(|(kind, _)| kind.rule == *rule) {
+                *known = merge(*known, fit);
+            }
+        }
+    }
+
+    /// The rules that would be held unless an object is found that matches a live Node.
+    pub fn unproven(&self) -> Vec<Rule> {
+        let unproven = self.rules.iter().filter(|(_, fit)| *fit != Fit::Matches && !self.allow_all);
+        unproven.map(|(rule, _)| rule.clone()).collect()
+    }
+
+    /// With those that the user has lifted.
+    pub fn tripped(&self) -> Vec<Guard> {
+        if self.no_nodes {
+            return vec![Guard::NoNodes];
+        }
+        let guard = |(rule, fit): &(Rule, Fit)| {
+            if rule.entry.is_some_and(|entry| entry.source() != rule.source) {
+                Some(Guard::ContradictsBuiltIn(rule.clone()))
+            } else {
+                (*fit == Fit::MatchesNoNode).then(|| Guard::MatchesNoNode(rule.clone()))
+            }
+        };
+        self.rules.iter().filter_map(guard).collect()
+    }
+
+    pub fn holding(&self) -> Vec<Guard> {
+        if self.allow_all { Vec::new() } else { self.tripped() }
+    }
+
+    pub fn permit(&self, finding: &Arc<Finding>) -> Option<Orphan> {
+        let rule = &finding.object.kind.rule;
+        let held = self.holding().iter().any(|guard| guard.rule().is_none_or(|held| held == rule));
+        let node = finding.object.node().filter(|_| finding.status == Status::Orphaned && !held)?;
+        Some(Orphan { node: node.into(), finding: finding.clone() })
+    }
+}
+
+/// Leave to delete one object.
+#[derive(Clone, Debug)]
+pub struct Orphan {
+    finding: Arc<Finding>,
+    node: Box<str>,
+}
+
+impl Orphan {
+    pub fn finding(&self) -> &Arc<Finding> {
+        &self.finding
+    }
+
+    pub fn object(&self) -> &Object {
+        &self.finding.object
+    }
+
+    pub fn node(&self) -> &str {
+        &self.node
+    }
+}

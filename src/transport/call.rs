@@ -1,0 +1,79 @@
+//! A request, described well enough to name its verb and resource when it fails.
+
+use http::{HeaderValue, Request, header::ACCEPT};
+use kube::client::Body;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verb {
+    Discover,
+    Get,
+    List,
+    Watch,
+    Delete,
+}
+
+impl Verb {
+    pub const ALL: [Verb; 5] = [Self::Discover, Self::Get, Self::List, Self::Watch, Self::Delete];
+
+    /// As in RBAC.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Discover => "discover",
+            Self::Get => "get",
+            Self::List => "list",
+            Self::Watch => "watch",
+            Self::Delete => "delete",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub verb: Verb,
+    /// As in the server's own messages: `nodes`, or `leases.coordination.k8s.io`.
+    pub resource: String,
+    /// A name that no URL can hold fails when it is sent, like any other call.
+    request: Result<Request<Vec<u8>>, String>,
+}
+
+impl Call {
+    pub fn new(verb: Verb, resource: String, request: Result<Request<Vec<u8>>, impl ToString>) -> Self {
+        Call { verb, resource, request: request.map_err(|error| error.to_string()) }.edit_uri(|uri| {
+            // kube leaves the separators of an empty query.
+            uri.replacen("?&", "?", 1).trim_end_matches('?').into()
+        })
+    }
+
+    /// For the server's index, and other paths that are no resource.
+    pub fn discover(path: &str) -> Self {
+        Call::new(Verb::Discover, path.into(), Request::get(path).body(Vec::new())).accepting("application/json")
+    }
+
+    pub fn accepting(mut self, types: &'static str) -> Self {
+        if let Ok(request) = &mut self.request {
+            request.headers_mut().insert(ACCEPT, HeaderValue::from_static(types));
+        }
+        self
+    }
+
+    /// For a parameter that kube does not know.
+    pub fn with_parameter(self, pair: &str) -> Self {
+        self.edit_uri(|uri| format!("{uri}{}{pair}", if uri.contains('?') { '&' } else { '?' }))
+    }
+
+    fn edit_uri(mut self, edit: impl FnOnce(String) -> String) -> Self {
+        self.request = self.request.and_then(|mut request| {
+            *request.uri_mut() = edit(request.uri().to_string()).parse().map_err(|_| "its URL is too long")?;
+            Ok(request)
+        });
+        self
+    }
+
+    pub(super) fn has_selector(&self) -> bool {
+        self.request.iter().filter_map(|request| request.uri().query()).any(|query| query.contains("labelSelector="))
+    }
+
+    pub(super) fn request(&self) -> Result<Request<Body>, String> {
+        Ok(self.request.clone()?.map(Body::from))
+    }
+}

@@ -1,0 +1,141 @@
+//! Decides when a call is sent, and whether it is sent again.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
+
+use http::StatusCode;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+
+use super::{
+    call::{Call, Verb},
+    error::{ApiError, Cause},
+    link::{Attempt, Link},
+    pacer::Pacer,
+};
+use crate::connect::Session;
+
+const RETRY_FOR: Duration = Duration::from_secs(20);
+/// Outlasts a gateway's quota by the minute.
+const RETRY_THROTTLED_FOR: Duration = Duration::from_secs(90);
+/// Retries are announced this often, and so is a wait that goes on past the next announcement.
+const ANNOUNCE_EVERY: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    /// Retry transient failures for a while.
+    Retry,
+    /// The caller has a backoff of its own.
+    FailFast,
+}
+
+pub struct Transport {
+    link: Link,
+    patience: Patience,
+    /// For when the server asks everybody to slow down.
+    everybody: Pacer,
+    /// For each verb and resource, so that one that fails does not slow the others.
+    lanes: Mutex<HashMap<(Verb, String), Arc<Pacer>>>,
+    /// Until when the user has been told to expect a wait.
+    announced: Mutex<Option<Instant>>,
+}
+
+impl Transport {
+    pub fn new(session: Session, patience: Patience) -> Self {
+        let (everybody, lanes, announced) = Default::default();
+        Transport { link: Link::new(session), patience, everybody, lanes, announced }
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.link.session
+    }
+
+    /// The time by the server's clock: a laptop that runs fast must not make a live Lease look expired.
+    pub fn now(&self) -> Timestamp {
+        self.link.now()
+    }
+
+    /// Whether several attempts in a row, and nothing else, have met a server that is gone or overwhelmed.
+    pub fn seems_down(&self) -> bool {
+        self.link.silences.load(Relaxed) >= 3
+    }
+
+    pub fn error(&self, call: &Call, cause: Cause) -> ApiError {
+        self.link.error(call, cause)
+    }
+
+    pub async fn fetch<T: DeserializeOwned + Send + 'static>(&self, call: &Call) -> Result<T, ApiError> {
+        self.retrying(call, |attempt| async move { attempt.fetch(call).await }).await
+    }
+
+    /// Runs `work`, whose purpose is `call`, from its start each time. All waiting, for a turn
+    /// or for a login, comes before an attempt, so its requests follow each other closely.
+    pub async fn retrying<'a, T, F>(&'a self, call: &Call, work: impl Fn(Attempt<'a>) -> F) -> Result<T, ApiError>
+    where
+        F: Future<Output = Result<T, ApiError>>,
+    {
+        let lane = self.lanes.lock().entry((call.verb, call.resource.clone())).or_default().clone();
+        let (mut first_failure, mut renewed) = (None, false);
+        loop {
+            lane.turn().await;
+            self.everybody.turn().await;
+            let login =
+                self.session().login().await.map_err(|why| self.error(call, Cause::Login(format!("{why:#}"))))?;
+            let error = match work(Attempt { link: &self.link, login: login.clone() }).await {
+                Ok(value) => {
+                    lane.speed_up().await;
+                    self.everybody.speed_up().await;
+                    return Ok(value);
+                }
+                Err(error) => error,
+            };
+            if error.is_transient() || matches!(error.cause, Cause::TimedOut(_)) {
+                self.link.silences.fetch_add(1, Relaxed);
+            }
+            if error.is(StatusCode::UNAUTHORIZED) && !renewed && self.session().reject(&login).await {
+                renewed = true;
+                continue;
+            }
+
+            let throttled = error.is(StatusCode::TOO_MANY_REQUESTS);
+            if throttled || (error.is_transient() && error.retry_after().is_some()) {
+                self.everybody.slow_down(error.retry_after()).await;
+            } else if error.is_strain() || (self.patience == Patience::FailFast && call.verb == Verb::Delete) {
+                // A one-shot command hurries through refused deletes; `watch` would meet them again and again.
+                lane.slow_down(None).await;
+            }
+            let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
+            let again = self.patience == Patience::Retry
+                && error.is_transient()
+                && waited < if throttled { RETRY_THROTTLED_FOR } else { RETRY_FOR }
+                // A server that has never answered is more likely a wrong address than a restart.
+                && self.link.has_answered.load(Relaxed);
+            self.announce(&error, again);
+            if !again {
+                return Err(error);
+            }
+        }
+    }
+
+    fn announce(&self, error: &ApiError, again: bool) {
+        let long_wait = error.retry_after().filter(|wait| error.is_transient() && wait.as_secs() > 1);
+        let note = match long_wait {
+            Some(wait) => format!("waiting {}s before the next request, as the server asks", wait.as_secs()),
+            None if again => "retrying".into(),
+            None => return,
+        };
+        let (now, wait) = (Instant::now(), long_wait.unwrap_or_default());
+        let is_news = {
+            let mut announced = self.announced.lock();
+            let is_news = announced.is_none_or(|until| now + wait > until + ANNOUNCE_EVERY);
+            *announced = if is_news { Some(now + wait) } else { *announced };
+            is_news
+        };
+        log::log!(if is_news { log::Level::Warn } else { log::Level::Debug }, "{error} ({note})");
+    }
+}

@@ -1,0 +1,21 @@
+//! Keeps orphans from piling up. `machine` decides, with no I/O and no clock, and `driver` does what it says.
+//!
+//! A *sweep* reads the whole cluster. A *recheck* reads the objects of the missing nodes that are due. A node is
+//! *settled* when a recheck leaves nothing to wait for, and then gets a *second look* a little later.
+
+mod backoff;
+mod driver;
+mod kinds;
+mod ledger;
+mod machine;
+mod phase;
+mod protocol;
+mod queue;
+mod round;
+mod sync;
+
+#[cfg(test)]
+mod tests;
+
+pub use driver::Driver;
+pub use machine::{Machine, Settings};

@@ -1,0 +1,75 @@
+//! Whether `watch` is in sync with the server, and what an outage means for it.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use super::backoff::Backoff;
+use crate::{cluster::LONGEST_SILENCE, orphan::Lease, transport::ApiError};
+
+/// A restarting server denies everyone for a moment, and a new role takes one to arrive.
+const DENIAL_TOLERATED: Duration = Duration::from_secs(10);
+/// A watch that opens and then fails at once has not recovered, and does not reset the backoff.
+const RECOVERED_AFTER: Duration = Duration::from_secs(3);
+/// Of a Lease that claims to last longer, only this much is allowed for an outage.
+const LONGEST_LEASE: Duration = Duration::from_secs(3600);
+
+#[derive(Default)]
+pub struct SyncState {
+    /// When a sweep last mended things. `None` while one is owed.
+    recovered: Option<Instant>,
+    first_outage: Option<Instant>,
+    backoff: Backoff,
+    is_ready: bool,
+    has_been_ready: bool,
+    denied_since: Option<Instant>,
+}
+
+impl SyncState {
+    pub fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
+    pub fn swept(&mut self, now: Instant) {
+        self.recovered.get_or_insert(now);
+    }
+
+    /// Returns how long to back off before the sweep that is now owed.
+    pub fn failed(&mut self, jitter: f64, now: Instant) -> Duration {
+        if self.recovered.take().is_some_and(|since| now - since >= RECOVERED_AFTER) {
+            self.backoff = Backoff::default();
+        }
+        self.first_outage.get_or_insert(now);
+        self.backoff.next(jitter)
+    }
+
+    /// Returns whether it has just become ready.
+    pub fn review(&mut self, all_else_is_well: bool) -> bool {
+        let was_ready = std::mem::replace(&mut self.is_ready, all_else_is_well && self.recovered.is_some());
+        self.has_been_ready |= self.is_ready;
+        self.is_ready && !was_ready
+    }
+
+    /// How long `errors` may go on before `watch` gives up. It does so only if it has never been let in.
+    pub fn tolerance(&mut self, errors: &[ApiError], now: Instant) -> Duration {
+        if self.has_been_ready || !errors.iter().any(ApiError::is_denial) {
+            self.denied_since = None;
+            return Duration::MAX;
+        }
+        DENIAL_TOLERATED.saturating_sub(now - *self.denied_since.get_or_insert(now))
+    }
+
+    /// How much longer `lease` counts as a heartbeat, if at all. `clock` is the server's time.
+    ///
+    /// A kubelet may have been cut off along with `watch`. So a Lease that ran out during or after
+    /// an outage gets its whole duration again from when that ended.
+    pub fn heartbeat_left(&self, lease: Lease, clock: Timestamp, now: Instant) -> Option<Duration> {
+        let Ok(expired_for) = Duration::try_from(clock.duration_since(lease.expires())) else {
+            return Some(lease.expires().duration_since(clock).unsigned_abs());
+        };
+        let Lease::Renewed { lasts, .. } = lease else { return Some(Duration::MAX) };
+        let was_cut_off = self.first_outage.is_some_and(|began| expired_for <= now - began + LONGEST_SILENCE);
+        let in_sync_for = self.recovered.map_or(Duration::ZERO, |since| now - since);
+        lasts.min(LONGEST_LEASE).checked_sub(in_sync_for).filter(|_| was_cut_off)
+    }
+}
