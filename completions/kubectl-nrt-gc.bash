@@ -19,8 +19,14 @@ _kubectl__nrt__gc() {
             kubectl__nrt__gc,completion)
                 cmd="kubectl__nrt__gc__subcmd__completion"
                 ;;
+            kubectl__nrt__gc,discover)
+                cmd="kubectl__nrt__gc__subcmd__discover"
+                ;;
             kubectl__nrt__gc,help)
                 cmd="kubectl__nrt__gc__subcmd__help"
+                ;;
+            kubectl__nrt__gc,list-missing)
+                cmd="kubectl__nrt__gc__subcmd__list__subcmd__missing"
                 ;;
             kubectl__nrt__gc,list-orphans)
                 cmd="kubectl__nrt__gc__subcmd__list__subcmd__orphans"
@@ -34,8 +40,14 @@ _kubectl__nrt__gc() {
             kubectl__nrt__gc__subcmd__help,completion)
                 cmd="kubectl__nrt__gc__subcmd__help__subcmd__completion"
                 ;;
+            kubectl__nrt__gc__subcmd__help,discover)
+                cmd="kubectl__nrt__gc__subcmd__help__subcmd__discover"
+                ;;
             kubectl__nrt__gc__subcmd__help,help)
                 cmd="kubectl__nrt__gc__subcmd__help__subcmd__help"
+                ;;
+            kubectl__nrt__gc__subcmd__help,list-missing)
+                cmd="kubectl__nrt__gc__subcmd__help__subcmd__list__subcmd__missing"
                 ;;
             kubectl__nrt__gc__subcmd__help,list-orphans)
                 cmd="kubectl__nrt__gc__subcmd__help__subcmd__list__subcmd__orphans"
@@ -53,7 +65,7 @@ _kubectl__nrt__gc() {
 
     case "${cmd}" in
         kubectl__nrt__gc)
-            opts="-v -s -h -V --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version list-orphans prune watch completion help"
+            opts="-v -s -h -V --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version discover list-orphans list-missing prune watch completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -312,8 +324,146 @@ _kubectl__nrt__gc() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kubectl__nrt__gc__subcmd__discover)
+            opts="-o -v -s -h -V --output --no-headers --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --client-certificate)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --client-key)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kubectl__nrt__gc__subcmd__help)
-            opts="list-orphans prune watch completion help"
+            opts="discover list-orphans list-missing prune watch completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -340,7 +490,35 @@ _kubectl__nrt__gc() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kubectl__nrt__gc__subcmd__help__subcmd__discover)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kubectl__nrt__gc__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__nrt__gc__subcmd__help__subcmd__list__subcmd__missing)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -396,15 +574,23 @@ _kubectl__nrt__gc() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        kubectl__nrt__gc__subcmd__list__subcmd__orphans)
-            opts="-l -n -A -o -v -s -h -V --exit-code --kinds --rule --selector --namespace --all-namespaces --older-than --ignore-heartbeat --chunk-size --output --no-headers --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
+        kubectl__nrt__gc__subcmd__list__subcmd__missing)
+            opts="-l -n -A -o -v -s -h -V --node-selector --older-than --exit-code --kinds --rule --selector --namespace --all-namespaces --chunk-size --output --no-headers --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --node-selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --older-than)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --kinds)
-                    COMPREPLY=($(compgen -W "nrt nodefeature lease all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus" -- "${cur}"))
                     return 0
                     ;;
                 --rule)
@@ -427,11 +613,181 @@ _kubectl__nrt__gc() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --older-than)
+                --chunk-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "table wide json yaml name" -- "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --client-certificate)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --client-key)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__nrt__gc__subcmd__list__subcmd__orphans)
+            opts="-l -n -A -o -v -s -h -V --exit-code --kinds --rule --selector --namespace --all-namespaces --chunk-size --older-than --ignore-heartbeat --trust-rule --output --no-headers --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kinds)
+                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus" -- "${cur}"))
+                    return 0
+                    ;;
+                --rule)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --chunk-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --older-than)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trust-rule)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -567,7 +923,7 @@ _kubectl__nrt__gc() {
             return 0
             ;;
         kubectl__nrt__gc__subcmd__prune)
-            opts="-y -l -n -A -o -v -s -h -V --yes --dry-run --concurrency --allow-all --max-deletes --backup --kinds --rule --selector --namespace --all-namespaces --older-than --ignore-heartbeat --chunk-size --output --no-headers --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
+            opts="-y -l -n -A -o -v -s -h -V --yes --dry-run --concurrency --allow-all --max-deletes --backup --kinds --rule --selector --namespace --all-namespaces --chunk-size --older-than --ignore-heartbeat --trust-rule --output --no-headers --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -601,7 +957,7 @@ _kubectl__nrt__gc() {
                     return 0
                     ;;
                 --kinds)
-                    COMPREPLY=($(compgen -W "nrt nodefeature lease all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus" -- "${cur}"))
                     return 0
                     ;;
                 --rule)
@@ -624,11 +980,15 @@ _kubectl__nrt__gc() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --chunk-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --older-than)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --chunk-size)
+                --trust-rule)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -764,7 +1124,7 @@ _kubectl__nrt__gc() {
             return 0
             ;;
         kubectl__nrt__gc__subcmd__watch)
-            opts="-y -l -n -A -o -v -s -h -V --yes --dry-run --concurrency --allow-all --grace --gc-interval --port --address --kinds --rule --selector --namespace --all-namespaces --older-than --ignore-heartbeat --chunk-size --output --no-headers --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
+            opts="-y -l -n -A -o -v -s -h -V --yes --dry-run --concurrency --allow-all --grace --gc-interval --port --address --kinds --rule --selector --namespace --all-namespaces --chunk-size --older-than --ignore-heartbeat --trust-rule --output --no-headers --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -795,7 +1155,7 @@ _kubectl__nrt__gc() {
                     return 0
                     ;;
                 --kinds)
-                    COMPREPLY=($(compgen -W "nrt nodefeature lease all" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus" -- "${cur}"))
                     return 0
                     ;;
                 --rule)
@@ -818,11 +1178,15 @@ _kubectl__nrt__gc() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --chunk-size)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --older-than)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --chunk-size)
+                --trust-rule)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -44,20 +44,91 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l insecure-
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next; changes nothing'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-missing" -d 'Show each live Node that has no object of a kind; changes nothing'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "watch" -d 'Follow Node deletions and collect what they leave; only reports until given --yes'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l kinds -d 'The built-in kinds to look at, separated by commas [default: nrt]' -r -f -a "nrt\t''
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l kinds -d 'The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]' -r -f -a "all\t''
+known\t''
+nrt\t''
 nodefeature\t''
 lease\t''
-all\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default' -r
+csinode\t''
+resourceslice\t''
+osreleasefile\t''
+kernelversion\t''
+linuxsecurityhardeningstatus\t''
+openportslist\t''
+linuxkernelvariables\t''
+kubeletinfo\t''
+kubeproxyinfo\t''
+controlplaneinfo\t''
+cloudproviderinfo\t''
+cniinfo\t''
+nodenetworkstate\t''
+nodenetworkconfigurationenactment\t''
+servicel2status\t''
+servicebgpstatus\t''
+frrnodestate\t''
+nodemetric\t''
+nodeslo\t''
+numatopology\t''
+customnoderesource\t''
+lvmnode\t''
+csinodetopology\t''
+profiles.tuned.openshift.io\t''
+machineconfignode\t''
+nodemodulesconfig\t''
+nicdevice\t''
+clusterinfraassessmentreport\t''
+device\t''
+volumeattachment\t''
+ciliumnode\t''
+blockaffinities.crd.projectcalico.org\t''
+blockaffinities.projectcalico.org\t''
+caliconodestatuses.crd.projectcalico.org\t''
+caliconodestatuses.projectcalico.org\t''
+cninode\t''
+nodenetworkconfig\t''
+sriovnetworknodestate\t''
+nodes.longhorn.io\t''
+tridentnode\t''
+securityprofilenodestatus\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -87,21 +158,144 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orpha
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l node-selector -d 'Only Nodes with these labels' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l older-than -d 'Only Nodes created at least this long ago, such as 10m' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kinds -d 'The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]' -r -f -a "all\t''
+known\t''
+nrt\t''
+nodefeature\t''
+lease\t''
+csinode\t''
+resourceslice\t''
+osreleasefile\t''
+kernelversion\t''
+linuxsecurityhardeningstatus\t''
+openportslist\t''
+linuxkernelvariables\t''
+kubeletinfo\t''
+kubeproxyinfo\t''
+controlplaneinfo\t''
+cloudproviderinfo\t''
+cniinfo\t''
+nodenetworkstate\t''
+nodenetworkconfigurationenactment\t''
+servicel2status\t''
+servicebgpstatus\t''
+frrnodestate\t''
+nodemetric\t''
+nodeslo\t''
+numatopology\t''
+customnoderesource\t''
+lvmnode\t''
+csinodetopology\t''
+profiles.tuned.openshift.io\t''
+machineconfignode\t''
+nodemodulesconfig\t''
+nicdevice\t''
+clusterinfraassessmentreport\t''
+device\t''
+volumeattachment\t''
+ciliumnode\t''
+blockaffinities.crd.projectcalico.org\t''
+blockaffinities.projectcalico.org\t''
+caliconodestatuses.crd.projectcalico.org\t''
+caliconodestatuses.projectcalico.org\t''
+cninode\t''
+nodenetworkconfig\t''
+sriovnetworknodestate\t''
+nodes.longhorn.io\t''
+tridentnode\t''
+securityprofilenodestatus\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l exit-code -d 'Exit with 3 if any Node lacks an object'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l concurrency -d 'How many objects to delete at once' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l max-deletes -d 'If more than N objects would go, delete none and exit with 1' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l backup -d 'First save the objects to this new file, which `kubectl create -f` restores' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l kinds -d 'The built-in kinds to look at, separated by commas [default: nrt]' -r -f -a "nrt\t''
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l kinds -d 'The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]' -r -f -a "all\t''
+known\t''
+nrt\t''
 nodefeature\t''
 lease\t''
-all\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default' -r
+csinode\t''
+resourceslice\t''
+osreleasefile\t''
+kernelversion\t''
+linuxsecurityhardeningstatus\t''
+openportslist\t''
+linuxkernelvariables\t''
+kubeletinfo\t''
+kubeproxyinfo\t''
+controlplaneinfo\t''
+cloudproviderinfo\t''
+cniinfo\t''
+nodenetworkstate\t''
+nodenetworkconfigurationenactment\t''
+servicel2status\t''
+servicebgpstatus\t''
+frrnodestate\t''
+nodemetric\t''
+nodeslo\t''
+numatopology\t''
+customnoderesource\t''
+lvmnode\t''
+csinodetopology\t''
+profiles.tuned.openshift.io\t''
+machineconfignode\t''
+nodemodulesconfig\t''
+nicdevice\t''
+clusterinfraassessmentreport\t''
+device\t''
+volumeattachment\t''
+ciliumnode\t''
+blockaffinities.crd.projectcalico.org\t''
+blockaffinities.projectcalico.org\t''
+caliconodestatuses.crd.projectcalico.org\t''
+caliconodestatuses.projectcalico.org\t''
+cninode\t''
+nodenetworkconfig\t''
+sriovnetworknodestate\t''
+nodes.longhorn.io\t''
+tridentnode\t''
+securityprofilenodestatus\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -124,7 +318,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s y -l yes -d 'Delete, without asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l allow-all -d 'Lift every guard: go on even if no Node is visible, or a --rule matches no live Node or contradicts a built-in kind'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l allow-all -d 'Lift every guard: go on even if no Node is visible, or a --rule matches no live Node, contradicts a built-in kind or names a guarded one'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l no-headers -d 'Print tables without their header line'
@@ -140,15 +334,58 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l gc-interval -d 'The time between full sweeps; 0 for no periodic ones' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l port -d 'Serve /healthz, /readyz and /metrics on this port; 0 picks a free one' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l address -d 'The address that --port listens on' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l kinds -d 'The built-in kinds to look at, separated by commas [default: nrt]' -r -f -a "nrt\t''
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l kinds -d 'The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]' -r -f -a "all\t''
+known\t''
+nrt\t''
 nodefeature\t''
 lease\t''
-all\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default' -r
+csinode\t''
+resourceslice\t''
+osreleasefile\t''
+kernelversion\t''
+linuxsecurityhardeningstatus\t''
+openportslist\t''
+linuxkernelvariables\t''
+kubeletinfo\t''
+kubeproxyinfo\t''
+controlplaneinfo\t''
+cloudproviderinfo\t''
+cniinfo\t''
+nodenetworkstate\t''
+nodenetworkconfigurationenactment\t''
+servicel2status\t''
+servicebgpstatus\t''
+frrnodestate\t''
+nodemetric\t''
+nodeslo\t''
+numatopology\t''
+customnoderesource\t''
+lvmnode\t''
+csinodetopology\t''
+profiles.tuned.openshift.io\t''
+machineconfignode\t''
+nodemodulesconfig\t''
+nicdevice\t''
+clusterinfraassessmentreport\t''
+device\t''
+volumeattachment\t''
+ciliumnode\t''
+blockaffinities.crd.projectcalico.org\t''
+blockaffinities.projectcalico.org\t''
+caliconodestatuses.crd.projectcalico.org\t''
+caliconodestatuses.projectcalico.org\t''
+cninode\t''
+nodenetworkconfig\t''
+sriovnetworknodestate\t''
+nodes.longhorn.io\t''
+tridentnode\t''
+securityprofilenodestatus\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -171,7 +408,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s y -l yes -d 'Delete, without asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l allow-all -d 'Lift every guard: go on even if no Node is visible, or a --rule matches no live Node or contradicts a built-in kind'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l allow-all -d 'Lift every guard: go on even if no Node is visible, or a --rule matches no live Node, contradicts a built-in kind or names a guarded one'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l ignore-heartbeat -d 'Treat a missing node as gone even while its Lease is being renewed'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l no-headers -d 'Print tables without their header line'
@@ -199,8 +436,10 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "watch" -d 'Follow Node deletions and collect what they leave; only reports until given --yes'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune watch completion help" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next; changes nothing'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune watch completion help" -f -a "list-missing" -d 'Show each live Node that has no object of a kind; changes nothing'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune watch completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune watch completion help" -f -a "watch" -d 'Follow Node deletions and collect what they leave; only reports until given --yes'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune watch completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune watch completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -1,4 +1,4 @@
-//! Runs the three subcommands through kubectl against a throwaway control plane. Start it with `scripts/demo`.
+//! Runs the subcommands through kubectl against a throwaway control plane. Start it with `scripts/demo`.
 
 #[path = "../tests/support/mod.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
@@ -10,9 +10,10 @@ use serde_json::json;
 use support::{
     RUNTIME,
     control_plane::ControlPlane,
-    objects::{FEATURE, LEASE, NRT, feature, lease},
+    objects::{ATTACHMENT, CSI_NODE, FEATURE, LEASE, NRT, WIDGET, attachment, feature, lease},
     process::{Output, Process},
     shell::Shell,
+    terminal::Terminal,
 };
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -33,13 +34,19 @@ fn main() -> ExitCode {
     println!("# Starting etcd and kube-apiserver on loopback");
     let cluster = ControlPlane::start();
     let shell = cluster.shell();
-    cluster
-        .populate(&["worker-1", "worker-2", "worker-3"], &["worker-1", "worker-2", "worker-3", "worker-7", "worker-8"]);
-    cluster.create(&NRT, [NRT.with("lab-rig", json!({ "annotations": { "nrt-gc/keep": "true" } }))]);
+    let (live, dead) = (["worker-1", "worker-2", "worker-3"], "worker-7");
+    cluster.populate(&live, &live);
+    cluster.add(&NRT, [dead]);
+    cluster.add(&CSI_NODE, live.iter().chain([&dead]));
+    cluster.create(&ATTACHMENT, [attachment("csi-4b1", "worker-1"), attachment("csi-9f3", dead)]);
+    cluster.create(
+        &WIDGET,
+        ["worker-1", "worker-2", dead].map(|node| WIDGET.holding(&format!("on-{node}"), "spec.host", node)),
+    );
 
     show(&shell, "get nodes");
-    show(&shell, "nrt-gc list-orphans");
-    show(&shell, "nrt-gc prune --yes --backup orphans.json");
+    show(&shell, "nrt-gc discover");
+    answer_yes(&shell, "prune --kinds known --backup orphans.json");
 
     println!("\n$ kubectl nrt-gc watch --yes --grace=2s    # and meanwhile: kubectl delete node worker-3");
     let watch = Process::spawn(shell.command("kubectl").args(["nrt-gc", "watch", "--yes", "--grace=2s"]));
@@ -52,12 +59,13 @@ fn main() -> ExitCode {
 
     if keep {
         shell.kubectl("create -f orphans.json").exits(0);
+        cluster.create(&NRT, [NRT.with("lab-rig", json!({ "annotations": { "nrt-gc/keep": "true" } }))]);
         cluster.create(&FEATURE, ["worker-1", "worker-7"].map(|node| feature(node, node)));
         cluster.create(&LEASE, [lease("worker-7", 7200, 40), lease("worker-8", 0, 3600)]);
         let (config, bin) = (shell.path("kubeconfig"), shell.path("bin"));
         println!("\n# The cluster has orphans again. In another terminal:\n");
         println!("export KUBECONFIG='{}' PATH='{}':\"$PATH\"", config.display(), bin.display());
-        println!("kubectl nrt-gc list-orphans --kinds all\n\n# Ctrl-C here removes it.");
+        println!("kubectl nrt-gc list-orphans --kinds known\n\n# Ctrl-C here removes it.");
         RUNTIME.block_on(async {
             tokio::select! {
                 _ = interrupt.recv() => {}
@@ -72,4 +80,16 @@ fn show(shell: &Shell, args: &str) {
     println!("\n$ kubectl {args}");
     let Output { stdout, stderr, .. } = shell.kubectl(args).exits(0);
     print!("{stdout}{stderr}");
+}
+
+fn answer_yes(shell: &Shell, args: &str) {
+    println!("\n$ kubectl nrt-gc {args}");
+    let mut terminal = Terminal::run(shell, args);
+    terminal.answer("y\r");
+    let screen = terminal.shows(" kept");
+    terminal.process.finish().exits(0);
+    // What a line holds after it was last cleared is what a terminal would show.
+    for line in screen.lines() {
+        println!("{}", dialoguer::console::strip_ansi_codes(line.rsplit("\x1b[2K").next().unwrap_or(line)).trim_end());
+    }
 }

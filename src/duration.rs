@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 const UNITS: [(&str, f64); 9] = [
     ("ns", 1e-9),
     ("us", 1e-6),
@@ -44,8 +46,12 @@ pub fn parse_or_seconds(text: &str) -> Result<Duration, &'static str> {
     text.parse::<u32>().map_or_else(|_| parse(text), |seconds| Ok(Duration::from_secs(seconds.into())))
 }
 
+pub fn age(created: Timestamp, now: Timestamp) -> String {
+    human(now.duration_since(created).as_secs().try_into().unwrap_or(0))
+}
+
 /// Two or three significant figures, as in kubectl's AGE column.
-pub fn human(seconds: u64) -> String {
+fn human(seconds: u64) -> String {
     let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86400);
     let pair = |major: u64, unit: char, minor: u64, minor_unit: char| match minor {
         0 => format!("{major}{unit}"),

@@ -55,6 +55,8 @@ fn run(cli: &Cli) -> Result<Exit> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let exit = runtime.block_on(async {
         match &cli.command {
+            Command::Discover(args) => commands::discover::run(args, &cli.connection).await,
+            Command::ListMissing(args) => commands::list_missing::run(args, &cli.connection).await,
             Command::ListOrphans(args) => commands::list_orphans::run(args, &cli.connection).await,
             Command::Prune(args) => commands::prune::run(args, &cli.connection).await,
             Command::Watch(args) => commands::watch::run(args, &cli.connection).await,

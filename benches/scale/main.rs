@@ -4,6 +4,7 @@
 #[expect(dead_code, reason = "the tests use the rest")]
 mod support;
 
+mod field;
 mod one_shot;
 mod relay;
 mod scene;
@@ -13,7 +14,7 @@ use std::{env, process::ExitCode};
 
 use scene::Scene;
 
-const PARTS: [&str; 6] = ["list", "prune", "usual", "network", "watch", "large"];
+const PARTS: [&str; 7] = ["list", "prune", "usual", "network", "watch", "field", "large"];
 
 fn main() -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
@@ -28,7 +29,7 @@ fn main() -> ExitCode {
     }
     let wanted = |part: &str| asked.is_empty() || asked.contains(&part);
 
-    if asked != ["large"] {
+    if PARTS[..5].iter().any(|part| wanted(part)) {
         let scene = Scene::load(5_000, true);
         if wanted("list") {
             one_shot::list(&scene, true);
@@ -48,6 +49,9 @@ fn main() -> ExitCode {
             watch::burst(&scene);
             watch::churn(&scene);
         }
+    }
+    if wanted("field") {
+        field::memory();
     }
     // Both with small Nodes, so that only their number differs.
     for nodes in [5_000, 50_000].into_iter().filter(|_| wanted("large")) {

@@ -85,19 +85,20 @@ fn race(scene: &Scene, shell: &Shell, contenders: &[Contender], rounds: usize, c
     }
 }
 
-/// The time, and the peak memory of the largest process in KiB.
-fn run(scene: &Scene, shell: &Shell, contender: Contender) -> (Duration, u64) {
+/// What a script prints, its time, and the peak memory of its largest process in KiB.
+pub fn measure(shell: &Shell, script: &str) -> (String, Duration, u64) {
     let mut command = shell.command("/usr/bin/time");
-    command
-        .args(["--format=%M", "--output=peak", "bash", "-c", &format!("{FUNCTIONS}{}", contender.1)])
-        .stdin(Stdio::null());
+    command.args(["--format=%M", "--output=peak", "bash", "-c", &format!("{FUNCTIONS}{script}")]).stdin(Stdio::null());
     let start = Instant::now();
     let output = command.output().unwrap();
     let took = start.elapsed();
-    assert!(output.status.success(), "{}: {}", contender.0, String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+    (String::from_utf8(output.stdout).unwrap(), took, shell.read("peak").trim().parse().unwrap())
+}
 
+fn run(scene: &Scene, shell: &Shell, contender: Contender) -> (Duration, u64) {
+    let (stdout, took, kib) = measure(shell, contender.1);
     if contender != FLOOR {
-        let stdout = String::from_utf8(output.stdout).unwrap();
         let mut named: Vec<&str> = stdout.lines().filter_map(|line| line.rsplit('/').next()).collect();
         named.sort_unstable();
         assert!(named == scene.orphans, "{} gave another answer", contender.0);
@@ -106,5 +107,5 @@ fn run(scene: &Scene, shell: &Shell, contender: Contender) -> (Duration, u64) {
     if [PRUNE, PRUNE_VIA_KUBECTL, BEST_PRUNE, USUAL_PRUNE].contains(&contender) {
         scene.restore_orphans();
     }
-    (took, shell.read("peak").trim().parse().unwrap())
+    (took, kib)
 }

@@ -4,24 +4,65 @@ use std::{net::IpAddr, path::PathBuf, time::Duration};
 
 use clap::{Args, ValueHint};
 
-use super::selection::{Selection, not_blank};
+use super::selection::{Objects, Output, Selection, not_blank};
 use crate::{
     cluster::{Deletion, DryRun},
     duration,
 };
+
+/// Show every per-node kind in the cluster, and what to run next; changes nothing
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  # What do this cluster's deleted Nodes leave behind?
+  kubectl nrt-gc discover")]
+pub struct Discover {
+    #[command(flatten)]
+    pub output: Output,
+}
+
+/// Show each live Node that has no object of a kind; changes nothing
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  # Which workers have had ten minutes, and still have no NodeResourceTopology?
+  kubectl nrt-gc list-missing --node-selector '!node-role.kubernetes.io/control-plane' --older-than 10m")]
+pub struct ListMissing {
+    /// Only these Nodes
+    #[arg(value_name = "NODE", value_parser = node_name)]
+    pub nodes: Vec<String>,
+
+    /// Only Nodes with these labels
+    #[arg(long, value_name = "SELECTOR", value_parser = not_blank)]
+    pub node_selector: Option<String>,
+
+    /// Only Nodes created at least this long ago, such as 10m
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse, allow_hyphen_values = true)]
+    pub older_than: Option<Duration>,
+
+    /// Exit with 3 if any Node lacks an object
+    #[arg(long)]
+    pub exit_code: bool,
+
+    #[command(flatten)]
+    pub objects: Objects,
+
+    #[command(flatten)]
+    pub output: Output,
+}
 
 /// Show each object that has no Node, and why; changes nothing
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   # Every built-in kind, with owners and finalizers
-  kubectl nrt-gc list-orphans --kinds all -o wide
+  kubectl nrt-gc list-orphans --kinds known -o wide
 
   # Fail a pipeline when something has been there for over a week
   kubectl nrt-gc list-orphans --older-than 7d --exit-code
 
   # A kind of your own
-  kubectl nrt-gc list-orphans --rule ciliumnodes.cilium.io=name")]
+  kubectl nrt-gc list-orphans --rule fans.example.com=field:spec.nodeName")]
 pub struct ListOrphans {
     /// Only the objects of these nodes
     #[arg(value_name = "NODE", value_parser = node_name)]
@@ -33,6 +74,9 @@ pub struct ListOrphans {
 
     #[command(flatten)]
     pub selection: Selection,
+
+    #[command(flatten)]
+    pub output: Output,
 }
 
 /// Delete the orphaned objects, after showing them and asking
@@ -65,6 +109,9 @@ pub struct Prune {
 
     #[command(flatten)]
     pub selection: Selection,
+
+    #[command(flatten)]
+    pub output: Output,
 }
 
 /// Follow Node deletions and collect what they leave; only reports until given --yes
@@ -98,6 +145,9 @@ pub struct Watch {
 
     #[command(flatten)]
     pub selection: Selection,
+
+    #[command(flatten)]
+    pub output: Output,
 }
 
 #[derive(Args)]
@@ -114,7 +164,7 @@ pub struct Deleting {
     #[arg(long, value_name = "N", default_value = "16", value_parser = concurrency)]
     pub concurrency: usize,
 
-    /// Lift every guard: go on even if no Node is visible, or a --rule matches no live Node or contradicts a built-in kind
+    /// Lift every guard: go on even if no Node is visible, or a --rule matches no live Node, contradicts a built-in kind or names a guarded one
     #[arg(long)]
     pub allow_all: bool,
 }

@@ -13,12 +13,13 @@ pub fn parse(args: Vec<OsString>) -> Result<Cli, clap::Error> {
     let args = normalize(args);
     let mut command = Cli::command().mut_subcommands(|subcommand| subcommand.display_name(NAME));
     let cli = Cli::from_arg_matches(&command.try_get_matches_from_mut(args)?)?;
-    let selection = match &cli.command {
-        Command::ListOrphans(args) => &args.selection,
-        Command::Prune(args) => &args.selection,
-        Command::Watch(args) => &args.selection,
-        Command::Completion { .. } => return Ok(cli),
+    let validated = match &cli.command {
+        Command::ListOrphans(args) => args.selection.validate(),
+        Command::ListMissing(args) => args.objects.validate(),
+        Command::Prune(args) => args.selection.validate(),
+        Command::Watch(args) => args.selection.validate(),
+        Command::Discover(_) | Command::Completion { .. } => Ok(()),
     };
-    selection.validate().map_err(|why| command.error(ErrorKind::ArgumentConflict, why))?;
+    validated.map_err(|why| command.error(ErrorKind::ArgumentConflict, why))?;
     Ok(cli)
 }

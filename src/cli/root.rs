@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use super::args::{ListOrphans, Prune, Watch};
+use super::args::{Discover, ListMissing, ListOrphans, Prune, Watch};
 use crate::connect;
 
 pub const NAME: &str = "kubectl-nrt-gc";
@@ -18,6 +18,9 @@ pub const NAME: &str = "kubectl-nrt-gc";
     max_term_width = 110,
     after_help = "\
 Examples:
+  # Find out which per-node kinds this cluster has
+  kubectl nrt-gc discover
+
   # Show the NodeResourceTopology objects whose Node is gone
   kubectl nrt-gc list-orphans
 
@@ -41,7 +44,9 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    Discover(Discover),
     ListOrphans(ListOrphans),
+    ListMissing(ListMissing),
     Prune(Prune),
     Watch(Watch),
     /// Print the completion script for the kubectl-nrt-gc command

@@ -1,84 +1,90 @@
-//! The flags that every subcommand shares: which objects, and how to print them.
+//! The flags that several subcommands share: which objects, how to judge them, and how to print them.
 
-use std::{ffi::OsStr, time::Duration};
+use std::time::Duration;
 
-use clap::{
-    Arg, Args, Command,
-    builder::{PossibleValue, StringValueParser, TypedValueParser},
-};
+use clap::Args;
 
+use super::kinds::KindsParser;
 use crate::{
     cluster::Scope,
     duration,
-    orphan::{CATALOG, Entry, Filter, Rule},
+    orphan::{CATALOG, Filter, Origin, Overrides, Rule},
     output::{Format, Layout},
 };
 
+/// Which objects to read.
 #[derive(Args)]
-pub struct Selection {
-    /// The built-in kinds to look at, separated by commas [default: nrt]
-    #[arg(long, value_delimiter = ',', value_parser = KindsParser, help_heading = "Objects")]
-    kinds: Vec<&'static [Entry]>,
+#[command(next_help_heading = "Objects")]
+pub struct Objects {
+    /// The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]
+    #[arg(long, value_delimiter = ',', value_parser = KindsParser, hide_possible_values = true)]
+    kinds: Vec<Rules>,
 
-    /// Another per-node kind, as PLURAL.GROUP=name or PLURAL.GROUP=label:KEY; repeatable. Without --kinds it replaces the default
-    #[arg(long = "rule", value_name = "RULE", help_heading = "Objects")]
+    /// Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default
+    #[arg(long = "rule", value_name = "RULE")]
     rules: Vec<Rule>,
 
     /// Only objects with these labels, such as app=nfd,tier!=test
-    #[arg(short = 'l', long, value_parser = not_blank, help_heading = "Objects")]
+    #[arg(short = 'l', long, value_parser = not_blank)]
     selector: Option<String>,
 
     /// Only this namespace, for kinds that have one
-    #[arg(short, long, value_parser = not_blank, help_heading = "Objects")]
+    #[arg(short, long, value_parser = not_blank)]
     namespace: Option<String>,
 
     /// Every namespace, which is the default; overrides --namespace
-    #[arg(short = 'A', long, help_heading = "Objects")]
+    #[arg(short = 'A', long)]
     all_namespaces: bool,
 
+    /// List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]
+    #[arg(long, alias = "list-size", value_name = "N")]
+    pub chunk_size: Option<u32>,
+}
+
+/// Under its own name, clap would take this for values grouped by occurrence.
+type Rules = Vec<Rule>;
+
+/// Which objects to read, and which of them count as orphans.
+#[derive(Args)]
+#[command(next_help_heading = "Objects")]
+pub struct Selection {
+    #[command(flatten)]
+    pub objects: Objects,
+
     /// Only objects created at least this long ago, such as 12h or 7d
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse, allow_hyphen_values = true, help_heading = "Objects")]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse, allow_hyphen_values = true)]
     older_than: Option<Duration>,
 
     /// Treat a missing node as gone even while its Lease is being renewed
-    #[arg(long, help_heading = "Objects")]
+    #[arg(long)]
     ignore_heartbeat: bool,
 
-    /// List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]
-    #[arg(long, alias = "list-size", value_name = "N", help_heading = "Objects")]
-    pub chunk_size: Option<u32>,
+    /// Lift the guards on the --rule for this resource, and no others; repeatable
+    #[arg(long, value_name = "PLURAL.GROUP", value_parser = |text: &str| not_blank(&text.to_ascii_lowercase()))]
+    trust_rule: Vec<String>,
+}
 
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
     /// The output format
-    #[arg(short, long, value_name = "FORMAT", default_value = "table", ignore_case = true, help_heading = "Output")]
+    #[arg(short, long, value_name = "FORMAT", default_value = "table", ignore_case = true)]
     output: Format,
 
     /// Print tables without their header line
-    #[arg(long, help_heading = "Output")]
+    #[arg(long)]
     no_headers: bool,
 }
 
-impl Selection {
-    pub fn scope(&self, nodes: &[String]) -> Scope {
+impl Objects {
+    pub fn scope(&self, nodes: &[String], older_than: Option<Duration>) -> Scope {
         Scope {
             rules: self.rules(),
             selector: self.selector.clone(),
             namespace: self.namespace.clone().filter(|_| !self.all_namespaces),
-            filter: Filter {
-                nodes: nodes.iter().map(|node| node.as_str().into()).collect(),
-                older_than: self.older_than,
-            },
-            ignore_heartbeat: self.ignore_heartbeat,
+            filter: Filter { nodes: nodes.iter().map(|node| node.as_str().into()).collect(), older_than },
+            ignore_heartbeat: false,
         }
-    }
-
-    pub fn layout(&self) -> Layout {
-        Layout { format: self.output, headers: !self.no_headers }
-    }
-
-    /// Whether a bare `prune` would act on just the same objects.
-    pub fn is_default(&self) -> bool {
-        let narrowed = self.selector.is_some() || self.namespace.is_some() || self.older_than.is_some();
-        self.kinds.is_empty() && self.rules.is_empty() && !narrowed && !self.ignore_heartbeat
     }
 
     pub(super) fn validate(&self) -> Result<(), String> {
@@ -91,54 +97,57 @@ impl Selection {
         }
     }
 
+    fn is_default(&self) -> bool {
+        self.kinds.is_empty() && self.rules.is_empty()
+    }
+
+    /// A name or a `--rule` takes the place of what `known` says of the same resource.
     fn rules(&self) -> Vec<Rule> {
-        let default = &CATALOG[..usize::from(self.kinds.is_empty() && self.rules.is_empty())];
-        let built_in = self.kinds.iter().copied().flatten().chain(default).map(Rule::built_in);
+        let default = CATALOG.first().filter(|_| self.is_default()).map(|entry| Rule::built_in(entry, Origin::Named));
+        let given = || self.kinds.iter().flatten().chain(&default).chain(&self.rules);
         let mut rules = Vec::new();
-        for rule in built_in.chain(self.rules.iter().cloned()) {
-            if !rules.contains(&rule) {
-                rules.push(rule);
+        for rule in given() {
+            let gives_way =
+                rule.origin == Origin::Known && given().any(|other| other.same_resource(rule) && other != rule);
+            if !gives_way && !rules.contains(rule) {
+                rules.push(rule.clone());
             }
         }
         rules
     }
 }
 
+impl Selection {
+    pub fn scope(&self, nodes: &[String]) -> Scope {
+        Scope { ignore_heartbeat: self.ignore_heartbeat, ..self.objects.scope(nodes, self.older_than) }
+    }
+
+    pub fn overrides(&self, allow_all: bool) -> Overrides {
+        Overrides { allow_all, trusted: self.trust_rule.clone() }
+    }
+
+    /// Whether a bare `prune` would act on just the same objects.
+    pub fn is_default(&self) -> bool {
+        let narrowed = self.objects.selector.is_some() || self.objects.namespace.is_some() || self.older_than.is_some();
+        self.objects.is_default() && !narrowed && !self.ignore_heartbeat
+    }
+
+    pub(super) fn validate(&self) -> Result<(), String> {
+        let has_rule = |resource: &&String| self.objects.rules.iter().any(|rule| rule.to_string() == **resource);
+        match self.trust_rule.iter().find(|resource| !has_rule(resource)) {
+            Some(resource) => Err(format!("--trust-rule {resource} names no --rule; give the PLURAL.GROUP of one")),
+            None => self.objects.validate(),
+        }
+    }
+}
+
+impl Output {
+    pub fn layout(&self) -> Layout {
+        Layout { format: self.output, headers: !self.no_headers }
+    }
+}
+
 /// A filter that is left empty by mistake would select everything.
 pub(super) fn not_blank(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("it cannot be empty; is a shell variable unset?") } else { Ok(text.into()) }
-}
-
-/// Takes every spelling of a kind, and offers the short ones in help and completion.
-#[derive(Clone)]
-struct KindsParser;
-
-impl KindsParser {
-    fn names() -> impl Iterator<Item = &'static str> {
-        CATALOG.iter().map(|kind| kind.names[0]).chain(["all"])
-    }
-
-    fn kinds(text: String) -> Result<&'static [Entry], String> {
-        if text.trim().eq_ignore_ascii_case("all") {
-            return Ok(CATALOG);
-        }
-        CATALOG.iter().find(|kind| kind.is_called(text.trim())).map(std::slice::from_ref).ok_or_else(|| {
-            format!(
-                "choose from {}, or describe another kind with --rule",
-                Self::names().collect::<Vec<_>>().join(", ")
-            )
-        })
-    }
-}
-
-impl TypedValueParser for KindsParser {
-    type Value = &'static [Entry];
-
-    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, value: &OsStr) -> Result<Self::Value, clap::Error> {
-        StringValueParser::new().try_map(Self::kinds).parse_ref(command, arg, value)
-    }
-
-    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(Self::names().map(PossibleValue::new)))
-    }
 }

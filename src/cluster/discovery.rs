@@ -1,47 +1,23 @@
-//! Finds the version under which the cluster serves each kind, or proves that it serves none.
+//! Finds the version under which the cluster serves each selected kind, or proves that it serves none.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use futures::future::join_all;
 use http::StatusCode;
-use serde::Deserialize;
 
-use super::handle::Cluster;
+use super::{
+    handle::Cluster,
+    index::{Group, Index, Served, require_ready},
+};
 use crate::{
     orphan::{Kind, Rule},
-    transport::{ApiError, Call, Cause},
+    transport::ApiError,
 };
 
-/// Unlike k8s-openapi's types, these do not take `{}` for a cluster that serves nothing.
-#[derive(Deserialize)]
-pub struct Index {
-    groups: Vec<Group>,
-}
-
-#[derive(Deserialize)]
-struct Group {
-    name: String,
-    /// In order of preference.
-    versions: Option<Vec<Version>>,
-}
-
-#[derive(Deserialize)]
-struct Version {
-    version: String,
-}
-
-#[derive(Deserialize)]
-struct Resources {
-    #[serde(deserialize_with = "Option::deserialize")]
-    resources: Option<Vec<Resource>>,
-}
-
-#[derive(Deserialize)]
-struct Resource {
-    name: String,
-    kind: String,
-    namespaced: bool,
-}
+type Found = Result<Option<Kind>, ApiError>;
 
 #[derive(Default)]
 pub struct Discovery {
@@ -55,9 +31,9 @@ pub struct Discovery {
 pub async fn discover(cluster: &Cluster, rules: &[Rule]) -> Result<Discovery, ApiError> {
     let index = Index::read(cluster).await?;
     let (mut discovery, mut unlisted) = (Discovery::default(), Vec::new());
-    for (rule, found) in rules.iter().zip(join_all(rules.iter().map(|rule| index.find(cluster, rule))).await) {
+    for (rule, found) in rules.iter().zip(listed(cluster, &index, rules).await) {
         match found {
-            Ok(None) => unlisted.push(rule),
+            Ok(None) => unlisted.push(rule.clone()),
             found => discovery.add(rule, found),
         }
     }
@@ -66,85 +42,42 @@ pub async fn discover(cluster: &Cluster, rules: &[Rule]) -> Result<Discovery, Ap
     }
 
     // A server that is starting leaves CRDs out of its index, so the question is put again to a ready one.
-    if let Err(error) = require_ready(cluster).await {
-        discovery.failures.extend(unlisted.into_iter().map(|rule| (rule.clone(), error.clone())));
-        return Ok(discovery);
-    }
-    for (rule, found) in unlisted.iter().zip(join_all(unlisted.iter().map(|rule| index.ask_group(cluster, rule))).await)
-    {
-        discovery.add(rule, found);
-    }
+    let ready = require_ready(cluster).await;
+    let ask_again = async |name: &str| {
+        let group = match &ready {
+            Ok(()) => Group::read(cluster, name).await,
+            Err(error) => Err(error.clone()),
+        };
+        match group {
+            Ok(group) => group.served(cluster, |call| call).await,
+            Err(error) if error.is(StatusCode::NOT_FOUND) && index.group(name).is_none() => Served::default(),
+            Err(error) => Served { resources: Vec::new(), failure: Some(error) },
+        }
+    };
+    let groups = groups_of(&unlisted);
+    let served: HashMap<_, _> = groups.iter().zip(join_all(groups.iter().map(|name| ask_again(name))).await).collect();
+    unlisted.iter().for_each(|rule| discovery.add(rule, served[&rule.group].find(rule)));
     Ok(discovery)
 }
 
+/// What the index has for each rule. `None` is no proof that the kind is absent.
+pub async fn listed(cluster: &Cluster, index: &Index, rules: &[Rule]) -> Vec<Found> {
+    let groups: Vec<&Group> = groups_of(rules).iter().filter_map(|name| index.group(name)).collect();
+    let served = join_all(groups.iter().map(|group| group.served(cluster, |call| call))).await;
+    let served: HashMap<&String, Served> = groups.iter().map(|group| &group.name).zip(served).collect();
+    rules.iter().map(|rule| served.get(&rule.group).map_or(Ok(None), |served| served.find(rule))).collect()
+}
+
+fn groups_of(rules: &[Rule]) -> BTreeSet<String> {
+    rules.iter().map(|rule| rule.group.clone()).collect()
+}
+
 impl Discovery {
-    fn add(&mut self, rule: &Rule, found: Result<Option<Kind>, ApiError>) {
+    fn add(&mut self, rule: &Rule, found: Found) {
         match found {
             Ok(Some(kind)) => self.served.push(Arc::new(kind)),
             Ok(None) => self.absent.push(rule.clone()),
             Err(error) => self.failures.push((rule.clone(), error)),
         }
-    }
-}
-
-impl Index {
-    pub async fn read(cluster: &Cluster) -> Result<Self, ApiError> {
-        cluster.transport.fetch(&Call::discover("/apis")).await
-    }
-
-    /// `None` is no proof that the kind is absent.
-    pub async fn find(&self, cluster: &Cluster, rule: &Rule) -> Result<Option<Kind>, ApiError> {
-        match self.group(rule) {
-            Some(group) => group.find(cluster, rule).await,
-            None => Ok(None),
-        }
-    }
-
-    /// Unlike the index, a group's own path answers 503 until the server knows.
-    async fn ask_group(&self, cluster: &Cluster, rule: &Rule) -> Result<Option<Kind>, ApiError> {
-        match cluster.transport.fetch::<Group>(&Call::discover(&format!("/apis/{}", rule.group))).await {
-            Ok(group) => group.find(cluster, rule).await,
-            Err(error) if error.is(StatusCode::NOT_FOUND) && self.group(rule).is_none() => Ok(None),
-            Err(error) => Err(error),
-        }
-    }
-
-    fn group(&self, rule: &Rule) -> Option<&Group> {
-        self.groups.iter().find(|group| group.name == rule.group)
-    }
-}
-
-impl Group {
-    /// A version that fails does not hide the kind in another, and is an error unless another has it.
-    async fn find(&self, cluster: &Cluster, rule: &Rule) -> Result<Option<Kind>, ApiError> {
-        let mut not_found = Ok(None);
-        for Version { version } in self.versions.iter().flatten() {
-            match cluster.transport.fetch(&Call::discover(&format!("/apis/{}/{version}", rule.group))).await {
-                Ok(Resources { resources }) => {
-                    if let Some(found) = resources.into_iter().flatten().find(|resource| resource.name == rule.plural) {
-                        let (name, namespaced) = (found.kind, found.namespaced);
-                        return Ok(Some(Kind { rule: rule.clone(), name, version: version.clone(), namespaced }));
-                    }
-                }
-                Err(error) => not_found = not_found.and(Err(error)),
-            }
-        }
-        not_found
-    }
-}
-
-pub async fn require_ready(cluster: &Cluster) -> Result<(), ApiError> {
-    let call = &Call::discover("/readyz");
-    match cluster.transport.retrying(call, |attempt| async move { attempt.open(call).await }).await {
-        // Some gateways hide this path. That says nothing either way, and the caller has a second test.
-        Err(error) if error.is_denial() || error.is(StatusCode::NOT_FOUND) => {
-            log::debug!("{error}");
-            Ok(())
-        }
-        Err(error) if error.is(StatusCode::INTERNAL_SERVER_ERROR) => {
-            let why = "the server is not ready, so what it leaves out may yet exist; try again in a moment";
-            Err(cluster.transport.error(call, Cause::InDoubt(why.into())))
-        }
-        result => result.map(drop),
     }
 }

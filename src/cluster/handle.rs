@@ -1,4 +1,4 @@
-//! One cluster: the way to it, and what has been learnt of the user's permissions there.
+//! One cluster: the way to it, and what has been learnt of what it allows.
 
 use std::{
     collections::HashSet,
@@ -18,6 +18,8 @@ pub struct Cluster {
     pub(super) listed: AtomicUsize,
     /// The resources that may be listed but not got.
     pub(super) get_forbidden: Mutex<HashSet<String>>,
+    /// The resources whose objects cannot be selected by the field that names their node.
+    pub(super) unselectable: Mutex<HashSet<String>>,
     pub(super) lease_access: Mutex<Access>,
 }
 
@@ -31,8 +33,8 @@ pub(super) enum Access {
 
 impl Cluster {
     pub fn new(transport: Transport, chunk_size: Option<u32>) -> Arc<Self> {
-        let (listed, get_forbidden, lease_access) = Default::default();
-        Arc::new(Cluster { transport, chunk_size, listed, get_forbidden, lease_access })
+        let (listed, get_forbidden, unselectable, lease_access) = Default::default();
+        Arc::new(Cluster { transport, chunk_size, listed, get_forbidden, unselectable, lease_access })
     }
 
     /// How many objects the lists have returned so far.

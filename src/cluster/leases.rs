@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 
 use super::{
     collection::{NODE_LEASES, Shape},
-    discovery::require_ready,
     handle::{Access, Cluster},
+    index::require_ready,
     list::{LOOKUPS_AT_ONCE, get, list},
     objects::Reach,
 };

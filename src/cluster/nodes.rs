@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use futures::future::try_join_all;
+use jiff::Timestamp;
 use kube::api::ListParams;
 use serde::Deserialize;
 use serde_json::Value;
@@ -35,6 +36,7 @@ pub struct Metadata {
     name: Box<str>,
     #[serde(default)]
     pub resource_version: String,
+    creation_timestamp: Option<String>,
     labels: Option<Labels>,
 }
 
@@ -81,6 +83,17 @@ pub async fn list_nodes(cluster: &Cluster, hostnames: Hostnames) -> Result<(Node
     let shape = if hostnames == Hostnames::All { Shape::Metadata } else { Shape::Names };
     let listed = list(cluster, NODES, ListParams::default(), shape, Listed::node).await?;
     Ok((Nodes::from_complete_list(listed.items), listed.resource_version))
+}
+
+/// The names of the Nodes that `selector` picks, and when each was created.
+pub async fn node_ages(
+    cluster: &Cluster,
+    selector: Option<String>,
+) -> Result<Vec<(Box<str>, Option<Timestamp>)>, ApiError> {
+    let keep = |WireNode { metadata }| (metadata.name, metadata.creation_timestamp.and_then(|time| time.parse().ok()));
+    Ok(list(cluster, NODES, ListParams { label_selector: selector, ..ListParams::default() }, Shape::Metadata, keep)
+        .await?
+        .items)
 }
 
 /// A hostname matters only where a Node lacks an object of a kind that has one without a Node.

@@ -10,7 +10,7 @@ use super::{
     collection::{Collection, Shape, field_is},
     handle::Cluster,
     list::{LOOKUPS_AT_ONCE, get, list},
-    wire::Item,
+    wire::{Inspected, Item, is_in_metadata, is_plain},
 };
 use crate::{
     orphan::{Filter, Kind, NodeSource, Object, Rule},
@@ -41,6 +41,19 @@ impl Scope {
         self.selector.is_some() || self.collection(kind) != Some(everywhere(kind))
     }
 
+    /// Finds the mistakes in a selection that only the server can show.
+    pub fn check<'a>(&self, served: impl Iterator<Item = &'a Arc<Kind>>, absent: &[Rule]) -> anyhow::Result<()> {
+        // A built-in kind may be absent, but a `--rule` that names nothing is a typo.
+        if let Some(rule) = absent.iter().find(|rule| rule.is_explicit()) {
+            anyhow::bail!("the server has no resource {rule}; `kubectl api-resources -o name` lists those for --rule");
+        }
+        let unscoped: Vec<&str> = served.filter(|kind| !kind.namespaced).map(|kind| &*kind.name).collect();
+        if self.namespace.is_some() && !unscoped.is_empty() {
+            log::warn!("--namespace does not narrow what is cluster-scoped: {}", unscoped.join(", "));
+        }
+        Ok(())
+    }
+
     /// `None` when `--namespace` excludes the only namespace that the kind is collected in.
     fn collection<'a>(&'a self, kind: &'a Kind) -> Option<Collection<'a>> {
         let asked = self.namespace.as_deref().filter(|_| kind.namespaced);
@@ -68,13 +81,24 @@ pub async fn selected(
     reach: Reach<'_>,
 ) -> Result<Vec<Object>, ApiError> {
     let Some(from) = scope.collection(kind) else { return Ok(Vec::new()) };
-    match reach {
-        Reach::Everything => list_objects(cluster, kind, from, scope.select(ListParams::default())).await,
-        Reach::Nodes(nodes) => {
-            let lookups: Vec<_> = nodes.iter().map(|node| of_node(cluster, scope, kind, from, node)).collect();
-            stream::iter(lookups).buffer_unordered(LOOKUPS_AT_ONCE).try_concat().await
+    if let Reach::Nodes(nodes) = reach
+        && !must_list_in_full(cluster, kind)
+    {
+        let lookups: Vec<_> = nodes.iter().map(|node| of_node(cluster, scope, kind, from, node)).collect();
+        match stream::iter(lookups).buffer_unordered(LOOKUPS_AT_ONCE).try_concat().await {
+            // Only the fields that a kind declares can be selected by, and the server says which only by refusing.
+            Err(error) if error.is_bad_field_selector() => {
+                _ = cluster.unselectable.lock().insert(kind.rule.to_string())
+            }
+            result => return result,
         }
     }
+    list_objects(cluster, kind, from, scope.select(ListParams::default())).await
+}
+
+/// Whether even one node's objects take a list of them all.
+pub fn must_list_in_full(cluster: &Cluster, kind: &Kind) -> bool {
+    cluster.unselectable.lock().contains(&kind.rule.to_string())
 }
 
 /// Whatever `--selector` says, and in every namespace if RBAC allows that.
@@ -104,7 +128,9 @@ async fn of_node(
     node: &str,
 ) -> Result<Vec<Object>, ApiError> {
     let params = match &kind.rule.source {
-        NodeSource::Name if scope.selector.is_none() && (!kind.namespaced || from.namespace.is_some()) => {
+        NodeSource::Name
+            if is_plain(&kind.rule) && scope.selector.is_none() && (!kind.namespaced || from.namespace.is_some()) =>
+        {
             let item: Option<Item> = get(cluster, from, node, Shape::Metadata).await?;
             return Ok(item.map(|item| item.into_object(kind)).into_iter().collect());
         }
@@ -112,8 +138,12 @@ async fn of_node(
         // No label can hold such a name, and the server rejects a selector that tries.
         NodeSource::Label(_) if !is_label_value(node) => return Ok(Vec::new()),
         NodeSource::Label(key) => ListParams::default().labels(&format!("{key}={node}")),
+        NodeSource::Field(path) => field_is(path, node),
     };
-    list_objects(cluster, kind, from, scope.select(params)).await
+    // An extension server may ignore a selector.
+    let mut objects = list_objects(cluster, kind, from, scope.select(params)).await?;
+    objects.retain(|object| object.node() == Some(node));
+    Ok(objects)
 }
 
 async fn list_objects(
@@ -122,8 +152,13 @@ async fn list_objects(
     from: Collection<'_>,
     params: ListParams,
 ) -> Result<Vec<Object>, ApiError> {
-    let kind = kind.clone();
-    Ok(list(cluster, from, params, Shape::Metadata, move |item: Item| item.into_object(&kind)).await?.items)
+    let (kind, now) = (kind.clone(), cluster.transport.now());
+    let shape = if is_in_metadata(&kind.rule) { Shape::Metadata } else { Shape::Whole };
+    if is_plain(&kind.rule) {
+        return Ok(list(cluster, from, params, shape, move |item: Item| item.into_object(&kind)).await?.items);
+    }
+    let listed = list(cluster, from, params, shape, move |item: Inspected| item.into_object(&kind, now)).await?;
+    Ok(listed.items.into_iter().flatten().collect())
 }
 
 fn is_label_value(text: &str) -> bool {

@@ -5,23 +5,19 @@ use std::{collections::HashSet, sync::Arc};
 use futures::future::{join, join_all};
 
 use super::{
-    discovery::{Discovery, Index, discover},
+    discovery::{Discovery, discover, listed},
     handle::Cluster,
+    index::Index,
     leases::leases,
     list::USUAL_PAGE,
     nodes::{Hostnames, add_hostnames, list_nodes},
-    objects::{Reach, Scope, selected, try_listing, unselected},
+    objects::{Reach, Scope, try_listing},
+    reader::{Reader, Reading},
 };
 use crate::{
-    orphan::{Filter, Kind, Leases, Nodes, Rule, Scan, View},
+    orphan::{Filter, Kind, Leases, Nodes, Rule},
     transport::ApiError,
 };
-
-pub struct Reading {
-    pub scan: Scan,
-    /// The kinds that could not be read, and are no part of the scan.
-    pub failures: Vec<(Rule, ApiError)>,
-}
 
 /// A reading of the whole cluster.
 pub struct Sweep {
@@ -33,23 +29,10 @@ pub struct Sweep {
     pub absent: Vec<Rule>,
 }
 
-impl Sweep {
-    /// Finds the mistakes in a selection that only the server can show.
-    pub fn check_scope(&self, scope: &Scope) -> anyhow::Result<()> {
-        // A built-in kind may be absent, but a `--rule` that names nothing is a typo.
-        if let Some(rule) = self.absent.iter().find(|rule| rule.explicit) {
-            anyhow::bail!("the server has no resource {rule}; `kubectl api-resources -o name` lists those for --rule");
-        }
-        for kind in self.reading.scan.kinds().filter(|kind| scope.namespace.is_some() && !kind.namespaced) {
-            log::warn!("{} is cluster-scoped, so --namespace does not narrow it", kind.name);
-        }
-        Ok(())
-    }
-}
-
 pub async fn sweep(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Result<Sweep, ApiError> {
-    // A permission may have been granted since the last sweep.
+    // A permission may have been granted, or a CRD upgraded, since the last sweep.
     cluster.get_forbidden.lock().clear();
+    cluster.unselectable.lock().clear();
     let Discovery { served, absent, failures } = discover(cluster, &scope.rules).await?;
     let mut reader = Reader { cluster, scope, reach: Reach::Everything, failures };
 
@@ -96,65 +79,13 @@ pub async fn rediscover(cluster: &Cluster, scope: &Scope, rules: &[Rule]) -> Vec
         Ok(index) => index,
         Err(error) => return vec![Err(error); rules.len()],
     };
-    join_all(rules.iter().map(async |rule| match index.find(cluster, rule).await? {
-        Some(kind) => try_listing(cluster, scope, &kind).await.map(|()| true),
-        None => Ok(false),
-    }))
-    .await
+    let try_kind = |found: Result<Option<Kind>, ApiError>| async move {
+        let Some(kind) = found? else { return Ok(false) };
+        try_listing(cluster, scope, &kind).await.map(|()| true)
+    };
+    join_all(listed(cluster, &index, rules).await.into_iter().map(try_kind)).await
 }
 
 async fn leases_in(cluster: &Cluster, scope: &Scope, reach: Reach<'_>) -> Result<Leases, ApiError> {
     if scope.ignore_heartbeat { Ok(Leases::new()) } else { leases(cluster, reach).await }
-}
-
-/// Reads kinds side by side. One that fails is set aside, and the others go on.
-struct Reader<'a> {
-    cluster: &'a Cluster,
-    scope: &'a Scope,
-    reach: Reach<'a>,
-    failures: Vec<(Rule, ApiError)>,
-}
-
-impl Reader<'_> {
-    async fn views(&mut self, kinds: &[Arc<Kind>]) -> Vec<View> {
-        let read = join_all(kinds.iter().map(|kind| selected(self.cluster, self.scope, kind, self.reach))).await;
-        let views =
-            kinds.iter().zip(read).filter_map(|(kind, read)| Some(View::new(kind.clone(), self.ok(kind, read)?)));
-        views.collect()
-    }
-
-    async fn judge(
-        mut self,
-        views: Vec<View>,
-        nodes: &Nodes,
-        leases: &Leases,
-        filter: &Filter,
-        unproven: &[Rule],
-    ) -> Reading {
-        let witnesses = join_all(views.iter().map(async |view| {
-            let is_partial = matches!(self.reach, Reach::Nodes(_)) || self.scope.narrows(&view.kind);
-            if is_partial && needs_witnesses(view, nodes, filter, unproven) {
-                unselected(self.cluster, self.scope, &view.kind).await
-            } else {
-                Ok(Vec::new())
-            }
-        }))
-        .await;
-        let views = views.into_iter().zip(witnesses);
-        let views =
-            views.filter_map(|(view, read)| Some(View { witnesses: self.ok(&view.kind, read)?, ..view })).collect();
-        Reading { scan: Scan::new(views, nodes, leases, filter, self.cluster.transport.now()), failures: self.failures }
-    }
-
-    fn ok<T>(&mut self, kind: &Kind, read: Result<T, ApiError>) -> Option<T> {
-        read.map_err(|error| self.failures.push((kind.rule.clone(), error))).ok()
-    }
-}
-
-/// Whether the verdict turns on objects that were not read: one that shows a `--rule` to be sound, or a lookalike's own.
-fn needs_witnesses(view: &View, nodes: &Nodes, filter: &Filter, unproven: &[Rule]) -> bool {
-    let rule = &view.kind.rule;
-    let lacks_proof = rule.explicit && unproven.contains(rule) && !view.objects.iter().any(|object| nodes.own(object));
-    (lacks_proof && !view.objects.is_empty())
-        || view.missing_nodes(nodes, filter).iter().any(|node| !nodes.lookalikes(node).is_empty())
 }

@@ -33,7 +33,7 @@ async fn prune_with(server: &Server, concurrency: usize, stop: Stop) -> Result<P
     let (cluster, started) = (server.cluster(Patience::Retry), Instant::now());
     let scope = Scope { rules: vec![rule("nrt"), rule("nodefeature")], ..Scope::default() };
     let Sweep { reading, nodes, .. } = sweep(&cluster, &scope, Hostnames::AsNeeded).await?;
-    let mut guards = Guards::new(&scope.rules, false);
+    let mut guards = Guards::new(&scope.rules, Default::default());
     guards.swept(&reading.scan, &nodes);
     let orphans = reading.scan.findings().iter().filter_map(|finding| guards.permit(finding)).collect();
     let deletes =
@@ -77,7 +77,7 @@ async fn an_absence_that_has_grown_old_by_the_time_of_the_delete_is_checked_agai
     let cluster = server.cluster(Patience::Retry);
     let scope = Scope { rules: vec![rule("nrt")], ..Scope::default() };
     let scan = sweep(&cluster, &scope, Hostnames::All).await.unwrap().reading.scan;
-    let orphans = Guards::new(&[], false).permit(&scan.findings()[0]).into_iter().collect();
+    let orphans = Guards::new(&[], Default::default()).permit(&scan.findings()[0]).into_iter().collect();
     let how = Deletion { dry_run: DryRun::None, concurrency: 1, start_within: None };
     let outcome = delete_all(server.cluster(Patience::Retry), orphans, how, Stop::default()).next().await.unwrap().1;
     assert_eq!((outcome, server.count("delete", NRTS)), (Outcome::NodeReturned, 0));

@@ -2,9 +2,70 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use jiff::Timestamp;
 use serde::{Deserialize, de::IgnoredAny};
+use serde_json::value::RawValue;
 
-use crate::orphan::{Kind, NodeSource, Object, Owner};
+use crate::orphan::{Kind, NodeSource, Object, Owner, Rule, Test};
+
+/// Whether an [`Item`] has all that is needed. If not, the object is [`Inspected`].
+pub fn is_plain(rule: &Rule) -> bool {
+    tests(rule).next().is_none() && is_in_metadata(rule)
+}
+
+pub fn is_in_metadata(rule: &Rule) -> bool {
+    let source_is = match rule.source {
+        NodeSource::Name | NodeSource::Label(_) => true,
+        NodeSource::Field(_) => false,
+    };
+    source_is && tests(rule).all(|test| test.at.first().is_some_and(|key| key == "metadata"))
+}
+
+fn tests(rule: &Rule) -> impl Iterator<Item = &Test> {
+    rule.entry.into_iter().flat_map(|entry| entry.not_per_node.iter().chain(&entry.protected))
+}
+
+/// One object as text, held only while the places that its kind names are read from it.
+#[derive(Deserialize)]
+#[serde(try_from = "Box<RawValue>")]
+pub struct Inspected(Item, Box<RawValue>);
+
+impl TryFrom<Box<RawValue>> for Inspected {
+    type Error = serde_json::Error;
+
+    fn try_from(text: Box<RawValue>) -> Result<Self, Self::Error> {
+        Ok(Inspected(serde_json::from_str(text.get())?, text))
+    }
+}
+
+impl Inspected {
+    /// `None` for an object that is not per-node.
+    pub fn into_object(self, kind: &Arc<Kind>, now: Timestamp) -> Option<Object> {
+        let (Inspected(item, text), entry) = (self, kind.rule.entry);
+        let tested = |test: &Test| string_at(&text, test.at.iter().map(String::as_str));
+        if entry
+            .and_then(|entry| entry.not_per_node.as_ref())
+            .is_some_and(|test| test.passes(tested(test).as_deref(), now))
+        {
+            return None;
+        }
+        let mut object = item.into_object(kind);
+        object.protection = entry.and_then(|entry| entry.protected.as_ref()).and_then(tested);
+        match &kind.rule.source {
+            NodeSource::Name | NodeSource::Label(_) => {}
+            NodeSource::Field(path) => object.source_value = string_at(&text, path.split('.')),
+        }
+        Some(object)
+    }
+}
+
+/// `None` where the path leads nowhere, or to anything but a string.
+fn string_at<'a>(object: &RawValue, mut path: impl Iterator<Item = &'a str>) -> Option<Box<str>> {
+    let value = path.try_fold(object, |value, key| {
+        serde_json::from_str::<HashMap<String, &RawValue>>(value.get()).ok()?.remove(key)
+    })?;
+    serde_json::from_str(value.get()).ok()
+}
 
 #[derive(Deserialize)]
 pub struct Item {
@@ -58,10 +119,11 @@ impl Item {
             created: meta.creation_timestamp.and_then(|time| time.parse().ok()),
             terminating: meta.deletion_timestamp.is_some(),
             source_value: match &kind.rule.source {
-                NodeSource::Name => None,
+                NodeSource::Name | NodeSource::Field(_) => None,
                 NodeSource::Label(key) => meta.labels.and_then(|mut labels| labels.remove(key)),
             },
             keep: meta.annotations.and_then(|annotations| annotations.keep),
+            protection: None,
             owners: meta.owner_references.into_iter().flatten().map(owner).collect(),
             finalizers: meta.finalizers.unwrap_or_default(),
         }

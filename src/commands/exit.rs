@@ -11,6 +11,17 @@ pub enum Exit {
     Interrupted = 130,
 }
 
+impl Exit {
+    /// For a command that only reads. What was not read may hide anything, so that comes first.
+    pub fn after_listing(is_complete: bool, fails_on_what_it_found: bool) -> Self {
+        match (is_complete, fails_on_what_it_found) {
+            (false, _) => Exit::Failed,
+            (true, true) => Exit::Found,
+            (true, false) => Exit::Done,
+        }
+    }
+}
+
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         ExitCode::from(exit as u8)

@@ -32,7 +32,8 @@ pub async fn run(args: &Prune, flags: &Flags) -> Result<Exit> {
     }
     // The account is worth waiting for, however slowly it is read.
     let stop = Stop::on_signal(DRAIN, Duration::MAX, Exit::Interrupted as u8)?;
-    let Some(survey) = stop.cancels(Survey::take(flags, &args.selection, &args.nodes, args.deleting.allow_all)).await
+    let (scope, overrides) = (args.selection.scope(&args.nodes), args.selection.overrides(args.deleting.allow_all));
+    let Some(survey) = stop.cancels(Survey::take(flags, args.selection.objects.chunk_size, &scope, overrides)).await
     else {
         log::info!("Interrupted during the scan; nothing was deleted");
         return Ok(Exit::Interrupted);
@@ -43,10 +44,11 @@ pub async fn run(args: &Prune, flags: &Flags) -> Result<Exit> {
     let ending = prune(args, &survey, &stop, &mut outcomes).await;
 
     let account = Report { pruned: true, ..survey.report(|finding| outcomes.get(&finding.object.uid)) };
-    let layout = args.selection.layout();
+    let layout = args.output.layout();
     // Where the prompt's table is all there is to say, it is not printed again.
     let shown = must_ask(args) && outcomes.is_empty() && matches!(ending, Ok(Ending::Declined | Ending::Interrupted));
     let printed = if shown && layout.is_table() { Ok(()) } else { account.print(layout) };
+    survey.note_reviews();
     log::info!("{}", summary(args, &survey, &account, ending.as_ref().ok()));
     printed?;
 
@@ -73,7 +75,7 @@ async fn prune(args: &Prune, survey: &Survey, stop: &Stop, outcomes: &mut Outcom
     let (cluster, deletion) = (&survey.cluster, args.deleting.deletion());
     if must_ask(args) {
         let target = cluster.transport.session().describe();
-        match prompt::confirm(&survey.report(|_| None), args.selection.layout(), &orphans, &target) {
+        match prompt::confirm(&survey.report(|_| None), args.output.layout(), &orphans, &target) {
             Ok(true) => {}
             Ok(false) => return Ok(Ending::Declined),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(Ending::Interrupted),
@@ -112,7 +114,7 @@ fn must_ask(args: &Prune) -> bool {
 
 fn past_the_guards(args: &Prune, survey: &Survey) -> Result<Vec<Orphan>> {
     if let Some(guard) = survey.guards.holding().first().filter(|_| !survey.scan().findings().is_empty()) {
-        bail!("refusing to delete: {guard}; if it is right after all, pass --allow-all");
+        bail!("refusing to delete: {guard}; if it is right after all, pass {}", guard.remedy());
     }
     survey.guards.tripped().iter().for_each(|guard| log::warn!("{guard}"));
     let orphans = survey.orphans();

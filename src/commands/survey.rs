@@ -1,16 +1,16 @@
 //! The scan with which `list-orphans` and `prune` both begin.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Result;
 
+use super::setup::{connect, note_absent, note_failures};
 use crate::{
-    cli::Selection,
+    cli::rules_for,
     cluster::{self, Cluster, Hostnames, Scope, Sweep},
-    connect::{Flags, Session},
-    orphan::{CATALOG, Finding, Guards, Orphan, Outcome, Scan},
+    connect::Flags,
+    orphan::{Finding, Guards, Orphan, Outcome, Overrides, Scan, Status},
     output::{Report, Row, count, progress},
-    transport::{Patience, Transport},
 };
 
 pub struct Survey {
@@ -21,42 +21,58 @@ pub struct Survey {
 
 impl Survey {
     /// Connects, scans, and says what the scan leaves out.
-    pub async fn take(flags: &Flags, selection: &Selection, nodes: &[String], allow_all: bool) -> Result<Self> {
-        let cluster = Cluster::new(Transport::new(Session::open(flags).await?, Patience::Retry), selection.chunk_size);
-        let scope = selection.scope(nodes);
+    pub async fn take(flags: &Flags, chunk_size: Option<u32>, scope: &Scope, overrides: Overrides) -> Result<Self> {
+        let cluster = connect(flags, chunk_size).await?;
         let sweep =
-            progress::scanning(cluster::sweep(&cluster, &scope, Hostnames::AsNeeded), || cluster.listed()).await?;
-        sweep.check_scope(&scope)?;
+            progress::scanning(cluster::sweep(&cluster, scope, Hostnames::AsNeeded), || cluster.listed()).await?;
+        scope.check(sweep.reading.scan.kinds(), &sweep.absent)?;
+        note_absent(&sweep.absent);
+        note_failures(sweep.reading.failures.iter().map(|(_, error)| error));
 
-        let mut guards = Guards::new(&scope.rules, allow_all);
+        let mut guards = Guards::new(&scope.rules, overrides);
         guards.swept(&sweep.reading.scan, &sweep.nodes);
         let survey = Survey { cluster, sweep, guards };
-        survey.explain_gaps(&scope, nodes);
+        survey.explain_selection(scope);
         Ok(survey)
     }
 
-    fn explain_gaps(&self, scope: &Scope, nodes: &[String]) {
-        for rule in &self.sweep.absent {
-            log::info!("Skipping {rule}, which is not installed in this cluster");
-        }
-        let mut errors: Vec<String> = self.sweep.reading.failures.iter().map(|(_, error)| error.to_string()).collect();
-        errors.dedup();
-        errors.iter().for_each(|error| log::error!("{error}"));
-
+    fn explain_selection(&self, scope: &Scope) {
         let scan = self.scan();
         if scan.examined + scan.filtered_out == 0 && self.is_complete() && scan.kinds().any(|kind| scope.narrows(kind))
         {
             log::info!("No object matches --selector and --namespace");
         }
-        for node in nodes {
+        for node in BTreeSet::from_iter(&scope.filter.nodes) {
             if self.sweep.nodes.contains(node) {
-                log::info!("Node {node} exists, so its objects are kept");
+                log::info!("Node {node} exists, so its objects are kept{}", self.holdings(node));
             } else if !scan.findings().iter().any(|finding| finding.object.node() == Some(node)) {
-                let is_kind =
-                    node.split(',').all(|name| name == "all" || CATALOG.iter().any(|entry| entry.is_called(name)));
+                let is_kind = node.split(',').all(|name| rules_for(name).is_ok());
                 let hint = if is_kind { format!("; to select a kind, write --kinds {node}") } else { String::new() };
                 log::info!("No selected object belongs to node {node}{hint}");
             }
+        }
+    }
+
+    /// What a live Node has and lacks.
+    fn holdings(&self, node: &str) -> String {
+        let (mut has, mut lacks) = (Vec::new(), Vec::new());
+        for kind in self.scan().kinds() {
+            match self.scan().of_named_nodes.iter().filter(|(of, its)| **of == *node && its == kind).count() {
+                0 => lacks.push(kind.name.clone()),
+                1 => has.push(kind.name.clone()),
+                number => has.push(format!("{} ({number})", kind.name)),
+            }
+        }
+        let sentences = [("has", has), ("lacks", lacks)].into_iter().filter(|(_, kinds)| !kinds.is_empty());
+        sentences.map(|(verb, kinds)| format!(". It {verb}: {}", kinds.join(", "))).collect()
+    }
+
+    pub fn note_reviews(&self) {
+        let findings = self.scan().findings().iter().filter(|finding| finding.status == Status::NeedsReview);
+        let rules: BTreeSet<String> =
+            findings.map(|finding| format!("--rule {}", finding.object.kind.rule.spelling())).collect();
+        if !rules.is_empty() {
+            log::info!("NeedsReview is deleted only if you name its kind: {}", Vec::from_iter(rules).join(" "));
         }
     }
 

@@ -38,12 +38,14 @@ async fn watch(args: &Watch, flags: &Flags) -> Result<()> {
     };
     log::info!("Watching {}, {mode}", session.describe());
 
-    let cluster = Cluster::new(Transport::new(session, Patience::FailFast), args.selection.chunk_size);
+    let cluster = Cluster::new(Transport::new(session, Patience::FailFast), args.selection.objects.chunk_size);
     let scope = args.selection.scope(&[]);
     let settings = Settings { grace: args.grace, gc_interval: args.gc_interval, seed: fastrand::u64(..) };
-    let machine = Machine::new(settings, Guards::new(&scope.rules, args.deleting.allow_all), Instant::now().into_std());
+    let machine = Machine::new(
+        settings,
+        Guards::new(&scope.rules, args.selection.overrides(args.deleting.allow_all)),
+        Instant::now().into_std(),
+    );
     let deletion = Deletion { dry_run, ..args.deleting.deletion() };
-    Driver::new(cluster, scope, deletion, metrics, Stream::new(io::stdout(), args.selection.layout()))
-        .run(machine)
-        .await
+    Driver::new(cluster, scope, deletion, metrics, Stream::new(io::stdout(), args.output.layout())).run(machine).await
 }

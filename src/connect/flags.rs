@@ -78,9 +78,21 @@ pub struct Flags {
 }
 
 impl Flags {
-    /// Whether a command without these flags might reach another cluster.
-    pub fn change_target(&self) -> bool {
-        self.kubeconfig.is_some() || self.context.is_some() || self.cluster.is_some() || self.server.is_some()
+    /// The flags that make another command reach the same cluster, quoted for a shell. `None` if flags
+    /// were given that may hold a secret, or that belong with one.
+    pub fn for_pasting(&self) -> Option<String> {
+        let kubeconfig = self.kubeconfig.as_ref().map(|path| path.to_string_lossy().into_owned());
+        let named =
+            [("kubeconfig", &kubeconfig), ("context", &self.context), ("cluster", &self.cluster), ("user", &self.user)];
+        let flag = |(name, value): (&str, String)| Some(format!(" --{name}={}", shlex::try_quote(&value).ok()?));
+        let others = [&self.server, &self.token, &self.as_user, &self.client_certificate, &self.certificate_authority];
+        let is_enough = others.iter().all(|flag| given(flag).is_none()) && !self.insecure_skip_tls_verify;
+        named
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, given(value)?)))
+            .map(flag)
+            .collect::<Option<_>>()
+            .filter(|_| is_enough)
     }
 }
 

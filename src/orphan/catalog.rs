@@ -1,55 +1,136 @@
-//! The built-in kinds.
+//! The built-in kinds, from `catalog.yaml`.
+
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::source::NodeSource;
 
 /// The only namespace whose Leases belong to Nodes. Elsewhere they are leader-election locks.
 pub const NODE_LEASE_NAMESPACE: &str = "kube-node-lease";
 
-#[derive(Debug, PartialEq, Eq)]
+pub static CATALOG: LazyLock<Vec<Entry>> =
+    LazyLock::new(|| serde_saphyr::from_str(include_str!("catalog.yaml")).expect("every test reads the catalogue"));
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Entry {
-    /// The short name, then the singular, which is also the Kind in lower case.
-    pub names: [&'static str; 2],
-    pub(super) plural: &'static str,
-    pub(super) group: &'static str,
-    node_label: Option<&'static str>,
-    pub(super) only_namespace: Option<&'static str>,
+    /// `PLURAL.GROUP`.
+    pub resource: String,
+    pub kind: String,
+    pub(super) node: NodeSource,
+    pub policy: Policy,
+    /// What a delete can cost, unless the policy is `collect`.
+    #[serde(default)]
+    pub risk: String,
+    alias: Option<String>,
+    /// A well-known resource outside the catalogue that has the same short name.
+    namesake: Option<String>,
+    /// Whether `--kinds all` selects it. Scripts and roles lean on that staying as it is.
+    #[serde(default)]
+    pub in_all: bool,
+    pub(super) only_namespace: Option<String>,
+    /// Objects that pass this are left out altogether.
+    pub not_per_node: Option<Test>,
+    /// How its own project marks an object as not to be collected.
+    pub protected: Option<Test>,
+    /// The repository and file that the entry rests on, for the docs.
+    #[serde(rename = "upstream")]
+    _upstream: IgnoredAny,
 }
 
-/// The first entry is the default kind.
-pub const CATALOG: &[Entry] = &[
-    Entry {
-        names: ["nrt", "noderesourcetopology"],
-        plural: "noderesourcetopologies",
-        group: "topology.node.k8s.io",
-        node_label: None,
-        only_namespace: None,
-    },
-    Entry {
-        names: ["nodefeature", "nodefeature"],
-        plural: "nodefeatures",
-        group: "nfd.k8s-sigs.io",
-        node_label: Some("nfd.node.kubernetes.io/node-name"),
-        only_namespace: None,
-    },
-    Entry {
-        names: ["lease", "lease"],
-        plural: "leases",
-        group: "coordination.k8s.io",
-        node_label: None,
-        only_namespace: Some(NODE_LEASE_NAMESPACE),
-    },
-];
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Policy {
+    /// An agent writes it again.
+    Collect,
+    /// A delete has lasting effects, so only a `--rule` deletes it.
+    Report,
+    /// Objects that are in use look like orphans, so a guard holds even a `--rule`.
+    Guarded,
+}
+
+impl Policy {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Collect => "collect",
+            Self::Report => "report",
+            Self::Guarded => "guarded",
+        }
+    }
+}
+
+/// A test of the string at one place in an object.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Test {
+    pub at: Vec<String>,
+    is: Condition,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Condition {
+    Missing,
+    /// In any letter case.
+    EqualTo(String),
+    OtherThan(String),
+    /// A time, or something that cannot be read as one.
+    StillToCome,
+}
+
+impl Test {
+    pub fn passes(&self, value: Option<&str>, now: Timestamp) -> bool {
+        let value = value.filter(|value| !value.is_empty());
+        match &self.is {
+            Condition::Missing => value.is_none(),
+            Condition::EqualTo(text) => value.is_some_and(|value| value.eq_ignore_ascii_case(text)),
+            Condition::OtherThan(text) => value != Some(text),
+            Condition::StillToCome => {
+                value.is_some_and(|value| value.parse().ok().is_none_or(|time: Timestamp| time > now))
+            }
+        }
+    }
+}
 
 impl Entry {
-    /// Takes the short, singular, plural and group-qualified spellings, in any letter case.
-    pub fn is_called(&self, spelling: &str) -> bool {
-        let spelling = spelling.to_ascii_lowercase();
-        let name = spelling.strip_suffix(&format!(".{}", self.group)).unwrap_or(&spelling);
-        let singular = name.strip_suffix('s').unwrap_or(name);
-        name == self.plural || self.names.contains(&singular)
+    pub fn of(resource: &str) -> Option<&'static Entry> {
+        CATALOG.iter().find(|entry| entry.resource == resource)
     }
 
-    pub(super) fn source(&self) -> NodeSource {
-        self.node_label.map_or(NodeSource::Name, |key| NodeSource::Label(key.into()))
+    /// Takes the short, singular, plural and group-qualified spellings, in any letter case.
+    /// The error gives every resource that a shared name may mean.
+    pub fn called(spelling: &str) -> Result<Option<&'static Entry>, Vec<&'static str>> {
+        let spelling = spelling.to_ascii_lowercase();
+        let found: Vec<&Entry> = CATALOG.iter().filter(|entry| entry.is_called(&spelling)).collect();
+        let namesakes = found.iter().filter_map(|entry| entry.namesake.as_deref()).filter(|_| !spelling.contains('.'));
+        let meanings: Vec<&str> = found.iter().map(|entry| &*entry.resource).chain(namesakes).collect();
+        if meanings.len() > 1 { Err(meanings) } else { Ok(found.first().copied()) }
+    }
+
+    /// The shortest spelling that means only this.
+    pub fn short_name(&self) -> String {
+        let short = self.alias.clone().unwrap_or_else(|| self.kind.to_ascii_lowercase());
+        if Entry::called(&short).is_ok() { short } else { self.resource.clone() }
+    }
+
+    pub fn plural_and_group(&self) -> (&str, &str) {
+        self.resource.split_once('.').unwrap_or_default()
+    }
+
+    fn is_called(&self, spelling: &str) -> bool {
+        let (plural, own_group) = self.plural_and_group();
+        let (name, group) = spelling.split_once('.').unwrap_or((spelling, own_group));
+        let is_singular = |name: &str| self.kind.eq_ignore_ascii_case(name) || self.alias.as_deref() == Some(name);
+        group == own_group && (name == plural || is_singular(name) || name.strip_suffix('s').is_some_and(is_singular))
     }
 }
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.resource == other.resource
+    }
+}
+
+impl Eq for Entry {}

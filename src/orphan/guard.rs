@@ -5,10 +5,12 @@
 use std::{fmt, sync::Arc};
 
 use super::{
+    catalog::Policy,
     nodes::Nodes,
     object::Object,
     rule::Rule,
     scan::{Fit, Scan},
+    source::NodeSource,
     verdict::{Finding, Status},
 };
 
@@ -17,6 +19,7 @@ pub enum Guard {
     NoNodes,
     MatchesNoNode(Rule),
     ContradictsBuiltIn(Rule),
+    GuardedKind(Rule),
 }
 
 impl Guard {
@@ -25,14 +28,20 @@ impl Guard {
             Self::NoNodes => "NoNodes",
             Self::MatchesNoNode(_) => "MatchesNoNode",
             Self::ContradictsBuiltIn(_) => "ContradictsBuiltIn",
+            Self::GuardedKind(_) => "GuardedKind",
         }
+    }
+
+    /// The flags that lift it.
+    pub fn remedy(&self) -> String {
+        self.rule().map_or("--allow-all".into(), |rule| format!("--trust-rule {rule} or --allow-all"))
     }
 
     /// `None` where it holds every kind.
     pub fn rule(&self) -> Option<&Rule> {
         match self {
             Self::NoNodes => None,
-            Self::MatchesNoNode(rule) | Self::ContradictsBuiltIn(rule) => Some(rule),
+            Self::MatchesNoNode(rule) | Self::ContradictsBuiltIn(rule) | Self::GuardedKind(rule) => Some(rule),
         }
     }
 }
@@ -47,24 +56,42 @@ impl fmt::Display for Guard {
                 write!(f, "no object of {rule} matches a live Node, so its --rule is probably wrong")
             }
             Self::ContradictsBuiltIn(rule) => {
-                write!(f, "{rule} names its Node in another way than this --rule says; use --kinds")
+                let known = rule.entry.map_or(&rule.source, |entry| &entry.node);
+                write!(f, "{rule} has its node at {known}, and not where this --rule says; use --kinds")
+            }
+            Self::GuardedKind(rule) => {
+                write!(f, "a --rule on {rule} is not safe: {}", rule.risk(Policy::Guarded).unwrap_or_default())
             }
         }
+    }
+}
+
+/// The guards that the user has lifted.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub allow_all: bool,
+    /// As `PLURAL.GROUP`.
+    pub trusted: Vec<String>,
+}
+
+impl Overrides {
+    fn lift(&self, rule: Option<&Rule>) -> bool {
+        self.allow_all || rule.is_some_and(|rule| self.trusted.contains(&rule.to_string()))
     }
 }
 
 /// All that the guards go by. Every command asks this, and only this grants an [`Orphan`].
 #[derive(Debug)]
 pub struct Guards {
-    allow_all: bool,
+    overrides: Overrides,
     no_nodes: bool,
     rules: Vec<(Rule, Fit)>,
 }
 
 impl Guards {
-    pub fn new(rules: &[Rule], allow_all: bool) -> Self {
-        let rules = rules.iter().filter(|rule| rule.explicit).map(|rule| (rule.clone(), Fit::NoObjects)).collect();
-        Guards { allow_all, no_nodes: false, rules }
+    pub fn new(rules: &[Rule], overrides: Overrides) -> Self {
+        let rules = rules.iter().filter(|rule| rule.is_explicit()).map(|rule| (rule.clone(), Fit::NoObjects)).collect();
+        Guards { overrides, no_nodes: false, rules }
     }
 
     /// A scan of the whole cluster replaces what was known of its kinds.
@@ -92,7 +119,7 @@ impl Guards {
 
     /// The rules that would be held unless an object is found that matches a live Node.
     pub fn unproven(&self) -> Vec<Rule> {
-        let unproven = self.rules.iter().filter(|(_, fit)| *fit != Fit::Matches && !self.allow_all);
+        let unproven = self.rules.iter().filter(|(rule, fit)| *fit != Fit::Matches && !self.overrides.lift(Some(rule)));
         unproven.map(|(rule, _)| rule.clone()).collect()
     }
 
@@ -102,7 +129,9 @@ impl Guards {
             return vec![Guard::NoNodes];
         }
         let guard = |(rule, fit): &(Rule, Fit)| {
-            if rule.entry.is_some_and(|entry| entry.source() != rule.source) {
+            if rule.risk(Policy::Guarded).is_some() {
+                Some(Guard::GuardedKind(rule.clone()))
+            } else if contradicts_catalog(rule) {
                 Some(Guard::ContradictsBuiltIn(rule.clone()))
             } else {
                 (*fit == Fit::MatchesNoNode).then(|| Guard::MatchesNoNode(rule.clone()))
@@ -112,7 +141,7 @@ impl Guards {
     }
 
     pub fn holding(&self) -> Vec<Guard> {
-        if self.allow_all { Vec::new() } else { self.tripped() }
+        self.tripped().into_iter().filter(|guard| !self.overrides.lift(guard.rule())).collect()
     }
 
     pub fn permit(&self, finding: &Arc<Finding>) -> Option<Orphan> {
@@ -121,6 +150,14 @@ impl Guards {
         let node = finding.object.node().filter(|_| finding.status == Status::Orphaned && !held)?;
         Some(Orphan { node: node.into(), finding: finding.clone() })
     }
+}
+
+fn contradicts_catalog(rule: &Rule) -> bool {
+    rule.entry.filter(|entry| entry.node != rule.source).is_some_and(|entry| match rule.source {
+        // Many kinds carry their node in a label as well, and rules written before their entry rely on that.
+        NodeSource::Label(_) => entry.in_all,
+        NodeSource::Name | NodeSource::Field(_) => true,
+    })
 }
 
 /// Leave to delete one object.

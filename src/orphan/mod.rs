@@ -2,6 +2,7 @@
 
 mod catalog;
 mod guard;
+mod guess;
 mod lease;
 mod nodes;
 mod object;
@@ -16,13 +17,14 @@ pub mod samples;
 #[cfg(test)]
 mod tests;
 
-pub use catalog::{CATALOG, Entry, NODE_LEASE_NAMESPACE};
-pub use guard::{Guard, Guards, Orphan};
+pub use catalog::{CATALOG, Entry, NODE_LEASE_NAMESPACE, Policy, Test};
+pub use guard::{Guard, Guards, Orphan, Overrides};
+pub use guess::{clues, guess};
 pub use lease::{Lease, Leases};
 pub use nodes::{Node, Nodes};
 pub use object::{Object, Owner};
 pub use outcome::Outcome;
-pub use rule::{Kind, Rule};
+pub use rule::{Kind, Origin, Rule};
 pub use scan::{Filter, Scan, View};
 pub use source::NodeSource;
 pub use verdict::{Finding, Status};

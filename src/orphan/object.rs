@@ -20,6 +20,8 @@ pub struct Object {
     pub source_value: Option<Box<str>>,
     /// The value of the annotation `nrt-gc/keep`.
     pub keep: Option<Box<str>>,
+    /// What stands where its own project marks an object as protected.
+    pub protection: Option<Box<str>>,
     pub owners: Box<[Owner]>,
     pub finalizers: Box<[Box<str>]>,
 }
@@ -36,9 +38,9 @@ impl Object {
     pub fn node(&self) -> Option<&str> {
         let node = match self.kind.rule.source {
             NodeSource::Name => Some(&*self.name),
-            NodeSource::Label(_) => self.source_value.as_deref(),
+            NodeSource::Label(_) | NodeSource::Field(_) => self.source_value.as_deref(),
         };
-        node.filter(|node| !node.is_empty())
+        node.filter(|node| self.kind.rule.source.admits(node))
     }
 
     pub fn owner_nodes(&self) -> impl Iterator<Item = &str> {

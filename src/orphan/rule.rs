@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use super::{
-    catalog::{CATALOG, Entry},
+    catalog::{Entry, Policy},
     source::{NodeSource, is_made_of},
 };
 
@@ -13,20 +13,43 @@ pub struct Rule {
     pub plural: String,
     pub group: String,
     pub source: NodeSource,
-    /// Whether it comes from `--rule`, and so may be wrong.
-    pub explicit: bool,
-    /// Set under `--rule` too: spelling a built-in kind as a rule must not lift its confinement.
-    pub(super) entry: Option<&'static Entry>,
+    pub origin: Origin,
+    /// Set under `--rule` too: spelling a built-in kind as a rule must not lift its exceptions.
+    pub entry: Option<&'static Entry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// From `--kinds known`, and so probably not installed.
+    Known,
+    /// From the catalogue, by name.
+    Named,
+    /// From `--rule`, and so possibly wrong.
+    Explicit,
 }
 
 impl Rule {
-    pub fn built_in(entry: &'static Entry) -> Self {
-        let (plural, group) = (entry.plural.into(), entry.group.into());
-        Rule { plural, group, source: entry.source(), explicit: false, entry: Some(entry) }
+    pub fn built_in(entry: &'static Entry, origin: Origin) -> Self {
+        let (plural, group) = entry.plural_and_group();
+        Rule { plural: plural.into(), group: group.into(), source: entry.node.clone(), origin, entry: Some(entry) }
+    }
+
+    pub fn is_explicit(&self) -> bool {
+        self.origin == Origin::Explicit
+    }
+
+    /// As `--rule` takes it.
+    pub fn spelling(&self) -> String {
+        format!("{self}={}", self.source)
     }
 
     pub fn only_namespace(&self) -> Option<&'static str> {
-        self.entry?.only_namespace
+        self.entry?.only_namespace.as_deref()
+    }
+
+    /// What a delete can cost, if the catalogue gives its kind this policy.
+    pub fn risk(&self, policy: Policy) -> Option<&'static str> {
+        self.entry.filter(|entry| entry.policy == policy).map(|entry| &*entry.risk)
     }
 
     pub fn same_resource(&self, other: &Rule) -> bool {
@@ -44,9 +67,10 @@ impl FromStr for Rule {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const FORM: &str = "write PLURAL.GROUP=name or PLURAL.GROUP=label:KEY, such as ciliumnodes.cilium.io=name";
+        const FORM: &str = "write PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH, \
+                            such as ciliumnodes.cilium.io=name";
         let (resource, source) = text.split_once('=').ok_or(FORM)?;
-        let source = NodeSource::parse(source).ok_or(FORM)?;
+        let source = source.parse()?;
         let resource = resource.to_ascii_lowercase();
         if !resource.split('.').all(|part| is_made_of(part, "-")) {
             return Err(FORM);
@@ -55,8 +79,13 @@ impl FromStr for Rule {
             "the group must contain a dot, which keeps Pods and workloads out of reach; \
              `kubectl api-resources -o name` lists the full names",
         )?;
-        let entry = CATALOG.iter().find(|entry| entry.plural == plural && entry.group == group);
-        Ok(Rule { plural: plural.into(), group: group.into(), source, explicit: true, entry })
+        Ok(Rule {
+            plural: plural.into(),
+            group: group.into(),
+            source,
+            origin: Origin::Explicit,
+            entry: Entry::of(&resource),
+        })
     }
 }
 

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{
-    catalog::CATALOG,
+    catalog::Entry,
     nodes::{Node, Nodes},
     object::Object,
-    rule::{Kind, Rule},
+    rule::{Kind, Origin, Rule},
 };
 
 /// `text` is as for `--rule`, or else as for `--kinds`.
 pub fn rule(text: &str) -> Rule {
-    text.parse().unwrap_or_else(|_| Rule::built_in(CATALOG.iter().find(|entry| entry.is_called(text)).unwrap()))
+    text.parse().unwrap_or_else(|_| Rule::built_in(Entry::called(text).unwrap().unwrap(), Origin::Named))
 }
 
 pub fn kind(text: &str) -> Arc<Kind> {
@@ -32,6 +32,7 @@ pub fn object(kind: &Arc<Kind>, node: &str) -> Object {
         terminating: false,
         source_value: Some(node.into()),
         keep: None,
+        protection: None,
         owners: [].into(),
         finalizers: [].into(),
     }

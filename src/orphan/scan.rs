@@ -51,9 +51,9 @@ pub struct Filter {
 }
 
 impl Filter {
-    fn admits(&self, object: &Object, now: Timestamp) -> bool {
-        let age = object.created.and_then(|created| Duration::try_from(now.duration_since(created)).ok());
-        self.admits_node(object.node()) && self.older_than.is_none_or(|least| age.unwrap_or_default() >= least)
+    pub fn admits(&self, node: Option<&str>, created: Option<Timestamp>, now: Timestamp) -> bool {
+        let age = created.and_then(|created| Duration::try_from(now.duration_since(created)).ok());
+        self.admits_node(node) && self.older_than.is_none_or(|least| age.unwrap_or_default() >= least)
     }
 
     fn admits_node(&self, node: Option<&str>) -> bool {
@@ -73,6 +73,8 @@ pub(super) enum Fit {
 pub struct Scan {
     findings: Vec<Arc<Finding>>,
     pub(super) kinds: Vec<(Arc<Kind>, Fit)>,
+    /// The kind of each object of the live Nodes that the filter names.
+    pub of_named_nodes: Vec<(Box<str>, Arc<Kind>)>,
     /// How many objects passed the filter, with or without a Node.
     pub examined: usize,
     pub filtered_out: usize,
@@ -82,7 +84,14 @@ pub struct Scan {
 
 impl Scan {
     pub fn new(views: Vec<View>, nodes: &Nodes, leases: &Leases, filter: &Filter, now: Timestamp) -> Self {
-        let mut scan = Scan { findings: Vec::new(), kinds: Vec::new(), examined: 0, filtered_out: 0, time: now };
+        let mut scan = Scan {
+            findings: Vec::new(),
+            kinds: Vec::new(),
+            of_named_nodes: Vec::new(),
+            examined: 0,
+            filtered_out: 0,
+            time: now,
+        };
         for view in views {
             let supplied = view.supplied(nodes);
             let fit = match (supplied.is_empty(), view.objects.is_empty()) {
@@ -94,7 +103,9 @@ impl Scan {
 
             let judge = Judge { nodes, supplied: &supplied, leases, now };
             for object in &view.objects {
-                if !filter.admits(object, now) {
+                let named = object.node().filter(|node| filter.nodes.contains(*node) && nodes.contains(node));
+                scan.of_named_nodes.extend(named.map(|node| (node.into(), view.kind.clone())));
+                if !filter.admits(object.node(), object.created, now) {
                     scan.filtered_out += 1;
                     continue;
                 }

@@ -1,17 +1,27 @@
 //! Where an object holds the name of its Node.
 
+use std::{fmt, str::FromStr};
+
+use serde::Deserialize;
+
+const LONGEST_NODE_NAME: usize = 253;
+
 /// Always matched in full, so that a new source cannot be taken for an old one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
 pub enum NodeSource {
     Name,
     Label(String),
+    /// A dotted path, such as `spec.nodeName`.
+    Field(String),
 }
 
 impl NodeSource {
-    pub(super) fn parse(text: &str) -> Option<Self> {
-        match text.strip_prefix("label:") {
-            Some(key) => is_made_of(key, "-_./").then(|| Self::Label(key.into())),
-            None => (text == "name").then_some(Self::Name),
+    /// Whether `text`, found there, can be meant as a node's name. A field may hold anything, such as a URL.
+    pub(super) fn admits(&self, text: &str) -> bool {
+        match self {
+            Self::Name | Self::Label(_) => !text.is_empty(),
+            Self::Field(_) => is_made_of(text, "-_.") && text.len() <= LONGEST_NODE_NAME,
         }
     }
 
@@ -20,8 +30,46 @@ impl NodeSource {
         match self {
             Self::Name => "Its name is empty".into(),
             Self::Label(key) => format!("The label {key} is missing or empty"),
+            Self::Field(path) => format!("The field {path} is missing, or holds something other than a name"),
         }
     }
+}
+
+impl FromStr for NodeSource {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once(':') {
+            None if text == "name" => Ok(Self::Name),
+            Some(("label", key)) if is_made_of(key, "-_./") => Ok(Self::Label(key.into())),
+            Some(("field", path)) if path.split('.').all(is_field_name) => Ok(Self::Field(path.into())),
+            Some(("field", _)) => Err("write the path as names joined by dots, such as field:spec.nodeName, \
+                                       with no leading dot, braces or list indexes"),
+            _ => Err("after the = write name, label:KEY or field:PATH, such as ciliumnodes.cilium.io=name"),
+        }
+    }
+}
+
+impl TryFrom<String> for NodeSource {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for NodeSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name => write!(f, "name"),
+            Self::Label(key) => write!(f, "label:{key}"),
+            Self::Field(path) => write!(f, "field:{path}"),
+        }
+    }
+}
+
+pub(super) fn is_field_name(text: &str) -> bool {
+    is_made_of(text, "-_")
 }
 
 pub(super) fn is_made_of(text: &str, marks: &str) -> bool {

@@ -1,4 +1,5 @@
 use jiff::Timestamp;
+use serde_json::json;
 
 use super::{
     samples::{kind, node, nodes, object},
@@ -20,7 +21,7 @@ fn scan(views: Vec<View>, nodes: &Nodes) -> Scan {
 
 fn guards(scan: &Scan, nodes: &Nodes, allow_all: bool) -> Guards {
     let rules: Vec<Rule> = scan.kinds().map(|kind| kind.rule.clone()).collect();
-    let mut guards = Guards::new(&rules, allow_all);
+    let mut guards = Guards::new(&rules, Overrides { allow_all, trusted: Vec::new() });
     guards.swept(scan, nodes);
     guards
 }
@@ -162,7 +163,40 @@ fn malformed_rules_are_refused() {
         "a..c=name",
         "a/x.b.c=name",
         "a.b.c=label:x,y",
+        "a.b.c=field:",
+        "a.b.c=field:.spec.node",
+        "a.b.c=field:spec..node",
+        "a.b.c=field:spec.",
+        "a.b.c=field:{.spec.node}",
+        "a.b.c=field:spec.nodes[0]",
+        "a.b.c=field:spec.*",
+        "a.b.c=spec.node",
     ] {
         assert!(text.parse::<Rule>().is_err(), "{text}");
     }
+}
+
+#[test]
+fn every_entry_is_a_rule_with_a_name_of_its_own_and_a_risk_where_it_needs_one() {
+    for entry in CATALOG.iter() {
+        let rule: Rule = Rule::built_in(entry, Origin::Named).spelling().parse().unwrap();
+        assert!(std::ptr::eq(rule.entry.unwrap(), entry), "{rule} is there twice");
+        assert_eq!(Entry::called(&entry.short_name()), Ok(Some(entry)));
+        assert_eq!(entry.risk.is_empty(), entry.policy == Policy::Collect, "{rule}");
+    }
+}
+
+#[test]
+fn a_guess_needs_two_nodes_or_the_only_one_and_prefers_the_cheapest_place() {
+    let guess_from = |objects: &[serde_json::Value], live: &[&str]| {
+        let nodes = nodes(live);
+        let clues: Vec<_> = objects.iter().flat_map(|object| clues(object, &nodes)).collect();
+        guess(&clues, &nodes).map(|source| source.to_string())
+    };
+    let both = |node| json!({ "metadata": { "labels": { "x.io/n": node } }, "spec": { "on": node } });
+    assert_eq!(guess_from(&[both("a"), both("b")], &["a", "b", "c"]).unwrap(), "label:x.io/n");
+    assert_eq!(guess_from(&[both("a"), json!({ "spec": { "on": "b" } })], &["a", "b"]).unwrap(), "field:spec.on");
+    assert_eq!(guess_from(&[both("a"), both("a")], &["a", "b"]), None);
+    assert!(guess_from(&[both("a")], &["a"]).is_some());
+    assert_eq!(guess_from(&[json!({ "spec": { "list": ["a"], "a.dot": "a" } })], &["a"]), None);
 }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::{
+    catalog::Policy,
     lease::{Lease, Leases},
     nodes::Nodes,
     object::Object,
@@ -15,20 +16,29 @@ pub enum Status {
     Orphaned,
     Ambiguous,
     Heartbeating,
+    NeedsReview,
     Protected,
     Terminating,
     Unattributed,
 }
 
 impl Status {
-    pub const ALL: [Status; 6] =
-        [Self::Orphaned, Self::Ambiguous, Self::Heartbeating, Self::Protected, Self::Terminating, Self::Unattributed];
+    pub const ALL: [Status; 7] = [
+        Self::Orphaned,
+        Self::Ambiguous,
+        Self::Heartbeating,
+        Self::NeedsReview,
+        Self::Protected,
+        Self::Terminating,
+        Self::Unattributed,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Orphaned => "Orphaned",
             Self::Ambiguous => "Ambiguous",
             Self::Heartbeating => "Heartbeating",
+            Self::NeedsReview => "NeedsReview",
             Self::Protected => "Protected",
             Self::Terminating => "Terminating",
             Self::Unattributed => "Unattributed",
@@ -74,11 +84,15 @@ impl Judge<'_> {
         if let Some(keep) = object.keep.as_deref().filter(|keep| *keep != "false") {
             return (Status::Protected, format!("Kept by the annotation nrt-gc/keep={keep}"));
         }
+        let (rule, mark) = (&object.kind.rule, object.protection.as_deref());
+        if let Some(test) =
+            rule.entry.and_then(|entry| entry.protected.as_ref()).filter(|test| test.passes(mark, self.now))
+        {
+            let key = test.at.last().map_or("", String::as_str);
+            return (Status::Protected, format!("Kept by its own project's mark {key}={}", mark.unwrap_or_default()));
+        }
         let Some(node) = object.node() else {
-            return (
-                Status::Unattributed,
-                format!("{}, so its Node is unknown", object.kind.rule.source.describe_gap()),
-            );
+            return (Status::Unattributed, format!("{}, so its Node is unknown", rule.source.describe_gap()));
         };
         if object.uid.is_empty() || object.resource_version.is_empty() {
             return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
@@ -93,6 +107,9 @@ impl Judge<'_> {
         }
         if let Some(lease) = lease.filter(|lease| lease.expires() >= self.now) {
             return (Status::Heartbeating, format!("Node not found, but its Lease {}", lease.describe(self.now)));
+        }
+        if let Some(risk) = rule.risk(Policy::Report).filter(|_| !rule.is_explicit()) {
+            return (Status::NeedsReview, format!("Node not found, but {risk}"));
         }
         (Status::Orphaned, format!("Node not found{}", finalizers("a delete runs its finalizers")))
     }

@@ -1,9 +1,11 @@
 //! Data goes to stdout. Summaries, notes, the prompt and progress go to stderr.
 
+mod grid;
 mod layout;
 pub mod logger;
 pub mod progress;
 pub mod prompt;
+mod records;
 mod report;
 mod row;
 mod stream;
@@ -11,6 +13,7 @@ mod table;
 mod text;
 
 pub use layout::{Format, Layout};
+pub use records::{Record, print_records};
 pub use report::Report;
 pub use row::Row;
 pub use stream::Stream;

@@ -19,6 +19,11 @@ pub fn bar(verb: &'static str, length: usize) -> ProgressBar {
     show(ProgressBar::new(length as u64).with_message(verb), "{msg} [{bar:30}] {pos}/{len}")
 }
 
+pub fn set(bar: &ProgressBar, done: usize, of: usize) {
+    bar.set_length(of as u64);
+    bar.set_position(done as u64);
+}
+
 /// Shows a count once `scan` has taken a second.
 pub async fn scanning<T>(scan: impl Future<Output = T>, read: impl Fn() -> usize) -> T {
     let (mut scan, mut wait, mut spinner) = (pin!(scan), QUIET_FOR, None);

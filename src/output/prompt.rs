@@ -1,18 +1,24 @@
 //! The question that `prune` asks.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     io::{self, IsTerminal},
 };
 
-use dialoguer::{Input, console::Term};
+use dialoguer::{
+    Input,
+    console::{Term, measure_text_width},
+};
 
 use super::{
+    grid::{cell, grid},
     layout::Layout,
     report::Report,
     text::{count, escape, wants_colour},
 };
 use crate::orphan::Orphan;
+
+const LINES_OF_QUESTION: usize = 4;
 
 pub fn is_possible() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
@@ -22,8 +28,13 @@ pub fn is_possible() -> bool {
 /// Ctrl-C gives [`io::ErrorKind::Interrupted`].
 pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: &[Orphan], cluster: &str) -> io::Result<bool> {
     let terminal = Term::stderr();
-    terminal.write_str(&preview.table(layout, wants_colour(&io::stderr())))?;
-    terminal.write_line("")?;
+    let table = preview.table(layout, wants_colour(&io::stderr()));
+    terminal.write_line(&table)?;
+    let (height, width) = terminal.size();
+    let lines: usize = table.lines().map(|line| measure_text_width(line).div_ceil(width.max(1).into())).sum();
+    if lines + LINES_OF_QUESTION > height.into() {
+        terminal.write_line(&counts(preview))?;
+    }
     // On lines of their own, since dialoguer garbles a prompt that wraps.
     for note in finalizer_note(orphans).into_iter().chain([format!("This is {cluster}.")]) {
         terminal.write_line(&escape(&note))?;
@@ -37,6 +48,16 @@ pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: &[Orphan], cluster
         terminal.write_line("")?;
     }
     Ok(matches!(answer?.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// For when the table has scrolled away.
+fn counts(preview: &Report<'_>) -> String {
+    let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+    for row in &preview.rows {
+        *counts.entry((&row.finding.object.kind.name, row.finding.status.name())).or_default() += 1;
+    }
+    let rows = counts.iter().map(|((kind, status), number)| vec![cell(kind), cell(status), cell(&number.to_string())]);
+    grid(Some(&["KIND", "STATUS", "OBJECTS"]), rows.collect(), &mut Vec::new(), false)
 }
 
 fn finalizer_note(orphans: &[Orphan]) -> Option<String> {

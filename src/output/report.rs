@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{
     layout::{Format, Layout},
+    records::Document,
     row::Item,
     row::Row,
     table::{Extras, Table},
@@ -26,12 +27,6 @@ pub struct Report<'a> {
     /// Whether this is `prune`'s account, which has results.
     pub pruned: bool,
     pub now: Timestamp,
-}
-
-#[derive(Serialize)]
-struct Document<'a> {
-    items: Vec<Item<'a>>,
-    summary: Summary,
 }
 
 #[derive(Serialize)]
@@ -81,7 +76,7 @@ impl Report<'_> {
         Outcome::NAMES.map(|name| (name, outcomes().filter(|outcome| outcome.name() == name).count()))
     }
 
-    fn document(&self) -> Document<'_> {
+    fn document(&self) -> Document<Vec<Item<'_>>, Summary> {
         let with = |status: Status| self.rows.iter().filter(|row| row.finding.status == status).count();
         Document {
             items: self.rows.iter().map(|row| row.item(None)).collect(),

@@ -1,20 +1,17 @@
-//! Tables in kubectl's look.
+//! The table of objects.
 
-use comfy_table::{Cell, Color, ColumnConstraint, Table as Grid, Width, presets::NOTHING};
+use comfy_table::{Cell, Color};
 use jiff::Timestamp;
 
 use super::{
+    grid::{cell, grid},
     layout::{Format, Layout},
     row::Row,
-    text::escape,
 };
 use crate::{
     duration,
     orphan::{NODE_LEASE_NAMESPACE, Outcome, Status},
 };
-
-const NONE: &str = "<none>";
-const GAP: u16 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Column {
@@ -42,7 +39,8 @@ pub struct Extras {
 
 /// Can be rendered again with more rows. Columns then only ever widen, as in `kubectl get --watch`.
 pub struct Table {
-    columns: Vec<(Column, &'static str, u16)>,
+    columns: Vec<(Column, &'static str)>,
+    widths: Vec<u16>,
     headers_due: bool,
     colour: bool,
 }
@@ -64,14 +62,14 @@ impl Table {
             (wide, Column::Uid, "UID"),
             (true, Column::Reason, "REASON"),
         ];
-        let columns =
-            columns.into_iter().filter_map(|(shown, column, header)| shown.then_some((column, header, 0))).collect();
-        Table { columns, headers_due: layout.headers, colour }
+        let columns: Vec<_> =
+            columns.into_iter().filter_map(|(shown, column, header)| shown.then_some((column, header))).collect();
+        Table { widths: vec![0; columns.len()], columns, headers_due: layout.headers, colour }
     }
 
     /// Reserves room for rows that are yet to come.
     pub fn reserve(&mut self, longest_kind: usize, longest_name: usize) {
-        for (column, _, widest) in &mut self.columns {
+        for ((column, _), widest) in self.columns.iter().zip(&mut self.widths) {
             let expected = match column {
                 Column::Kind => longest_kind,
                 Column::Name | Column::Node => longest_name,
@@ -86,30 +84,14 @@ impl Table {
     }
 
     pub fn render(&mut self, rows: &[Row<'_>], now: Timestamp) -> String {
-        if rows.is_empty() {
-            return String::new();
-        }
-        let mut grid = Grid::new();
-        grid.load_style(NOTHING).force_no_tty().style_text_only();
-        if self.colour {
-            grid.enforce_styling();
-        }
-        if std::mem::take(&mut self.headers_due) {
-            grid.set_header(self.columns.iter().map(|(_, header, _)| header));
-        }
-        grid.add_rows(rows.iter().map(|&row| self.columns.iter().map(move |&(column, ..)| cell(column, row, now))));
-
-        let widths = grid.column_max_content_widths();
-        for ((column, (.., widest)), width) in grid.column_iter_mut().zip(&mut self.columns).zip(widths) {
-            *widest = width.max(*widest);
-            let least = ColumnConstraint::LowerBoundary(Width::Fixed(widest.saturating_add(GAP)));
-            column.set_padding((0, GAP)).set_constraint(least);
-        }
-        grid.lines().map(|line| format!("{}\n", line.trim_end())).collect()
+        let headers: Vec<&str> = self.columns.iter().map(|(_, header)| *header).collect();
+        let with_headers = !rows.is_empty() && std::mem::take(&mut self.headers_due);
+        let cells = |&row: &Row<'_>| self.columns.iter().map(|&(column, _)| coloured_cell(column, row, now)).collect();
+        grid(with_headers.then_some(&headers), rows.iter().map(cells).collect(), &mut self.widths, self.colour)
     }
 }
 
-fn cell(column: Column, row: Row<'_>, now: Timestamp) -> Cell {
+fn coloured_cell(column: Column, row: Row<'_>, now: Timestamp) -> Cell {
     let object = &row.finding.object;
     let text: Option<String> = match column {
         Column::Time => Some(format!("{now:.0}")),
@@ -119,9 +101,7 @@ fn cell(column: Column, row: Row<'_>, now: Timestamp) -> Cell {
         Column::Node => object.node().map(Into::into),
         Column::Status => Some(row.finding.status.name().into()),
         Column::Result => row.outcome.map(|outcome| outcome.name().into()),
-        Column::Age => {
-            object.created.map(|at| duration::human(now.duration_since(at).as_secs().try_into().unwrap_or(0)))
-        }
+        Column::Age => object.created.map(|created| duration::age(created, now)),
         Column::Owners => Some(
             object.owners.iter().map(|owner| format!("{}/{}", owner.kind, owner.name)).collect::<Vec<_>>().join(","),
         ),
@@ -129,7 +109,7 @@ fn cell(column: Column, row: Row<'_>, now: Timestamp) -> Cell {
         Column::Uid => Some(object.uid.to_string()),
         Column::Reason => Some(row.reason()),
     };
-    let cell = Cell::new(escape(text.as_deref().filter(|text| !text.is_empty()).unwrap_or(NONE)));
+    let cell = cell(&text.unwrap_or_default());
     match (column, row.finding.status, row.outcome) {
         (Column::Status, Status::Orphaned, _) => cell.fg(Color::DarkYellow),
         (Column::Status, ..) => cell.fg(Color::DarkCyan),

@@ -32,21 +32,29 @@ pub struct Call {
     pub verb: Verb,
     /// As in the server's own messages: `nodes`, or `leases.coordination.k8s.io`.
     pub resource: String,
+    pub(super) is_impatient: bool,
     /// A name that no URL can hold fails when it is sent, like any other call.
     request: Result<Request<Vec<u8>>, String>,
 }
 
 impl Call {
     pub fn new(verb: Verb, resource: String, request: Result<Request<Vec<u8>>, impl ToString>) -> Self {
-        Call { verb, resource, request: request.map_err(|error| error.to_string()) }.edit_uri(|uri| {
-            // kube leaves the separators of an empty query.
-            uri.replacen("?&", "?", 1).trim_end_matches('?').into()
-        })
+        Call { verb, resource, is_impatient: false, request: request.map_err(|error| error.to_string()) }.edit_uri(
+            |uri| {
+                // kube leaves the separators of an empty query.
+                uri.replacen("?&", "?", 1).trim_end_matches('?').into()
+            },
+        )
     }
 
     /// For the server's index, and other paths that are no resource.
     pub fn discover(path: &str) -> Self {
         Call::new(Verb::Discover, path.into(), Request::get(path).body(Vec::new())).accepting("application/json")
+    }
+
+    /// For an API that may well be broken for good. Only throttling is waited out.
+    pub fn impatient(self) -> Self {
+        Call { is_impatient: true, ..self }
     }
 
     pub fn accepting(mut self, types: &'static str) -> Self {

@@ -60,6 +60,10 @@ impl ApiError {
         self.has_selector && self.is_servers(StatusCode::BAD_REQUEST)
     }
 
+    pub fn is_bad_field_selector(&self) -> bool {
+        self.is(StatusCode::BAD_REQUEST) && self.status().is_some_and(|status| status.message.contains("field"))
+    }
+
     pub fn is_denial(&self) -> bool {
         self.is(StatusCode::UNAUTHORIZED) || self.is(StatusCode::FORBIDDEN)
     }
@@ -131,7 +135,7 @@ impl ApiError {
                 write!(f, "; that is not the API server's own \"not found\", so check any gateway or proxy before it")
             }
             StatusCode::NOT_FOUND => write!(f, "; check the server's URL and any gateway in front of it"),
-            _ if self.is_bad_selector() => write!(f, "; check --selector"),
+            _ if self.is_bad_selector() => write!(f, "; check the label selector, such as --selector"),
             _ => Ok(()),
         }
     }

@@ -111,7 +111,7 @@ impl Transport {
             }
             let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
             let again = self.patience == Patience::Retry
-                && error.is_transient()
+                && (throttled || (error.is_transient() && !call.is_impatient))
                 && waited < if throttled { RETRY_THROTTLED_FOR } else { RETRY_FOR }
                 // A server that has never answered is more likely a wrong address than a restart.
                 && self.link.has_answered.load(Relaxed);

@@ -145,7 +145,7 @@ impl<W: Write> Driver<W> {
                 log::info!("Skipping {rule}, which is not installed in this cluster, until it is")
             }
             Notice::Holding(guard) => {
-                log::warn!("holding deletes: {guard}; if it is right after all, pass --allow-all")
+                log::warn!("holding deletes: {guard}; if it is right after all, pass {}", guard.remedy())
             }
             Notice::Retrying(error, delay) => {
                 self.metrics.api_error(error.verb.name());
@@ -167,7 +167,7 @@ impl<W: Write> Driver<W> {
         let scan = &sweep.reading.scan;
         // The first one finds the typos that no retry would mend.
         if !std::mem::replace(&mut self.has_swept, true) {
-            sweep.check_scope(&self.scope)?;
+            self.scope.check(scan.kinds(), &sweep.absent)?;
             if let Some((_, error)) = sweep.reading.failures.iter().find(|(_, error)| error.is_bad_selector()) {
                 bail!("{error}");
             }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     cluster::{CATCH_UP, NodeEvent, Reading, Recheck, Sweep},
-    orphan::{Guard, Guards, Node, Nodes, Object, Orphan, Outcome, Rule},
+    orphan::{Guard, Guards, Node, Nodes, Object, Origin, Orphan, Outcome, Rule},
     transport::ApiError,
 };
 
@@ -135,7 +135,7 @@ impl Machine {
         }
         if self.round.is_none() && alarm.rings(self.queue.next_due(sight.heard).map(|due| due.max(self.rest_until))) {
             let due = self.queue.take_due(sight.heard, now);
-            self.round = Some(Round::new(&due));
+            self.round = Some(Round::new(&due, now));
             return Action::Recheck(Recheck {
                 missing: due.into_iter().collect(),
                 kinds: self.kinds.readable.clone(),
@@ -166,11 +166,11 @@ impl Machine {
         if !self.settings.gc_interval.is_zero() {
             self.sweeps.no_later_than(now + self.settings.gc_interval);
         }
-        for rule in self.kinds.swept(&reading, absent, now) {
+        for rule in self.kinds.swept(&reading, absent, now).into_iter().filter(|rule| rule.origin != Origin::Known) {
             self.tell(Notice::NotInstalled(rule));
         }
 
-        let Reading { scan, failures } = reading;
+        let Reading { scan, failures, .. } = reading;
         self.guards.swept(&scan, &nodes);
         self.ledger.update(&scan, |object| failures.iter().all(|(rule, _)| *rule != object.kind.rule));
         self.ledger.forget(|object| nodes.own(object));
@@ -250,13 +250,16 @@ impl Machine {
     fn rechecked(&mut self, reading: Result<Reading, ApiError>, now: Instant) {
         let Some(round) = &mut self.round else { return };
         round.stage = Stage::Judged;
-        let Reading { scan, failures } = match reading {
+        let Reading { scan, failures, is_costly } = match reading {
             Ok(reading) => reading,
             Err(error) => {
                 round.retry_all();
                 return self.trouble(error, now);
             }
         };
+        if is_costly {
+            round.rest_after_full_list(now);
+        }
         self.guards.rechecked(&scan);
         let is_taken = |object: &Object| object.node().is_some_and(|node| self.queue.is_taken(node));
         self.ledger.update(&scan, |object| is_taken(object) && scan.kinds().any(|kind| *kind == object.kind));

@@ -12,9 +12,13 @@ use crate::orphan::{Orphan, Outcome};
 /// and the rounds grow together, and a few lists replace many lookups.
 const REST_PER_EXTRA_NODE: Duration = Duration::from_millis(50);
 const LONGEST_REST: Duration = Duration::from_secs(1);
+/// After a list of a whole kind, the nodes that go next are gathered for ten times as long as it took, within these.
+const REST_AFTER_FULL_LIST: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(30)];
 
 pub struct Round {
     pub stage: Stage,
+    started: Instant,
+    rest_until: Instant,
     plans: HashMap<Box<str>, Next>,
     /// By uid, those that have no outcome yet.
     pending: HashMap<Box<str>, Orphan>,
@@ -29,9 +33,14 @@ pub enum Stage {
 }
 
 impl Round {
-    pub fn new(nodes: &[Box<str>]) -> Self {
+    pub fn new(nodes: &[Box<str>], now: Instant) -> Self {
         let plans = nodes.iter().map(|node| (node.clone(), Next::Nothing)).collect();
-        Round { stage: Stage::Rechecking, plans, pending: HashMap::new() }
+        Round { stage: Stage::Rechecking, started: now, rest_until: now, plans, pending: HashMap::new() }
+    }
+
+    pub fn rest_after_full_list(&mut self, now: Instant) {
+        let [least, most] = REST_AFTER_FULL_LIST;
+        self.rest_until = now + ((now - self.started) * 10).clamp(least, most);
     }
 
     pub fn plan(&mut self, node: &str, next: Next) {
@@ -71,6 +80,6 @@ impl Round {
         let extra_nodes = u32::try_from(self.plans.len().saturating_sub(1)).unwrap_or(u32::MAX);
         let mut plans: Vec<_> = self.plans.into_iter().collect();
         plans.sort_unstable();
-        (now + REST_PER_EXTRA_NODE.saturating_mul(extra_nodes).min(LONGEST_REST), plans)
+        (self.rest_until.max(now + REST_PER_EXTRA_NODE.saturating_mul(extra_nodes).min(LONGEST_REST)), plans)
     }
 }

@@ -21,7 +21,7 @@ fn kubectl_completes_subcommands_flags_and_values() {
     shell.write("broken", "[");
 
     for (line, expected) in [
-        ("", "list-orphans prune watch completion help :4"),
+        ("", "discover list-orphans list-missing prune watch completion help :4"),
         ("pr", "prune :4"),
         ("--context staging wa", "watch :4"),
         ("prune --max", "--max-deletes :4"),
@@ -30,8 +30,10 @@ fn kubectl_completes_subcommands_flags_and_values() {
         ("list-orphans --output=j", "json :4"),
         ("prune --dry-run=s", "server :4"),
         ("prune --dry-run ", ":4"),
-        ("prune --kinds n", "nrt nodefeature :4"),
-        ("prune --kinds nrt,l", "nrt,lease :4"),
+        ("prune --kinds k", "known kernelversion kubeletinfo kubeproxyinfo :4"),
+        ("list-missing --kinds nodes", "nodeslo nodes.longhorn.io :4"),
+        ("prune --kinds nodecl", ":4"),
+        ("prune --kinds nrt,le", "nrt,lease :4"),
         ("completion z", "zsh :4"),
         ("prune --context ", "production staging :4"),
         ("--user ", "me :4"),

@@ -1,4 +1,4 @@
-//! Files that are made from the CLI. `UPDATE_GENERATED=1 cargo test generated` rewrites them.
+//! Files that are made from the CLI and the catalogue. `UPDATE_GENERATED=1 cargo test generated` rewrites them.
 
 use std::{env, fs, path::Path};
 
@@ -36,7 +36,7 @@ fn the_command_reference_is_current() {
         "# Command reference\n\n<!-- Generated from --help. To update: UPDATE_GENERATED=1 cargo test generated -->\n\n\
          Every subcommand also takes the connection flags. Any flag can stand before or after the subcommand.\n",
     );
-    for command in ["", " list-orphans", " prune", " watch", " completion"] {
+    for command in ["", " discover", " list-orphans", " list-missing", " prune", " watch", " completion"] {
         let help = shell.run(&format!("{command} --help")).exits(0).stdout;
         let sections = help.split("\n\n").filter(|section| command.is_empty() || !section.starts_with("Connection:"));
         page += &format!(
@@ -45,4 +45,49 @@ fn the_command_reference_is_current() {
         );
     }
     assert_current("docs/reference.md", &page);
+}
+
+pub fn catalogue() -> Vec<Value> {
+    serde_saphyr::from_str(include_str!("../../src/orphan/catalog.yaml")).unwrap()
+}
+
+#[test]
+fn the_table_of_kinds_is_current() {
+    const MARK: &str = "<!-- The rest is generated from src/orphan/catalog.yaml. To update: UPDATE_GENERATED=1 cargo test generated -->\n";
+    let mut page = include_str!("../../docs/kinds.md").split_inclusive(MARK).next().unwrap().to_owned();
+    for (policy, heading) in
+        [("collect", "Notes"), ("report", "Why a delete needs review"), ("guarded", "Why a rule is not safe")]
+    {
+        page += &format!(
+            "\n### {policy}\n\n| Resource | Its node is at | {heading} | Rests on |\n| --- | --- | --- | --- |\n"
+        );
+        for entry in catalogue().iter().filter(|entry| entry["policy"] == policy) {
+            let text = |field: &str| entry[field].as_str().unwrap_or_default();
+            let notes = [
+                entry["risk"]
+                    .as_str()
+                    .map(|risk| format!("{}{}.", risk[..1].to_uppercase(), &risk[1..]).replace("Koordlet", "koordlet")),
+                entry["onlyNamespace"].as_str().map(|namespace| format!("Only in `{namespace}`.")),
+                describe(&entry["notPerNode"]).map(|test| format!("Left out if {test}.")),
+                describe(&entry["protected"]).map(|test| format!("`Protected` if {test}.")),
+            ];
+            let (notes, (repository, file)) =
+                (notes.into_iter().flatten().collect::<Vec<_>>().join(" "), text("upstream").split_once(' ').unwrap());
+            page += &format!("| `{}` | `{}` | {notes} | {repository} `{file}` |\n", text("resource"), text("node"));
+        }
+    }
+    assert_current("docs/kinds.md", &page);
+}
+
+fn describe(test: &Value) -> Option<String> {
+    let place = match test["at"].as_array()?.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
+        ["metadata", map, key] => format!("the {} `{key}`", map.trim_end_matches('s')),
+        ref path => format!("`{}`", path.join(".")),
+    };
+    Some(match (test["is"].as_str(), test["is"]["equalTo"].as_str(), test["is"]["otherThan"].as_str()) {
+        (Some("missing"), ..) => format!("{place} is not set"),
+        (Some("stillToCome"), ..) => format!("the time in {place} is still to come"),
+        (_, Some(text), _) => format!("{place} is `{text}`"),
+        (.., text) => format!("{place} is not `{}`", text.unwrap()),
+    })
 }

@@ -19,7 +19,7 @@ fn a_missing_crd_is_a_note_and_watch_picks_it_up_in_any_version() {
 
     let watch = shell.spawn("watch --yes --grace 0s --gc-interval 200ms");
     watch.until_said("In sync");
-    cluster.install(&OLD_NRT);
+    cluster.install([&OLD_NRT]);
     cluster.add(&OLD_NRT, ["a", "b"]);
     watch.until("b is collected", || cluster.names(&OLD_NRT) == ["a"]);
 }

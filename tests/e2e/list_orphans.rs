@@ -42,7 +42,7 @@ fn every_format_gives_the_same_answer() {
         "reason": "Node not found; a delete runs its finalizers: example.com/hold",
     });
     assert_eq!(document["items"][0], item);
-    let statuses = json!({ "Orphaned": 1, "Ambiguous": 0, "Heartbeating": 0, "Protected": 1, "Terminating": 0, "Unattributed": 0 });
+    let statuses = json!({ "Orphaned": 1, "Ambiguous": 0, "NeedsReview": 0, "Heartbeating": 0, "Protected": 1, "Terminating": 0, "Unattributed": 0 });
     assert_eq!(document["summary"], json!({ "examined": 3, "complete": true, "guards": [], "statuses": statuses }));
     assert_eq!(serde_saphyr::from_str::<Value>(&shell.run("list-orphans -oyaml").stdout).unwrap(), document);
 
@@ -84,6 +84,11 @@ fn filters_narrow_the_objects_and_never_the_nodes() {
     shell.run("list-orphans nodefeatures").says("write --kinds nodefeatures");
     shell.run("list-orphans --older-than 7d").says("among 0 objects (the filters left out 3)");
     shell.run("list-orphans -l pool=typo").says("No object matches --selector");
+    let live = shell.run("list-orphans a --kinds all").exits(0).stderr;
+    assert_eq!(
+        live,
+        "Node a exists, so its objects are kept. It has: NodeResourceTopology. It lacks: NodeFeature, Lease\n"
+    );
     shell.run("list-orphans b").says("kubectl nrt-gc prune (and the same arguments)");
     shell.run("list-orphans -n default").says("cluster-scoped");
     for command in ["list-orphans", "watch"] {

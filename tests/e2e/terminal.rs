@@ -1,60 +1,6 @@
 //! The prompt, progress and colour, on a pseudo-terminal.
 
-use std::{
-    fs::File,
-    io::{Read, Write},
-    sync::{Arc, Mutex},
-    thread,
-};
-
-use nix::pty::{Winsize, openpty};
-
-use crate::prelude::*;
-
-struct Terminal {
-    process: Process,
-    keyboard: File,
-    screen: Arc<Mutex<Vec<u8>>>,
-}
-
-impl Terminal {
-    fn run(shell: &Shell, args: &str) -> Self {
-        let pty = openpty(&Winsize { ws_row: 40, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 }, None).unwrap();
-        let device = || pty.slave.try_clone().unwrap();
-        let process = Process::spawn_with(&mut shell.plugin(args), |command| {
-            _ = command.stdin(device()).stdout(device()).stderr(device())
-        });
-        let (keyboard, screen) = (File::from(pty.master), Arc::new(Mutex::new(Vec::new())));
-        let (mut display, shown) = (keyboard.try_clone().unwrap(), Arc::clone(&screen));
-        thread::spawn(move || {
-            let mut buffer = [0; 4096];
-            while let Ok(length @ 1..) = display.read(&mut buffer) {
-                shown.lock().unwrap().extend(&buffer[..length]);
-            }
-        });
-        Terminal { process, keyboard, screen }
-    }
-
-    #[track_caller]
-    fn shows(&self, text: &str) -> String {
-        let screen = || String::from_utf8_lossy(&self.screen.lock().unwrap()).into_owned();
-        assert!(crate::support::holds_in_time(|| screen().contains(text)), "no {text:?} in {:?}", screen());
-        screen()
-    }
-
-    fn answer(&mut self, keys: &str) {
-        self.shows("[y/N]");
-        // Keys that arrive before the prompt reads them are the line discipline's to interpret.
-        let raw = || {
-            !nix::sys::termios::tcgetattr(&self.keyboard)
-                .unwrap()
-                .local_flags
-                .contains(nix::sys::termios::LocalFlags::ICANON)
-        };
-        eventually("the prompt reads keys", raw);
-        self.keyboard.write_all(keys.as_bytes()).unwrap();
-    }
-}
+use crate::{prelude::*, support::terminal::Terminal};
 
 #[test]
 fn the_prompt_names_the_cluster_and_yes_deletes_under_a_progress_bar() {
@@ -135,4 +81,24 @@ fn colour_needs_a_terminal_and_no_no_color() {
     assert!(!piped.stdout.contains('\x1b') && !piped.stderr.contains('\x1b'));
     shell.set("NO_COLOR", "1");
     assert!(!Terminal::run(&shell, "list-orphans").shows("can be deleted").contains('\x1b'));
+}
+
+#[test]
+fn above_a_screenful_the_prompt_ends_with_counts() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let shell = cluster.shell();
+    assert!(!Terminal::run(&shell, "prune").shows("[y/N]").contains("OBJECTS"));
+
+    // Few enough to fit, but for their wrapping.
+    cluster.add(&NRT, (10..30).map(|i| format!("ip-10-200-100-{i}.eu-central-1.compute.internal")));
+    cluster.create(&FEATURE, [FEATURE.object("unlabelled")]);
+    let screen = Terminal::run(&shell, "prune --kinds all").shows("[y/N]");
+    let counts: Vec<&str> = screen.rsplit_once("OBJECTS").unwrap().1.split_whitespace().take(7).collect();
+    assert_eq!(counts, ["NodeFeature", "Unattributed", "1", "NodeResourceTopology", "Orphaned", "21", "This"]);
+}
+
+#[test]
+fn discover_shows_progress() {
+    let cluster = Cluster::with(&["a"], &[]);
+    assert!(Terminal::run(&cluster.shell(), "discover").shows("per-node kinds among").contains("Reading kinds ["));
 }

@@ -12,6 +12,15 @@ fn a_bad_argument_exits_2_and_says_what_is_right() {
         ("list-orphans --kinds=", "nrt, nodefeature, lease, all"),
         ("list-orphans --rule deployments.apps=name", "must contain a dot"),
         ("list-orphans --rule a.b.c=name --rule a.b.c=label:x", "selected twice"),
+        ("list-orphans --rule a.b.c=field:.spec.nodeName", "no leading dot"),
+        ("list-orphans --kinds node", "nodes.longhorn.io or nodes;"),
+        ("list-orphans --kinds profiles", "profiles.tuned.openshift.io or profiles.kubeflow.org"),
+        (
+            "list-orphans --kinds blockaffinity",
+            "blockaffinities.crd.projectcalico.org or blockaffinities.projectcalico.org",
+        ),
+        ("prune -y --kinds nodeclaims", "still booting"),
+        ("prune -y --trust-rule nodeclaims.karpenter.sh", "names no --rule"),
         ("prune -y --older-than=", "90s, 1h30m or 7d"),
         ("prune -y --older-than -5m", "negative"),
         ("prune -y --dry-run=", "client, server, none"),
@@ -29,7 +38,7 @@ fn a_bad_argument_exits_2_and_says_what_is_right() {
 #[test]
 fn help_speaks_of_kubectl_nrt_gc_and_has_examples() {
     let shell = Shell::bare();
-    for command in ["", "list-orphans", "prune", "watch", "completion"] {
+    for command in ["", "discover", "list-orphans", "list-missing", "prune", "watch", "completion"] {
         let help = shell.kubectl(&format!("nrt-gc {command} --help")).exits(0).stdout;
         assert!(help.contains(&format!("Usage: kubectl nrt-gc {command}")) && help.contains("Examples:"), "{help}");
     }

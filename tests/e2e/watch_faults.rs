@@ -112,7 +112,7 @@ fn the_crd_is_removed_and_installed_again() {
     cluster.uninstall(&NRT);
     cluster.delete(&NODE, ["b"]);
     watch.until_said("not installed");
-    cluster.install(&NRT);
+    cluster.install([&NRT]);
     cluster.add(&NRT, ["a", "b", "c"]);
     ends_right(&cluster, watch);
 }

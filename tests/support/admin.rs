@@ -92,18 +92,25 @@ impl Admin {
         self.items(resource).iter().map(|item| item["metadata"]["name"].as_str().unwrap().into()).collect()
     }
 
-    pub fn install(&self, resource: &Resource) {
-        self.call("POST", CRDS, &resource.definition());
-        eventually("the CRD is served", || self.answers(&resource.path(None)) && self.indexes(resource));
+    pub fn install<'a>(&self, resources: impl IntoIterator<Item = &'a Resource> + Clone) {
+        self.send_all("POST", resources.clone().into_iter().map(|resource| (CRDS.into(), resource.definition())));
+        for resource in resources {
+            eventually("the CRD is served", || self.answers(&resource.path(None)) && self.indexes(resource));
+        }
     }
 
     pub fn uninstall(&self, resource: &Resource) {
         self.call("DELETE", &format!("{CRDS}/{}.{}", resource.plural, resource.group()), &Value::Null);
-        eventually("the CRD is gone", || !self.answers(&resource.path(None)) && !self.indexes(resource));
+        eventually("the CRD is gone", || {
+            !self.call("GET", "/apis", &Value::Null).to_string().contains(resource.api_version)
+        });
     }
 
     fn indexes(&self, resource: &Resource) -> bool {
-        self.call("GET", "/apis", &Value::Null).to_string().contains(resource.api_version)
+        let lists = |path: &str, text: &str| {
+            RUNTIME.block_on(self.send("GET", path, &Value::Null)).is_ok_and(|index| index.to_string().contains(text))
+        };
+        lists("/apis", resource.api_version) && lists(&format!("/apis/{}", resource.api_version), resource.plural)
     }
 
     /// The token of a new ServiceAccount that has just these rules, as (group, resource, verbs).

@@ -74,7 +74,7 @@ impl ControlPlane {
             directory,
         };
         plane.start_api_server();
-        CUSTOM.iter().for_each(|resource| plane.install(resource));
+        plane.install(&CUSTOM);
         plane
     }
 

@@ -9,6 +9,7 @@ pub mod pki;
 pub mod process;
 pub mod proxy;
 pub mod shell;
+pub mod terminal;
 
 use std::{
     sync::LazyLock,

@@ -11,7 +11,7 @@ pub struct Resource {
     pub namespace: Option<&'static str>,
 }
 
-const fn resource(
+pub const fn resource(
     api_version: &'static str,
     kind: &'static str,
     plural: &'static str,
@@ -27,6 +27,8 @@ pub const NRT: Resource =
 pub const FEATURE: Resource = resource("nfd.k8s-sigs.io/v1alpha1", "NodeFeature", "nodefeatures", Some("default"));
 /// For `--rule`.
 pub const WIDGET: Resource = resource("example.com/v1", "Widget", "widgets", Some("default"));
+pub const CSI_NODE: Resource = resource("storage.k8s.io/v1", "CSINode", "csinodes", None);
+pub const ATTACHMENT: Resource = resource("storage.k8s.io/v1", "VolumeAttachment", "volumeattachments", None);
 pub const CUSTOM: [Resource; 3] = [NRT, FEATURE, WIDGET];
 
 pub const NODE_LABEL: &str = "nfd.node.kubernetes.io/node-name";
@@ -55,7 +57,16 @@ impl Resource {
         let mut object = json!({ "apiVersion": self.api_version, "kind": self.kind, "metadata": metadata });
         if self.kind == NRT.kind {
             object["zones"] = json!([{ "name": "node-0", "type": "Node" }]);
+        } else if self.kind == CSI_NODE.kind {
+            object["spec"] = json!({ "drivers": [] });
         }
+        object
+    }
+
+    /// With `value` at a dotted `path`.
+    pub fn holding(&self, name: &str, path: &str, value: impl Into<Value>) -> Value {
+        let mut object = self.object(name);
+        *path.split('.').fold(&mut object, |object, key| &mut object[key]) = value.into();
         object
     }
 
@@ -78,6 +89,11 @@ impl Resource {
 
 pub fn feature(name: &str, node: &str) -> Value {
     FEATURE.with(name, json!({ "labels": { NODE_LABEL: node } }))
+}
+
+pub fn attachment(name: &str, node: &str) -> Value {
+    let spec = json!({ "nodeName": node, "attacher": "disk.example.com", "source": { "persistentVolumeName": name } });
+    ATTACHMENT.holding(name, "spec", spec)
 }
 
 pub fn owned_by(node: &Value) -> Value {

@@ -292,7 +292,11 @@ impl Model {
         let clock = |time: Instant| Timestamp::UNIX_EPOCH + (time - self.start);
         let leases = self.kubelets.iter().map(|(node, (_, at))| ((*node).into(), Lease::renewed(clock(*at), None)));
         let (leases, time) = (leases.collect(), clock(self.now));
-        move |nodes, filter| Reading { scan: Scan::new(views, nodes, &leases, filter, time), failures }
+        move |nodes, filter| Reading {
+            scan: Scan::new(views, nodes, &leases, filter, time),
+            failures,
+            is_costly: false,
+        }
     }
 
     fn sweep(&mut self) -> Vec<Input> {

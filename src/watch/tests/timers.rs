@@ -51,7 +51,7 @@ impl Watch {
     async fn start_as(server: &Server, settings: Settings, dry_run: DryRun) -> Self {
         let (stdout, metrics) = (Stdout::default(), Metrics::new().unwrap());
         let scope = Scope { rules: vec![rule("nrt"), rule("nodefeature")], ..Scope::default() };
-        let machine = Machine::new(settings, Guards::new(&scope.rules, false), Instant::now().into_std());
+        let machine = Machine::new(settings, Guards::new(&scope.rules, Default::default()), Instant::now().into_std());
         let out = Stream::new(stdout.clone(), Layout { format: Format::Json, headers: true });
         let deletion = Deletion { dry_run, concurrency: 16, start_within: None };
         let driver = Driver::new(server.cluster(Patience::FailFast), scope, deletion, metrics.clone(), out);

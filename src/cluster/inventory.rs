@@ -1,0 +1,126 @@
+//! Looks through every resource for those that are per-node, and counts their objects. It only reads.
+
+use std::{collections::HashMap, sync::Arc};
+
+use futures::{StreamExt, stream};
+use kube::api::ListParams;
+use serde_json::value::RawValue;
+
+use super::{
+    collection::{Collection, Shape},
+    handle::Cluster,
+    index::{Index, require_ready},
+    nodes::{Hostnames, list_nodes},
+    objects::{Reach, Scope, selected},
+    page::PageOf,
+};
+use crate::{
+    orphan::{self, Kind, NodeSource, Nodes, Origin, Rule},
+    transport::{ApiError, Call},
+};
+
+const KINDS_AT_ONCE: usize = 16;
+const WHOLE_SAMPLE: u32 = 100;
+/// A list is sorted by name, so where most nodes are dead, the first objects may all be orphans.
+const METADATA_SAMPLE: u32 = 2_000;
+
+pub struct Inventory {
+    /// Sorted by resource. One with no entry in the catalogue is a guess.
+    pub kinds: Vec<Tally>,
+    /// How many resources were looked at.
+    pub examined: usize,
+    pub failures: Vec<ApiError>,
+}
+
+pub struct Tally {
+    pub rule: Rule,
+    pub objects: usize,
+    pub without_node: usize,
+}
+
+/// `progress` is told how many resources are done, and of how many.
+pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Result<Inventory, ApiError> {
+    let ((candidates, mut failures), (nodes, _)) =
+        futures::try_join!(candidates(cluster), list_nodes(cluster, Hostnames::AsNeeded))?;
+    let (nodes, examined) = (Arc::new(nodes), candidates.len());
+    progress(0, examined);
+
+    let mut counted = Vec::new();
+    let mut counting =
+        stream::iter(candidates).map(|kind| count(cluster, kind, &nodes)).buffer_unordered(KINDS_AT_ONCE).enumerate();
+    while let Some((done, result)) = counting.next().await {
+        progress(done + 1, examined);
+        match result {
+            Ok(count) => counted.extend(count),
+            Err(error) => failures.push(error),
+        }
+    }
+
+    // Read again after the objects, so that a node that has joined meanwhile is not missing.
+    let (nodes, _) = list_nodes(cluster, Hostnames::AsNeeded).await?;
+    let tally = |(rule, by_node): (Rule, ByNode)| {
+        let without = by_node.iter().filter(|(node, _)| !node.as_deref().is_some_and(|node| nodes.contains(node)));
+        Tally { rule, objects: by_node.values().sum(), without_node: without.map(|(_, objects)| objects).sum() }
+    };
+    let mut kinds: Vec<Tally> = counted.into_iter().map(tally).collect();
+    kinds.sort_by_cached_key(|tally| tally.rule.to_string());
+    Ok(Inventory { kinds, examined, failures })
+}
+
+/// Every resource that a `--rule` could name, and that can be listed and deleted.
+async fn candidates(cluster: &Cluster) -> Result<(Vec<Kind>, Vec<ApiError>), ApiError> {
+    let mut failures = Vec::from_iter(require_ready(cluster).await.err());
+    let index = Index::read(cluster).await?;
+    // Events are about Nodes, and are not theirs.
+    let groups = index.groups.iter().filter(|group| group.name.contains('.') && group.name != "events.k8s.io");
+    let mut groups = stream::iter(groups)
+        .map(async |group| (group, group.served(cluster, Call::impatient).await))
+        .buffered(KINDS_AT_ONCE);
+
+    let mut kinds = Vec::new();
+    while let Some((group, served)) = groups.next().await {
+        failures.extend(served.failure);
+        for resource in served.resources.iter().filter(|resource| resource.allows("list") && resource.allows("delete"))
+        {
+            let Ok(rule) = format!("{}.{}=name", resource.plural, group.name).parse::<Rule>() else { continue };
+            kinds.push(resource.under(rule.entry.map_or(rule, |entry| Rule::built_in(entry, Origin::Known))));
+        }
+    }
+    Ok((kinds, failures))
+}
+
+/// How many objects name each node.
+type ByNode = HashMap<Option<Box<str>>, usize>;
+
+/// `None` for a kind that does not seem to be per-node.
+async fn count(cluster: &Cluster, mut kind: Kind, nodes: &Arc<Nodes>) -> Result<Option<(Rule, ByNode)>, ApiError> {
+    if kind.rule.entry.is_none() {
+        let Some(source) = guess(cluster, &kind, nodes).await? else { return Ok(None) };
+        kind.rule.source = source;
+    }
+    let (kind, mut by_node) = (Arc::new(kind), ByNode::new());
+    for object in selected(cluster, &Scope::default(), &kind, Reach::Everything).await? {
+        *by_node.entry(object.node().map(Into::into)).or_default() += 1;
+    }
+    Ok(Some((kind.rule.clone(), by_node)))
+}
+
+async fn guess(cluster: &Cluster, kind: &Kind, nodes: &Arc<Nodes>) -> Result<Option<NodeSource>, ApiError> {
+    for (size, shape) in [(WHOLE_SAMPLE, Shape::Whole), (METADATA_SAMPLE, Shape::Metadata)] {
+        let call = &Collection::of(kind, None).list(&ListParams::default().limit(size), shape).impatient();
+        let sample = cluster.transport.retrying(call, |attempt| {
+            let nodes = nodes.clone();
+            // An object that is too deeply nested to parse gives no clue, and voids no other's.
+            let clues = move |text: Box<RawValue>| {
+                serde_json::from_str(text.get()).map(|object| orphan::clues(&object, &nodes))
+            };
+            async move { attempt.fetch_with(call, PageOf::new(clues)).await }
+        });
+        let page = sample.await?;
+        let guess = orphan::guess(&page.items.into_iter().flatten().flatten().collect::<Vec<_>>(), nodes);
+        if guess.is_some() || page.metadata.continue_token.is_empty() {
+            return Ok(guess);
+        }
+    }
+    Ok(None)
+}

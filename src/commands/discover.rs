@@ -1,0 +1,102 @@
+//! `discover`: shows every per-node kind in the cluster, and what to run next. Never writes.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{
+    exit::Exit,
+    setup::{connect, note_failures},
+};
+use crate::{
+    cli::Discover,
+    cluster::{self, Inventory, Tally},
+    connect::Flags,
+    orphan::Policy,
+    output::{Record, count, print_records, progress},
+};
+
+pub async fn run(args: &Discover, flags: &Flags) -> Result<Exit> {
+    let cluster = connect(flags, None).await?;
+    let bar = progress::bar("Reading kinds", 0);
+    let Inventory { kinds, examined, failures } =
+        cluster::inventory(&cluster, |done, of| progress::set(&bar, done, of)).await?;
+    drop(bar);
+    note_failures(failures.iter());
+
+    let summary = Summary { examined, complete: failures.is_empty() };
+    print_records(&kinds.iter().map(Item::from).collect::<Vec<_>>(), &summary, args.output.layout())?;
+    let caveat = if summary.complete { "" } else { "The search is incomplete. " };
+    log::info!("{caveat}{} among {}", count(kinds.len(), "per-node kind"), count(examined, "resource"));
+    advise(&kinds, flags);
+    Ok(Exit::after_listing(summary.complete, false))
+}
+
+fn advise(kinds: &[Tally], flags: &Flags) {
+    let target = flags.for_pasting().unwrap_or("  # add your connection flags".into());
+    let left = |policy: Policy| -> usize {
+        kinds
+            .iter()
+            .filter(|tally| tally.rule.entry.is_some_and(|entry| entry.policy == policy))
+            .map(|tally| tally.without_node)
+            .sum()
+    };
+    if left(Policy::Collect) > 0 {
+        log::info!("To delete what is safe to delete, after a prompt:");
+        log::info!("  kubectl nrt-gc prune --kinds known{target}");
+    }
+    if left(Policy::Report) > 0 {
+        log::info!("To see why the report kinds are kept:");
+        log::info!("  kubectl nrt-gc list-orphans --kinds known{target}");
+    }
+    for (place, tally) in kinds.iter().filter(|tally| tally.rule.entry.is_none()).enumerate() {
+        if place == 0 {
+            log::info!("An unknown kind is a guess, and a delete may do harm. To look at each:");
+        }
+        log::info!("  kubectl nrt-gc list-orphans --rule {}{target}", tally.rule.spelling());
+    }
+}
+
+#[derive(Serialize)]
+struct Summary {
+    examined: usize,
+    complete: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Item {
+    resource: String,
+    #[serde(skip)]
+    node_from: String,
+    /// `None` for a guarded kind, on which no rule is safe.
+    rule: Option<String>,
+    policy: &'static str,
+    objects: usize,
+    without_node: usize,
+}
+
+impl From<&Tally> for Item {
+    fn from(Tally { rule, objects, without_node }: &Tally) -> Self {
+        Item {
+            resource: rule.to_string(),
+            node_from: rule.source.to_string(),
+            rule: rule.risk(Policy::Guarded).is_none().then(|| rule.spelling()),
+            policy: rule.entry.map_or("unknown", |entry| entry.policy.name()),
+            objects: *objects,
+            without_node: *without_node,
+        }
+    }
+}
+
+impl Record for Item {
+    const HEADERS: &[&str] = &["RESOURCE", "NODE FROM", "OBJECTS", "WITHOUT NODE", "POLICY"];
+
+    fn cells(&self) -> Vec<String> {
+        let Item { resource, node_from, policy, objects, without_node, .. } = self;
+        vec![resource.clone(), node_from.clone(), objects.to_string(), without_node.to_string(), policy.to_string()]
+    }
+
+    fn name(&self) -> String {
+        self.resource.clone()
+    }
+}

@@ -1,0 +1,89 @@
+use crate::prelude::*;
+
+const FAN: Resource = resource("made-up.example.com/v1", "Fan", "fans", None);
+const LAMP: Resource = resource("made-up.example.com/v1beta1", "Lamp", "lamps", Some("default"));
+const DISK: Resource = resource("drives.example.com/v1", "Disk", "disks", Some("default"));
+const DECOY: Resource = resource("decoy.example.com/v1", "Decoy", "decoys", None);
+
+/// `resource rule policy objects withoutNode` for each kind that has objects.
+fn rows(output: &Output) -> Vec<String> {
+    let items = output.json()["items"].as_array().unwrap().clone();
+    let row = |item: &Value| {
+        ["resource", "rule", "policy", "objects", "withoutNode"].map(|field| item[field].to_string()).join(" ")
+    };
+    items.iter().filter(|item| item["objects"] != 0).map(|item| row(item).replace('"', "")).collect()
+}
+
+#[test]
+fn finds_kinds_by_name_label_and_field_and_goes_on_past_what_is_broken() {
+    let nodes = ["n1", "n2", "n3"];
+    let cluster = Cluster::with(&nodes, &["n1", "dead"]).keep();
+    cluster.install([&FAN, &LAMP, &DISK, &DECOY]);
+    // More dead ones sort first than one sample holds.
+    cluster.add(&FAN, numbered("dead", 120).iter().map(String::as_str).chain(nodes));
+    let lamp = |(i, node)| LAMP.with(&format!("lamp-{i}"), json!({ "labels": { "example.com/n": node } }));
+    cluster.create(&LAMP, ["n1", "n1", "n2", "dead"].iter().enumerate().map(lamp));
+    cluster.create(
+        &DISK,
+        ["n1", "n3", "dead", "gone"].map(|node| DISK.holding(&format!("of-{node}"), "spec.host.name", node)),
+    );
+    cluster.add(&DECOY, numbered("other", 19).iter().map(String::as_str).chain(["n2"]));
+    let event =
+        |node: &str| json!({ "metadata": { "name": node }, "involvedObject": { "kind": "Node", "name": node } });
+    nodes.iter().for_each(|node| _ = cluster.call("POST", "/api/v1/namespaces/default/events", &event(node)));
+
+    let proxy = Proxy::start(&cluster);
+    let output = proxy.shell.run("discover -o json --context throwaway").exits(0);
+    let found = [
+        "disks.drives.example.com disks.drives.example.com=field:spec.host.name unknown 4 2",
+        "fans.made-up.example.com fans.made-up.example.com=name unknown 123 120",
+        "lamps.made-up.example.com lamps.made-up.example.com=label:example.com/n unknown 4 1",
+        "noderesourcetopologies.topology.node.k8s.io noderesourcetopologies.topology.node.k8s.io=name collect 2 1",
+    ];
+    assert_eq!((rows(&output), &output.json()["summary"]["complete"]), (found.map(String::from).into(), &json!(true)));
+    assert!(proxy.seen().iter().all(|seen| seen.method == "GET"));
+
+    let commands: Vec<&str> = output.stderr.lines().filter_map(|line| line.strip_prefix("  kubectl ")).collect();
+    assert_eq!(commands[0], "nrt-gc prune --kinds known --context=throwaway");
+    let shown = |command: &&str| proxy.shell.kubectl(command).exits(0).stdout.lines().count() - 1;
+    assert_eq!(commands[1..].iter().map(shown).collect::<Vec<_>>(), [2, 120, 1]);
+    let table = proxy.shell.run("discover").stdout;
+    assert_eq!(
+        table.lines().next().unwrap().split("  ").filter(|cell| !cell.is_empty()).map(str::trim).collect::<Vec<_>>(),
+        ["RESOURCE", "NODE FROM", "OBJECTS", "WITHOUT NODE", "POLICY"]
+    );
+
+    // Its Service does not exist, so the server answers 503 by itself.
+    let spec = json!({
+        "group": "broken.example.com", "version": "v1", "groupPriorityMinimum": 1, "versionPriority": 1,
+        "insecureSkipTLSVerify": true, "service": { "namespace": "default", "name": "nowhere" },
+    });
+    cluster.call(
+        "POST",
+        "/apis/apiregistration.k8s.io/v1/apiservices",
+        &json!({ "metadata": { "name": "v1.broken.example.com" }, "spec": spec }),
+    );
+    eventually("the broken group is listed", || {
+        cluster.call("GET", "/apis", &Value::Null).to_string().contains("broken.example.com")
+    });
+    proxy.on("list", &DISK, ALWAYS, || Action::status(403, "Forbidden"));
+    let output = proxy.shell.run("discover -o json").exits(1).says("The search is incomplete");
+    assert_eq!(
+        (rows(&output), &output.json()["summary"]["complete"]),
+        (found[1..].iter().map(|row| row.to_string()).collect(), &json!(false))
+    );
+    assert_eq!(
+        ["broken.example.com", "disks.drives"].map(|name| output.stderr.matches(name).count()),
+        [1, 1],
+        "{}",
+        output.stderr
+    );
+}
+
+#[test]
+fn a_command_to_paste_holds_no_credential() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let output =
+        cluster.shell().run(&format!("discover --token {}", cluster.token)).exits(0).says("add your connection flags");
+    assert!(!output.stderr.contains(&cluster.token));
+}
