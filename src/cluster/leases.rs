@@ -1,8 +1,7 @@
 //! Reads the Leases that kubelets renew.
 
 use futures::{StreamExt, TryStreamExt, stream};
-use http::StatusCode;
-use k8s_openapi::api::coordination::v1::LeaseSpec;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use kube::api::ListParams;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -22,8 +21,7 @@ use crate::{
 /// Empty where RBAC forbids them. A server that has just restarted forbids everything for a moment,
 /// so that is believed only of a ready server that says so twice.
 pub async fn leases(cluster: &Cluster, reach: Reach<'_>) -> Result<Leases, ApiError> {
-    let is_forbidden =
-        |result: &Result<Leases, ApiError>| result.as_ref().is_err_and(|error| error.is_servers(StatusCode::FORBIDDEN));
+    let is_forbidden = |result: &Result<Leases, ApiError>| result.as_ref().is_err_and(ApiError::is_lack_of_permission);
     let before = *cluster.lease_access.lock();
     let mut result = read(cluster, reach).await;
     if is_forbidden(&result) && before == Access::Unknown {
@@ -69,9 +67,16 @@ struct Name {
     name: Box<str>,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Renewal {
+    renew_time: Option<MicroTime>,
+    lease_duration_seconds: Option<i32>,
+}
+
 /// `None` for a Lease that has never been renewed.
 fn parse(WireLease { metadata, spec }: WireLease) -> Option<(Box<str>, Lease)> {
-    let lease = match serde_json::from_str::<LeaseSpec>(spec?.get()) {
+    let lease = match serde_json::from_str::<Renewal>(spec?.get()) {
         Ok(spec) => Lease::renewed(spec.renew_time?.0, spec.lease_duration_seconds),
         Err(_) => Lease::Unreadable,
     };

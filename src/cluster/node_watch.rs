@@ -1,8 +1,8 @@
 //! Follows Nodes as they come and go.
 //!
 //! kube-runtime's watcher is not used: it spins on an empty reply, retries an expired version
-//! for ever, and hides what vanished during a re-list. Here any trouble ends the watch, and the
-//! caller sweeps.
+//! for ever, and hides what vanished during a re-list. Here any trouble that may hide a change
+//! ends the watch, and the caller sweeps.
 
 use std::{convert::Infallible, io, sync::Arc, time::Duration};
 
@@ -18,7 +18,7 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 use tokio_util::{
-    codec::{FramedRead, LinesCodec},
+    codec::{FramedRead, LinesCodec, LinesCodecError},
     io::StreamReader,
 };
 
@@ -26,7 +26,7 @@ use super::{collection::NODES, handle::Cluster, nodes::WireNode};
 use crate::{
     orphan::Node,
     task::spawn_feeding,
-    transport::{ApiError, Cause, not_json},
+    transport::{ApiError, Cause, OVER_LIMIT, not_json},
 };
 
 /// The shortest request that the server can be asked for.
@@ -34,6 +34,7 @@ pub const CATCH_UP: Duration = Duration::from_secs(1);
 /// The server is asked to end each request this soon, so that a silent connection stands out.
 const LONGEST_REQUEST: Duration = Duration::from_secs(30);
 const LATENESS_ALLOWED: Duration = Duration::from_secs(5);
+const LONGEST_WAIT: Duration = Duration::from_secs(15);
 pub const LONGEST_SILENCE: Duration = LONGEST_REQUEST.saturating_add(LATENESS_ALLOWED);
 const LONGEST_EVENT: usize = 16 << 20;
 
@@ -84,15 +85,26 @@ impl Follower {
             let length =
                 if catching_up { CATCH_UP } else { timeout.saturating_mul(2).clamp(2 * CATCH_UP, LONGEST_REQUEST) };
             let call = &NODES.watch(&WatchParams::default().timeout(length.as_secs() as u32), &self.version);
-            let (sent, body, attempt) = cluster
+            let opening = cluster
                 .transport
-                .retrying(call, |attempt| async move { Ok((Instant::now(), attempt.open(call).await?, attempt)) })
-                .await?;
+                .retrying(call, |attempt| async move { Ok((Instant::now(), attempt.open(call).await?, attempt)) });
+            // A long Retry-After or a login can keep it from being sent at all.
+            let not_sent =
+                || cluster.transport.error(call, Cause::InDoubt("it has had to wait too long to go on".into()));
+            let (sent, body, attempt) =
+                tokio::time::timeout(timeout.saturating_add(LONGEST_WAIT), opening).await.map_err(|_| not_sent())??;
             self.emit(NodeEvent::Opened);
 
             let version = self.version.clone();
             tokio::select! {
-                read = attempt.within(length + timeout.min(LATENESS_ALLOWED), call, self.read(body)) => read?,
+                read = attempt.within(length + timeout.min(LATENESS_ALLOWED), call, self.read(body)) => match read {
+                    // Some gateways cut every long request. The next one replays whatever this one missed.
+                    Err(error) if matches!(error.cause, Cause::Disconnected(_)) && sent.elapsed() >= CATCH_UP => {
+                        log::debug!("{error} (resuming)");
+                        continue;
+                    }
+                    read => read?,
+                },
                 () = catch_up.notified(), if !catching_up => {
                     catching_up = true;
                     continue;
@@ -113,7 +125,10 @@ impl Follower {
         let bytes = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
         let mut lines = FramedRead::new(bytes, LinesCodec::new_with_max_length(LONGEST_EVENT));
         while let Some(line) = lines.next().await {
-            let line = line.map_err(|error| Cause::disconnected(&error))?;
+            let line = line.map_err(|error| match error {
+                LinesCodecError::Io(error) => Cause::disconnected(&error),
+                LinesCodecError::MaxLineLengthExceeded => Cause::BadReply(format!("{OVER_LIMIT} 16 MiB for an event")),
+            })?;
             let (event, node): (fn(Node) -> NodeEvent, WireNode) =
                 match serde_json::from_str(&line).map_err(not_json)? {
                     WatchEvent::Added(node) => (NodeEvent::Added, node),

@@ -72,7 +72,7 @@ impl Reader<'_> {
 fn needs_witnesses(view: &View, nodes: &Nodes, filter: &Filter, unproven: &[Rule]) -> bool {
     let rule = &view.kind.rule;
     let lacks_proof =
-        rule.is_explicit() && unproven.contains(rule) && !view.objects.iter().any(|object| nodes.own(object));
+        rule.is_explicit() && unproven.contains(rule) && !view.objects.iter().any(|object| object.has_node_in(nodes));
     (lacks_proof && !view.objects.is_empty())
         || view.missing_nodes(nodes, filter).iter().any(|node| !nodes.lookalikes(node).is_empty())
 }

@@ -95,7 +95,7 @@ impl Survey {
 
     pub fn report<'a>(&'a self, outcome: impl Fn(&Finding) -> Option<&'a Outcome>) -> Report<'a> {
         Report {
-            rows: self.scan().findings().iter().map(|finding| Row { finding, outcome: outcome(finding) }).collect(),
+            rows: self.scan().findings().iter().map(|finding| Row::new(finding, outcome(finding))).collect(),
             examined: self.scan().examined,
             complete: self.is_complete(),
             guards: self.guards.holding(),

@@ -15,17 +15,17 @@ use crate::{
     output::Stream,
     stop::Stop,
     transport::{Patience, Transport},
-    watch::{Driver, Machine, Settings},
+    watch::{self, Job, Machine, Settings},
 };
 
 pub async fn run(args: &Watch, flags: &Flags) -> Result<Exit> {
     // A delete is one request, so there is nothing half done to wait for.
     let stop = Stop::on_signal(Duration::ZERO, Duration::from_millis(300), Exit::Done as u8)?;
-    stop.cancels(watch(args, flags)).await.transpose()?;
+    stop.cancels(start(args, flags)).await.transpose()?;
     Ok(Exit::Done)
 }
 
-async fn watch(args: &Watch, flags: &Flags) -> Result<()> {
+async fn start(args: &Watch, flags: &Flags) -> Result<()> {
     let metrics = Metrics::new()?;
     if let Some(port) = args.port {
         metrics::serve(SocketAddr::new(args.address, port), metrics.clone()).await?;
@@ -47,5 +47,6 @@ async fn watch(args: &Watch, flags: &Flags) -> Result<()> {
         Instant::now().into_std(),
     );
     let deletion = Deletion { dry_run, ..args.deleting.deletion() };
-    Driver::new(cluster, scope, deletion, metrics, Stream::new(io::stdout(), args.output.layout())).run(machine).await
+    let job = Job { cluster, scope: scope.into(), deletion, metrics };
+    watch::run(machine, job, Stream::new(io::stdout(), args.output.layout())).await
 }

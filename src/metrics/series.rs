@@ -73,7 +73,6 @@ impl Metrics {
     }
 
     pub fn record(&self, kind: &Kind, outcome: &Outcome) {
-        self.beat();
         match outcome {
             Outcome::Deleted => self.deleted.with_label_values(&[&kind.name]).inc(),
             Outcome::Failed { operation, .. } => {
@@ -106,13 +105,12 @@ impl Metrics {
     }
 
     pub fn set_state(&self, ready: bool, held: bool, waiting: usize) {
-        self.beat();
         self.ready.set(ready.into());
         self.guard_held.set(held.into());
         self.waiting.set(waiting as i64);
     }
 
-    fn beat(&self) {
+    pub fn beat(&self) {
         self.last_beat.store(self.started.elapsed().as_secs(), Relaxed);
     }
 

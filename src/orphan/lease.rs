@@ -4,6 +4,8 @@ use std::{collections::HashMap, time::Duration};
 
 use jiff::Timestamp;
 
+use super::{nodes::Nodes, object::Object};
+
 /// What the kubelet uses unless configured otherwise.
 const DEFAULT_SECONDS: u64 = 40;
 
@@ -17,8 +19,8 @@ pub enum Lease {
     Unreadable,
 }
 
-/// By node name.
-pub type Leases = HashMap<Box<str>, Lease>;
+/// Each with its node's name.
+pub type Leases = Vec<(Box<str>, Lease)>;
 
 impl Lease {
     pub fn renewed(at: Timestamp, seconds: Option<i32>) -> Self {
@@ -43,4 +45,31 @@ impl Lease {
             Self::Unreadable => "holds a time that cannot be read".into(),
         }
     }
+}
+
+/// The Leases that have no Node, by the first label of their names.
+pub(super) struct StrayLeases<'a>(HashMap<String, Vec<&'a (Box<str>, Lease)>>);
+
+impl<'a> StrayLeases<'a> {
+    pub fn among(leases: &'a Leases, nodes: &Nodes) -> Self {
+        let mut stray: HashMap<String, Vec<_>> = HashMap::new();
+        for lease in leases.iter().filter(|(node, _)| !nodes.contains(node)) {
+            stray.entry(first_label(&lease.0)).or_default().push(lease);
+        }
+        StrayLeases(stray)
+    }
+
+    /// The one that lasts longest. A Lease has its Node's name, even where the object has the host's.
+    pub fn of(&self, object: &Object) -> Option<Lease> {
+        let near =
+            object.node().into_iter().chain(object.owner_nodes()).filter_map(|name| self.0.get(&first_label(name)));
+        near.flatten()
+            .filter(|(node, _)| object.may_belong_to(node))
+            .map(|(_, lease)| *lease)
+            .max_by_key(|lease| lease.expires())
+    }
+}
+
+fn first_label(name: &str) -> String {
+    name.split('.').next().unwrap_or(name).to_ascii_lowercase()
 }

@@ -5,8 +5,6 @@ use std::{
     ops::Bound,
 };
 
-use super::object::Object;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
     pub name: Box<str>,
@@ -26,12 +24,15 @@ impl Node {
 
     /// Whether it is one of the [`lookalikes`](Nodes::lookalikes) of `name`.
     pub fn resembles(&self, name: &str) -> bool {
-        let (name, own) = (name.as_bytes(), self.name.as_bytes());
-        let (short, long) = if name.len() < own.len() { (name, own) } else { (own, name) };
-        let (start, suffix) = long.split_at(short.len());
-        (start.eq_ignore_ascii_case(short) && suffix.first().is_none_or(|&next| next == b'.'))
-            || self.hostname().is_some_and(|host| host.as_bytes().eq_ignore_ascii_case(name))
+        are_similar(&self.name, name) || self.hostname().is_some_and(|host| host.eq_ignore_ascii_case(name))
     }
+}
+
+/// Whether two names differ at most by a DNS suffix and in letter case.
+pub(super) fn are_similar(one: &str, other: &str) -> bool {
+    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
+    let (start, suffix) = long.as_bytes().split_at(short.len());
+    start.eq_ignore_ascii_case(short.as_bytes()) && suffix.first().is_none_or(|&next| next == b'.')
 }
 
 /// Every Node in the cluster. There is no empty default to mistake for an answer.
@@ -75,18 +76,14 @@ impl Nodes {
         self.by_name.contains_key(name)
     }
 
-    pub fn has_exactly(&self, node: &Node) -> bool {
-        self.by_name.get(&node.name) == Some(&node.hostname)
+    pub fn get(&self, name: &str) -> Option<Node> {
+        Some(Node { name: name.into(), hostname: self.by_name.get(name)?.clone() })
     }
 
     /// The Nodes that `other` does not have.
     pub fn beyond<'a>(&'a self, other: &'a Nodes) -> impl Iterator<Item = Node> {
         let extra = self.by_name.iter().filter(|(name, _)| !other.contains(name));
         extra.map(|(name, hostname)| Node { name: name.clone(), hostname: hostname.clone() })
-    }
-
-    pub fn own(&self, object: &Object) -> bool {
-        object.node().is_some_and(|node| self.contains(node))
     }
 
     /// The Nodes whose hostname is `name`, or whose name differs from it only by a DNS suffix or in letter case.

@@ -4,7 +4,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{rule::Kind, source::NodeSource};
+use super::{
+    nodes::{Nodes, are_similar},
+    rule::Kind,
+    source::NodeSource,
+};
 
 /// A scan holds one for every object, so it is kept small.
 #[derive(Clone, Debug)]
@@ -41,6 +45,15 @@ impl Object {
             NodeSource::Label(_) | NodeSource::Field(_) => self.source_value.as_deref(),
         };
         node.filter(|node| self.kind.rule.source.admits(node))
+    }
+
+    pub fn has_node_in(&self, nodes: &Nodes) -> bool {
+        self.node().is_some_and(|node| nodes.contains(node))
+    }
+
+    /// Whether a Node of this name owns it, or is named like its node.
+    pub fn may_belong_to(&self, name: &str) -> bool {
+        self.node().is_some_and(|node| are_similar(node, name)) || self.owner_nodes().any(|owner| owner == name)
     }
 
     pub fn owner_nodes(&self) -> impl Iterator<Item = &str> {

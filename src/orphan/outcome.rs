@@ -33,7 +33,7 @@ impl Outcome {
             Self::Deleted | Self::WouldDelete => return None,
             Self::AlreadyGone => "It was gone by the time of the delete".into(),
             Self::Finalizing { finalizers } => format!("Marked for deletion; waits on finalizers: {finalizers}"),
-            Self::NodeReturned => "Kept: its Node exists again".into(),
+            Self::NodeReturned => "Kept: its Node exists again, under this or a similar name".into(),
             Self::Changed => "Left alone: it changed or was re-created after the scan".into(),
             Self::Failed { cause, .. } => cause.clone(),
         })

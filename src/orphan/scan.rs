@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc, time::Duration};
 use jiff::Timestamp;
 
 use super::{
-    lease::Leases,
+    lease::{Leases, StrayLeases},
     nodes::Nodes,
     object::Object,
     rule::Kind,
@@ -92,6 +92,7 @@ impl Scan {
             filtered_out: 0,
             time: now,
         };
+        let leases = &StrayLeases::among(leases, nodes);
         for view in views {
             let supplied = view.supplied(nodes);
             let fit = match (supplied.is_empty(), view.objects.is_empty()) {
@@ -110,7 +111,7 @@ impl Scan {
                     continue;
                 }
                 scan.examined += 1;
-                if !nodes.own(object) {
+                if !object.has_node_in(nodes) {
                     scan.findings.push(Arc::new(judge.judge(object.clone())));
                 }
             }

@@ -50,7 +50,7 @@ fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
             object.owners = [Owner { kind: "Node".into(), name: "anchor".into(), is_node: owned }].into();
             view.objects.push(object);
             rng.shuffle(&mut view.objects);
-            leases.insert(node.as_str().into(), Lease::renewed(at(if beating { 90 } else { 50 }), None));
+            leases.push((node.as_str().into(), Lease::renewed(at(if beating { 90 } else { 50 }), None)));
             if alike {
                 live.push(if rng.bool() { format!("{node}.lab.test") } else { format!("other-{i}={node}") });
             }
@@ -118,7 +118,7 @@ fn a_lease_beats_until_its_duration_has_passed() {
         (Lease::renewed(Timestamp::MAX, Some(i32::MAX)), true),
         (Lease::Unreadable, true),
     ] {
-        let leases = [("b".into(), lease)].into();
+        let leases = vec![("b.lab.test".into(), lease), ("bb".into(), Lease::Unreadable)];
         let scan = Scan::new(vec![view("nrt", &["b"])], &nodes(["a"]), &leases, &Filter::default(), at(100));
         assert_eq!(scan.count(Status::Heartbeating), usize::from(beats), "{lease:?}");
     }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     catalog::Policy,
-    lease::{Lease, Leases},
+    lease::{Lease, StrayLeases},
     nodes::Nodes,
     object::Object,
 };
@@ -61,13 +61,13 @@ pub(super) struct Judge<'a> {
     pub nodes: &'a Nodes,
     /// The live Nodes that have an object of this kind under their own name.
     pub supplied: &'a HashSet<&'a str>,
-    pub leases: &'a Leases,
+    pub leases: &'a StrayLeases<'a>,
     pub now: Timestamp,
 }
 
 impl Judge<'_> {
     pub fn judge(&self, object: Object) -> Finding {
-        let lease = object.node().and_then(|node| self.leases.get(node)).copied();
+        let lease = self.leases.of(&object);
         let (status, reason) = self.verdict(&object, lease);
         Finding { object, status, reason, lease }
     }

@@ -32,6 +32,10 @@ pub struct Item<'a> {
 }
 
 impl<'a> Row<'a> {
+    pub fn new(finding: &'a Finding, outcome: Option<&'a Outcome>) -> Self {
+        Row { finding, outcome }
+    }
+
     pub(super) fn reason(self) -> String {
         self.outcome.and_then(Outcome::reason).unwrap_or_else(|| self.finding.reason.clone())
     }

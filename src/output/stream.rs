@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     ops::ControlFlow,
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -14,7 +15,7 @@ use super::{
     table::{Extras, Table},
     text::{escape_json, wants_colour, write_out, yaml},
 };
-use crate::orphan::Scan;
+use crate::orphan::Kind;
 
 pub struct Stream<W> {
     stdout: W,
@@ -29,9 +30,9 @@ impl<W: Write> Stream<W> {
     }
 
     /// Shapes the table for what a sweep has found, so that later rows line up.
-    pub fn reserve(&mut self, scan: &Scan, longest_name: usize) {
-        let longest_kind = scan.kinds().map(|kind| kind.name.len()).max().unwrap_or(0);
-        self.table(scan.kinds().any(|kind| kind.namespaced)).reserve(longest_kind, longest_name);
+    pub fn reserve(&mut self, kinds: &[Arc<Kind>], longest_name: usize) {
+        let longest_kind = kinds.iter().map(|kind| kind.name.len()).max().unwrap_or(0);
+        self.table(kinds.iter().any(|kind| kind.namespaced)).reserve(longest_kind, longest_name);
     }
 
     fn table(&mut self, namespace: bool) -> &mut Table {

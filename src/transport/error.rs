@@ -64,6 +64,12 @@ impl ApiError {
         self.is(StatusCode::BAD_REQUEST) && self.status().is_some_and(|status| status.message.contains("field"))
     }
 
+    /// Whether the user lacks a permission, by the words that the API server uses for that.
+    pub fn is_lack_of_permission(&self) -> bool {
+        let words = format!("cannot {} resource", self.verb.name());
+        self.is_servers(StatusCode::FORBIDDEN) && self.status().is_some_and(|status| status.message.contains(&words))
+    }
+
     pub fn is_denial(&self) -> bool {
         self.is(StatusCode::UNAUTHORIZED) || self.is(StatusCode::FORBIDDEN)
     }
@@ -119,8 +125,6 @@ impl ApiError {
 
     fn write_remedy(&self, code: StatusCode, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ApiError { verb, resource, server, .. } = self;
-        let from_rbac =
-            self.status().is_some_and(|status| status.message.contains(&format!("cannot {} resource", verb.name())));
         match code {
             _ if self.is_from_admission() => Ok(()),
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN if server.starts_with("http:") => {
@@ -128,7 +132,7 @@ impl ApiError {
             }
             StatusCode::UNAUTHORIZED => write!(f, "; log in again, or check the kubeconfig's user"),
             StatusCode::FORBIDDEN if *verb == Verb::Discover => write!(f, "; check that you are logged in"),
-            StatusCode::FORBIDDEN if from_rbac => {
+            StatusCode::FORBIDDEN if self.is_lack_of_permission() => {
                 write!(f, "; this needs the \"{}\" permission on {resource}", verb.name())
             }
             StatusCode::NOT_FOUND if matches!(verb, Verb::Get | Verb::Delete) => {

@@ -73,7 +73,7 @@ impl Ledger {
     pub fn claimable_by(&self, node: &Node) -> impl Iterator<Item = &str> {
         self.entries.values().filter_map(|entry| {
             let object = &entry.finding.object;
-            object.node().filter(|name| node.resembles(name) || object.owner_nodes().any(|owner| *owner == *node.name))
+            object.node().filter(|name| node.resembles(name) || object.may_belong_to(&node.name))
         })
     }
 

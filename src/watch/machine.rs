@@ -173,7 +173,7 @@ impl Machine {
         let Reading { scan, failures, .. } = reading;
         self.guards.swept(&scan, &nodes);
         self.ledger.update(&scan, |object| failures.iter().all(|(rule, _)| *rule != object.kind.rule));
-        self.ledger.forget(|object| nodes.own(object));
+        self.ledger.forget(|object| object.has_node_in(&nodes));
         self.ledger.show_again(|node| !self.queue.contains(node));
         for node in scan.findings().iter().filter_map(|finding| finding.object.node()) {
             match &mut self.round {
@@ -211,13 +211,18 @@ impl Machine {
                 self.phase = Phase::Blind { last_seen: sight.nodes.clone() };
                 return self.lost_sight(error.clone(), now);
             }
-            NodeEvent::Modified(node) if sight.nodes.has_exactly(node) => return,
             NodeEvent::Added(node) | NodeEvent::Modified(node) | NodeEvent::Deleted(node) => node,
         };
+        let before = sight.nodes.get(&node.name);
+        if matches!(event, NodeEvent::Modified(_)) && before.as_ref() == Some(node) {
+            return;
+        }
         apply(&event, Arc::make_mut(&mut sight.nodes));
         self.sweeps.under_way.iter_mut().for_each(|changes| changes.push(event.clone()));
         let nodes = sight.nodes.clone();
-        self.node_changed(node, &nodes, now);
+        for node in before.iter().filter(|before| *before != node).chain([node]) {
+            self.node_changed(node, &nodes, now);
+        }
     }
 
     /// Whether it came or went, every name that it may go by starts its grace again.
@@ -225,16 +230,17 @@ impl Machine {
         self.guards.count(nodes);
         let mut names: Vec<&str> = self.ledger.claimable_by(node).collect();
         names.extend(self.queue.names().filter(|name| node.resembles(name)));
-        if !nodes.contains(&node.name) {
-            names.extend([&*node.name].into_iter().chain(node.hostname()));
-        }
+        let is_present = nodes.contains(&node.name);
+        names.extend(node.hostname().filter(|_| !is_present));
         let names: Vec<Box<str>> = names.into_iter().filter(|name| !nodes.contains(name)).map(Into::into).collect();
-        names.iter().for_each(|name| self.queue.start(name, now));
+        names.iter().for_each(|name| self.queue.start_alias(name, now));
 
-        if nodes.contains(&node.name) && self.queue.cancel(&node.name) {
+        if !is_present {
+            self.queue.start(&node.name, now);
+        } else if self.queue.cancel(&node.name) {
             self.tell(Notice::NodeBack(node.name.clone()));
         }
-        self.ledger.forget(|object| object.node() == Some(&node.name) && nodes.own(object));
+        self.ledger.forget(|object| object.node() == Some(&node.name) && object.has_node_in(nodes));
     }
 
     fn lost_sight(&mut self, error: ApiError, now: Instant) {
@@ -264,14 +270,16 @@ impl Machine {
         let is_taken = |object: &Object| object.node().is_some_and(|node| self.queue.is_taken(node));
         self.ledger.update(&scan, |object| is_taken(object) && scan.kinds().any(|kind| *kind == object.kind));
 
-        let mut news = Vec::new();
+        let (mut news, graces) = (Vec::new(), self.queue.running_graces());
         for finding in scan.findings().iter().filter(|finding| is_taken(&finding.object)) {
             let heartbeat = finding.lease.and_then(|lease| self.sync.heartbeat_left(lease, scan.time, now));
-            match (finding.object.node(), heartbeat, self.guards.permit(finding)) {
-                // A Lease can be removed long before it would expire.
-                (Some(node), Some(left), _) => {
-                    round.plan(node, Next::RecheckAt(now + left.min(SECOND_LOOK) + LEASE_MARGIN))
-                }
+            // A Lease can be removed long before it would expire.
+            let heartbeat_ends = heartbeat.map(|left| now + left.min(SECOND_LOOK) + LEASE_MARGIN);
+            // Its own node may have been gone for long, and the one that it really belongs to only for a moment.
+            let claims = graces.iter().filter(|(node, _)| finding.object.may_belong_to(node));
+            let not_before = heartbeat_ends.or_else(|| claims.map(|(_, ends)| *ends).max());
+            match (finding.object.node(), not_before, self.guards.permit(finding)) {
+                (Some(node), Some(time), _) => round.plan(node, Next::RecheckAt(time)),
                 (Some(node), None, Some(orphan))
                     if self.queue.place_in_line(node).is_some() && !self.ledger.has_had_dry_run(finding) =>
                 {

@@ -1,4 +1,5 @@
-//! Keeps orphans from piling up. `machine` decides, with no I/O and no clock, and `driver` does what it says.
+//! Keeps orphans from piling up. `machine` decides, with no I/O and no clock, `driver` does what it says, and
+//! `printer` writes the rows.
 //!
 //! A *sweep* reads the whole cluster. A *recheck* reads the objects of the missing nodes that are due. A node is
 //! *settled* when a recheck leaves nothing to wait for, and then gets a *second look* a little later.
@@ -9,6 +10,7 @@ mod kinds;
 mod ledger;
 mod machine;
 mod phase;
+mod printer;
 mod protocol;
 mod queue;
 mod round;
@@ -17,5 +19,5 @@ mod sync;
 #[cfg(test)]
 mod tests;
 
-pub use driver::Driver;
+pub use driver::{Job, run};
 pub use machine::{Machine, Settings};

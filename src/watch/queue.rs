@@ -29,6 +29,8 @@ struct Wait {
     /// Whether a recheck has taken it. Starting its grace again takes it back, and voids what that finds.
     taken: bool,
     is_second_look: bool,
+    /// Whether it is only another name that a Node may go by.
+    is_alias: bool,
 }
 
 /// What a recheck and its deletes leave to do for a node. Of several, the last here applies.
@@ -51,7 +53,7 @@ impl Queue {
 
     /// Not counting those that only await a second look.
     pub fn waiting(&self) -> usize {
-        self.waits.values().filter(|wait| !wait.is_second_look).count()
+        self.waits.values().filter(|wait| !wait.is_second_look && !wait.is_alias).count()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -65,6 +67,20 @@ impl Queue {
     /// Starts the node's grace, from the beginning if it was running.
     pub fn start(&mut self, node: &str, now: Instant) {
         self.waits.insert(node.into(), Wait::new(now + self.grace, now));
+    }
+
+    pub fn start_alias(&mut self, name: &str, now: Instant) {
+        let is_alias = self.waits.get(name).is_none_or(|wait| wait.is_alias);
+        self.waits.insert(name.into(), Wait { is_alias, ..Wait::new(now + self.grace, now) });
+    }
+
+    /// The nodes whose grace had not ended when the deletes now in question fell due, and when it does.
+    pub fn running_graces(&self) -> Vec<(&str, Instant)> {
+        let deleting = self.waits.values().filter(|wait| wait.taken && wait.is_grace_over() && !self.grace.is_zero());
+        let Some(due) = deleting.map(|wait| wait.due).min() else { return Vec::new() };
+        let running =
+            self.waits.iter().filter(|(_, wait)| wait.grace_ends > due && !(wait.taken && wait.is_grace_over()));
+        running.map(|(node, wait)| (&**node, wait.grace_ends)).collect()
     }
 
     pub fn restart_all(&mut self, now: Instant) {
@@ -154,7 +170,7 @@ impl Queue {
 
 impl Wait {
     fn new(grace_ends: Instant, due: Instant) -> Self {
-        Wait { grace_ends, due, backoff: Backoff::default(), taken: false, is_second_look: false }
+        Wait { grace_ends, due, backoff: Backoff::default(), taken: false, is_second_look: false, is_alias: false }
     }
 
     fn is_grace_over(&self) -> bool {

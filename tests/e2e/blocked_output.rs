@@ -16,7 +16,8 @@ use tokio_util::sync::CancellationToken;
 use crate::prelude::*;
 
 /// Every check is held until the output is full. Those of `gone` then pass, and those of `back` once it is back.
-fn nodes_return_while_blocked(args: &str, redirect: fn(&mut Command, OwnedFd) -> &mut Command) {
+/// They come back with `suffix` on their names.
+fn nodes_return_while_blocked(args: &str, suffix: &str, redirect: fn(&mut Command, OwnedFd) -> &mut Command) {
     let (gone, back) = (numbered("gone", 24), numbered("back", 16));
     let cluster = Cluster::with(&["a", "later"], &["later"]);
     cluster.add(&NRT, gone.iter().chain(&back));
@@ -36,7 +37,11 @@ fn nodes_return_while_blocked(args: &str, redirect: fn(&mut Command, OwnedFd) ->
 
     is_full.cancel();
     plugin.until("the deletes go on unread", || cluster.names(&NRT).len() == 17);
-    cluster.add(&NODE, &back);
+    cluster.add(&NODE, back.iter().map(|node| format!("{node}{suffix}")));
+    if !suffix.is_empty() {
+        // No check by name finds these, so the deletes must be called off, which closes their connections.
+        plugin.until("it hears of them unread", || proxy.under_way("get", &NODE) == 0);
+    }
     are_back.cancel();
     thread::spawn(move || io::copy(&mut reader, &mut io::sink()));
 
@@ -48,15 +53,20 @@ fn nodes_return_while_blocked(args: &str, redirect: fn(&mut Command, OwnedFd) ->
 
 #[test]
 fn watch_with_stdout_blocked() {
-    nodes_return_while_blocked("watch --grace 0s", Command::stdout);
+    nodes_return_while_blocked("watch --grace 0s", "", Command::stdout);
 }
 
 #[test]
 fn watch_with_stderr_blocked() {
-    nodes_return_while_blocked("watch --grace 0s", Command::stderr);
+    nodes_return_while_blocked("watch --grace 0s", "", Command::stderr);
 }
 
 #[test]
 fn prune_with_stderr_blocked() {
-    nodes_return_while_blocked("prune", Command::stderr);
+    nodes_return_while_blocked("prune", "", Command::stderr);
+}
+
+#[test]
+fn watch_with_stdout_blocked_and_nodes_of_similar_names() {
+    nodes_return_while_blocked("watch --grace 0s", ".lab.test", Command::stdout);
 }

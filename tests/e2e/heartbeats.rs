@@ -5,6 +5,8 @@ use crate::{
     watch::{rows, synced},
 };
 
+const FORBIDDEN: &str = r#"User "me" cannot list resource "leases""#;
+
 #[test]
 fn a_node_whose_lease_is_renewed_is_kept() {
     let cluster = Cluster::with(&["a"], &["beating", "silent"]);
@@ -89,6 +91,9 @@ fn a_lease_that_cannot_be_read_keeps_only_its_own_nodes_objects() {
             lease
         }),
     );
+    let mut expired = lease("b", 600, 40);
+    expired["spec"]["acquireTime"] = "9999-12-31T23:59:59.000000Z".into();
+    cluster.create(&LEASE, [expired]);
     let shell = cluster.shell();
     let output = shell.run("list-orphans -o json").exits(0);
     assert_eq!(output.each("status"), ["b=Orphaned", "odd=Heartbeating"]);
@@ -102,14 +107,16 @@ fn only_a_ready_servers_repeated_403_switches_heartbeats_off() {
     let cluster = Cluster::with(&["a"], &["b"]);
     cluster.create(&LEASE, [lease("b", 0, 3600)]);
     let proxy = Proxy::start(&cluster);
-    proxy.on("list", &LEASE, 1, || Action::status(403, "Forbidden"));
+    proxy.on("list", &LEASE, 1, || Action::status(403, FORBIDDEN));
     assert_eq!(proxy.shell.run("prune --yes -o json").exits(0).each("status"), ["b=Heartbeating"]);
 
     proxy.on("list", &LEASE, ALWAYS, || Action::Reply(403, "<html>Blocked</html>".into()));
     proxy.shell.run("prune --yes").exits(1);
+    proxy.on("list", &LEASE, ALWAYS, || Action::status(403, "the session policy refuses this"));
+    proxy.shell.run("prune --yes").exits(1).says("session policy");
     proxy.script(|seen| match seen {
         _ if seen.uri == "/readyz" => Action::Reply(500, "starting".into()),
-        _ if seen.is("list", &LEASE) => Action::status(403, "Forbidden"),
+        _ if seen.is("list", &LEASE) => Action::status(403, FORBIDDEN),
         _ => Action::Pass,
     });
     proxy.shell.run("prune --yes").exits(1).says("not ready");

@@ -142,7 +142,11 @@ fn a_passing_403_on_leases_does_not_switch_heartbeats_off() {
     let mut denials = 2;
     scene.proxy.script(move |seen| {
         denials -= i32::from(seen.verb(&LEASE).is_some());
-        if seen.verb(&LEASE).is_some() && denials >= 0 { Action::status(403, "Forbidden") } else { Action::Pass }
+        if seen.verb(&LEASE).is_some() && denials >= 0 {
+            Action::status(403, r#"cannot list resource "leases""#)
+        } else {
+            Action::Pass
+        }
     });
     scene.cluster.delete(&NODE, ["b"]);
     scene.watch.until("b is judged", || !rows(&scene.watch).is_empty());

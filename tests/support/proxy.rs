@@ -3,7 +3,7 @@
 use std::{
     future::pending,
     pin::Pin,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, Weak},
 };
 
 use anyhow::{Result, bail};
@@ -29,6 +29,8 @@ pub struct Seen {
     pub method: Method,
     pub uri: String,
     pub headers: HeaderMap,
+    /// Alive until it is answered or the client gives it up.
+    handling: Weak<()>,
 }
 
 impl Seen {
@@ -171,6 +173,10 @@ impl Proxy {
         self.shared.seen.lock().unwrap().clone()
     }
 
+    pub fn under_way(&self, verb: &str, resource: &Resource) -> usize {
+        self.seen().iter().filter(|seen| seen.is(verb, resource) && seen.handling.strong_count() > 0).count()
+    }
+
     pub fn count(&self, verb: &str, resource: &Resource) -> usize {
         self.shared.seen.lock().unwrap().iter().filter(|seen| seen.is(verb, resource)).count()
     }
@@ -193,7 +199,13 @@ async fn serve(stream: TcpStream, ssl: Ssl, shared: Arc<Shared>) -> Result<()> {
 async fn handle(request: Request<Incoming>, shared: Arc<Shared>) -> Result<Response<Body>> {
     let (mut head, body) = request.into_parts();
     let body = body.collect().await?.to_bytes();
-    let seen = Seen { method: head.method.clone(), uri: head.uri.to_string(), headers: head.headers.clone() };
+    let handling = Arc::new(());
+    let seen = Seen {
+        handling: Arc::downgrade(&handling),
+        method: head.method.clone(),
+        uri: head.uri.to_string(),
+        headers: head.headers.clone(),
+    };
     let silenced = shared.silenced.lock().unwrap().clone();
     shared.seen.lock().unwrap().push(seen.clone());
     let state = shared.clone();

@@ -11,13 +11,15 @@ use jiff::Timestamp;
 
 use crate::{
     cluster::{CATCH_UP, NodeEvent, Reading, Recheck, Sweep},
-    orphan::{Filter, Kind, Lease, Nodes, Object, Orphan, Outcome, Scan, View, samples},
+    orphan::{Filter, Kind, Lease, Node, Nodes, Object, Orphan, Outcome, Scan, View, samples},
     testing::secs,
     transport::{ApiError, Call, Cause},
     watch::protocol::{Action, Input},
 };
 
-const NAMES: [&str; 7] = ["n0", "n1", "n2", "n3", "n4", "n5", "n6"];
+const NAMES: [&str; 7] = ["n0", BY_HOSTNAME.0, "n2", "n3", "n4", "n5", "n6"];
+/// A Node, and the hostname that its objects are named for.
+const BY_HOSTNAME: (&str, &str) = ("i-7", "rack");
 /// Churn and faults end here.
 pub const STORMY_FOR: Duration = secs(240);
 const RENEW_EVERY: Duration = secs(10);
@@ -164,7 +166,7 @@ impl Model {
         if present {
             self.kubelets.remove(node);
             (0..2).for_each(|kind| self.write(kind, node));
-        } else if self.rng.u8(..4) == 0 && self.now >= self.down_until {
+        } else if self.rng.u8(..4) == 0 && node != BY_HOSTNAME.0 && self.now >= self.down_until {
             let until = self.now + self.up_to(secs(100));
             self.kubelets.insert(node, (until, self.now));
             self.renew(node, until);
@@ -180,8 +182,9 @@ impl Model {
 
     fn write(&mut self, kind: usize, node: &'static str) {
         self.serial += 1;
+        let name = if node == BY_HOSTNAME.0 { BY_HOSTNAME.1 } else { node };
         let keep = (self.rng.u8(..10) == 0).then(|| "true".into());
-        let object = Object { uid: self.serial.to_string().into(), keep, ..samples::object(&self.kinds[kind], node) };
+        let object = Object { uid: self.serial.to_string().into(), keep, ..samples::object(&self.kinds[kind], name) };
         self.objects.insert((kind, node), object);
     }
 
@@ -224,7 +227,7 @@ impl Model {
         stream.position = stream.position.max(length);
         self.arrivals_told.extend(untold.clone());
         let event = |change: &Change| {
-            let node = samples::node(change.node);
+            let node = as_listed(change.node);
             Input::Node(if change.present { NodeEvent::Added(node) } else { NodeEvent::Deleted(node) })
         };
         untold.map(|place| event(&self.history[place])).collect()
@@ -302,7 +305,8 @@ impl Model {
     fn sweep(&mut self) -> Vec<Input> {
         let judge = self.read(&self.kinds.clone());
         self.reply(|model| {
-            let (nodes, length) = (samples::nodes(model.present(model.now)), model.history.len());
+            let (nodes, length) =
+                (Nodes::from_complete_list(model.present(model.now).into_iter().map(as_listed)), model.history.len());
             let nodes_version = format!("{length}@{}", (model.now - model.start).as_nanos());
             let swept = model.call().map(|()| Sweep {
                 reading: judge(&nodes, &Filter::default()),
@@ -340,6 +344,15 @@ impl Model {
             vec![Input::Deleted(orphan, outcome)]
         });
     }
+}
+
+fn as_listed(node: &str) -> Node {
+    Node::new(node.into(), (node == BY_HOSTNAME.0).then_some(BY_HOSTNAME.1))
+}
+
+/// The Node that an object really belongs to.
+pub fn true_node(object: &Object) -> &str {
+    if &*object.name == BY_HOSTNAME.1 { BY_HOSTNAME.0 } else { &object.name }
 }
 
 fn error() -> ApiError {

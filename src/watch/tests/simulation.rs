@@ -8,7 +8,7 @@ use std::{
 
 use fastrand::Rng;
 
-use super::model::{Model, STORMY_FOR};
+use super::model::{Model, STORMY_FOR, true_node};
 use crate::{
     cluster::{NodeEvent, Reading, Sweep},
     orphan::{Filter, Guards, Leases, Object, Orphan, Scan, samples},
@@ -80,7 +80,7 @@ impl Run {
     }
 
     fn check_delete(&self, orphan: &Orphan) {
-        let (Run { model, settings, .. }, node) = (self, orphan.node());
+        let (Run { model, settings, .. }, node) = (self, true_node(orphan.object()));
         assert!(orphan.object().keep.is_none(), "{node} is protected");
         assert!(orphan.object().kind != model.kinds[2], "the rule of {node} matches no Node");
         let has_had_kubelet = |(until, _): &(Instant, Instant)| {
@@ -111,9 +111,12 @@ impl Run {
         };
         let left: Vec<&Object> = model.objects.values().filter(is_left).collect();
         for object in &left {
-            assert!(object.keep.is_some() || object.kind == model.kinds[2], "{} stays", object.name);
+            let is_claimed = model.is_present(true_node(object), model.now);
+            assert!(is_claimed || object.keep.is_some() || object.kind == model.kinds[2], "{} stays", object.name);
         }
-        assert_eq!(self.census, left.len(), "the count of what remains is off");
+        // What a live Node has under its hostname is counted only once a sweep has seen it.
+        let unclaimed = left.iter().filter(|object| !model.is_present(true_node(object), model.now)).count();
+        assert!((unclaimed..=left.len()).contains(&self.census), "the count of what remains is off");
 
         let busiest = |span: Duration| {
             let within =
@@ -123,7 +126,7 @@ impl Run {
         assert!(busiest(secs(1)) <= 25 && busiest(secs(60)) <= 120, "{} requests in a minute", busiest(secs(60)));
 
         // Each periodic sweep would queue the nodes of what is kept.
-        self.model.objects.retain(|(kind, _), object| object.keep.is_none() && *kind != 2);
+        self.model.objects.retain(|(kind, node), object| object.keep.is_none() && *kind != 2 && **node == *object.name);
         self.pass(secs(200));
         assert!(self.machine.is_at_rest(), "a node is still remembered");
         let before = self.model.requests.len();

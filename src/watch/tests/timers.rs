@@ -16,7 +16,7 @@ use crate::{
     output::{Format, Layout, Stream},
     testing::{FEATURES, Fault, LEASES, NODES, NRTS, Seen, Server, said, secs},
     transport::Patience,
-    watch::{Driver, Machine, Settings},
+    watch::{Job, Machine, Settings, run},
 };
 
 #[derive(Clone, Default)]
@@ -54,8 +54,13 @@ impl Watch {
         let machine = Machine::new(settings, Guards::new(&scope.rules, Default::default()), Instant::now().into_std());
         let out = Stream::new(stdout.clone(), Layout { format: Format::Json, headers: true });
         let deletion = Deletion { dry_run, concurrency: 16, start_within: None };
-        let driver = Driver::new(server.cluster(Patience::FailFast), scope, deletion, metrics.clone(), out);
-        let task = spawn_local(driver.run(machine));
+        let job = Job {
+            cluster: server.cluster(Patience::FailFast),
+            scope: scope.into(),
+            deletion,
+            metrics: metrics.clone(),
+        };
+        let task = spawn_local(run(machine, job, out));
         pass(1).await;
         Watch { stdout, metrics, task }
     }
@@ -376,13 +381,14 @@ async fn a_long_failing_batch_makes_way_for_other_news() {
 #[tokio::test(flavor = "local", start_paused = true)]
 async fn a_long_retry_after_is_announced_and_obeyed() {
     let server = Server::with(&["a", "b"], &["b"]);
-    let _watch = Watch::start(&server, grace(0)).await;
+    let watch = Watch::start(&server, grace(0)).await;
     server.on("delete", NRTS, Fault::Throttle(Some(300)));
     server.remove(NODES, "b");
     pass(1).await;
     server.heal();
     assert_eq!(said("waiting 300s").len(), 1);
     assert!(requests_in(&server, 298).await.is_empty());
+    assert_eq!(watch.metric("nrt_gc_ready"), 0);
     pass(10).await;
     assert!(server.names(NRTS).is_empty());
 }
@@ -415,4 +421,45 @@ async fn a_kind_that_is_installed_later_is_found_within_ten_seconds() {
     server.heal();
     pass(10).await;
     assert!(server.names(NRTS).is_empty());
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn the_second_look_waits_out_the_grace_of_a_node_that_the_object_may_belong_to() {
+    let owned = json!({ "metadata": { "ownerReferences": [{ "apiVersion": "v1", "kind": "Node", "name": "heir" }] } });
+    for (heir, object) in [("b.lab.test", json!({})), ("heir", owned)] {
+        let server = Server::with(&["a"], &["b"]);
+        let _watch = Watch::start(&server, grace(30)).await;
+        pass(40).await;
+        server.add(NODES, heir);
+        server.put(NRTS, "b", object);
+        pass(118).await;
+        server.remove(NODES, heir);
+        pass(29).await;
+        assert_eq!(server.names(NRTS), ["b"], "{heir}");
+        pass(3).await;
+        assert!(server.names(NRTS).is_empty(), "{heir}");
+    }
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn a_gateway_that_cuts_long_requests_breaks_no_grace() {
+    let server = Server::with(&["a"], &["b"]);
+    let _watch = Watch::start(&server, grace(30)).await;
+    for _ in 0..4 {
+        pass(8).await;
+        server.cut();
+    }
+    assert_eq!((server.names(NRTS).len(), server.count("list", NODES)), (0, 1));
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn an_object_is_judged_again_when_a_hostname_changes() {
+    let server = Server::with(&["a"], &["a", "rack"]);
+    let host = |name| json!({ "metadata": { "labels": { "kubernetes.io/hostname": name } } });
+    server.put(NODES, "i-7", host("rack"));
+    let watch = Watch::start(&server, grace(0)).await;
+    pass(600).await;
+    server.put(NODES, "i-7", host("shelf"));
+    pass(1).await;
+    assert_eq!(watch.rows(), ["rack Ambiguous -", "rack Orphaned Deleted"]);
 }
