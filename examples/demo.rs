@@ -58,7 +58,7 @@ fn main() -> ExitCode {
     show(&shell, "get noderesourcetopologies");
 
     if keep {
-        shell.kubectl("create -f orphans.json").exits(0);
+        shell.kubectl("nrt-gc restore orphans.json").exits(0);
         cluster.create(&NRT, [NRT.with("lab-rig", json!({ "annotations": { "nrt-gc/keep": "true" } }))]);
         cluster.create(&FEATURE, ["worker-1", "worker-7"].map(|node| feature(node, node)));
         cluster.create(&LEASE, [lease("worker-7", 7200, 40), lease("worker-8", 0, 3600)]);

@@ -2,18 +2,17 @@
 //!
 //! This is a library only so that one program can be built under several names.
 
-mod backup;
 mod cli;
 mod cluster;
 mod commands;
 mod connect;
 mod duration;
+mod files;
 mod metrics;
 mod orphan;
 mod output;
 mod stop;
 mod task;
-mod text_file;
 mod transport;
 mod watch;
 
@@ -59,6 +58,7 @@ fn run(cli: &Cli) -> Result<Exit> {
             Command::ListMissing(args) => commands::list_missing::run(args, &cli.connection).await,
             Command::ListOrphans(args) => commands::list_orphans::run(args, &cli.connection).await,
             Command::Prune(args) => commands::prune::run(args, &cli.connection).await,
+            Command::Restore(args) => commands::restore::run(args, &cli.connection).await,
             Command::Watch(args) => commands::watch::run(args, &cli.connection).await,
             Command::Completion { shell } => write_stdout(&completion::script(*shell)).map(|_| Exit::Done),
         }

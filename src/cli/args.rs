@@ -2,12 +2,18 @@
 
 use std::{net::IpAddr, path::PathBuf, time::Duration};
 
-use clap::{Args, ValueHint};
+use clap::{ArgAction, Args, ValueHint};
 
-use super::selection::{Objects, Output, Selection, not_blank};
+use super::{
+    contexts::{Contexts, NoContexts},
+    selection::{Objects, Output, Selection},
+    values::{self, concurrency, node_name, not_blank},
+};
 use crate::{
     cluster::{Deletion, DryRun},
     duration,
+    orphan::Status,
+    output::Column,
 };
 
 /// Show every per-node kind in the cluster, and what to run next; changes nothing
@@ -19,6 +25,9 @@ Examples:
 pub struct Discover {
     #[command(flatten)]
     pub output: Output,
+
+    #[command(flatten)]
+    pub contexts: Contexts,
 }
 
 /// Show each live Node that has no object of a kind; changes nothing
@@ -49,6 +58,9 @@ pub struct ListMissing {
 
     #[command(flatten)]
     pub output: Output,
+
+    #[command(flatten)]
+    pub contexts: Contexts,
 }
 
 /// Show each object that has no Node, and why; changes nothing
@@ -68,15 +80,26 @@ pub struct ListOrphans {
     #[arg(value_name = "NODE", value_parser = node_name)]
     pub nodes: Vec<String>,
 
-    /// Exit with 3 if any object is Orphaned
+    /// Exit with 3 if any object is Orphaned; the same as --fail-on Orphaned
     #[arg(long)]
     pub exit_code: bool,
+
+    /// Exit with 3 if any object has one of these statuses, separated by commas
+    #[arg(long, value_name = "STATUS", value_delimiter = ',', ignore_case = true, value_parser = values::status())]
+    pub fail_on: Vec<Status>,
+
+    /// Sort the rows by this column
+    #[arg(long, value_name = "COLUMN", ignore_case = true)]
+    pub sort_by: Option<Column>,
 
     #[command(flatten)]
     pub selection: Selection,
 
     #[command(flatten)]
     pub output: Output,
+
+    #[command(flatten)]
+    pub contexts: Contexts,
 }
 
 /// Delete the orphaned objects, after showing them and asking
@@ -86,8 +109,9 @@ Examples:
   # See what would go, checked by the server
   kubectl nrt-gc prune --dry-run=server
 
-  # Delete with a way back: kubectl create -f orphans.json
-  kubectl nrt-gc prune --backup orphans.json
+  # Write a plan for review, and later delete no more than that, with a way back
+  kubectl nrt-gc prune --dry-run -o json > plan.json
+  kubectl nrt-gc prune -f plan.json --backup orphans.json
 
   # In a script: no prompt, and nothing at all if over 100 would go
   kubectl nrt-gc prune --yes --max-deletes 100")]
@@ -96,14 +120,22 @@ pub struct Prune {
     #[arg(value_name = "NODE", value_parser = node_name)]
     pub nodes: Vec<String>,
 
+    /// Delete at most what this reviewed JSON or YAML report shows as Orphaned; - is stdin
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, action = ArgAction::Append, conflicts_with_all = ["nodes", "kinds", "rules", "selector", "namespace", "older_than"])]
+    pub filename: Vec<PathBuf>,
+
     #[command(flatten)]
     pub deleting: Deleting,
+
+    /// Sort the rows by this column
+    #[arg(long, value_name = "COLUMN", ignore_case = true)]
+    pub sort_by: Option<Column>,
 
     /// If more than N objects would go, delete none and exit with 1
     #[arg(long, value_name = "N")]
     pub max_deletes: Option<usize>,
 
-    /// First save the objects to this new file, which `kubectl create -f` restores
+    /// First save the objects to this new file, which `restore` puts back
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub backup: Option<PathBuf>,
 
@@ -112,6 +144,42 @@ pub struct Prune {
 
     #[command(flatten)]
     pub output: Output,
+
+    #[command(flatten)]
+    pub contexts: NoContexts,
+}
+
+/// Put back what `prune --backup` saved, status included; never overwrites
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  # Everything in the backup
+  kubectl nrt-gc restore orphans.json
+
+  # One node's objects, marked so that a running watch leaves them alone
+  kubectl nrt-gc restore orphans.json worker-7 --keep")]
+pub struct Restore {
+    /// The backup; - is stdin
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+
+    /// Only the objects of these nodes
+    #[arg(value_name = "NODE", value_parser = node_name)]
+    pub nodes: Vec<String>,
+
+    /// Say what would be restored, and write nothing
+    #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_value = "none", default_missing_value = "client")]
+    pub dry_run: DryRun,
+
+    /// Add the annotation nrt-gc/keep, so that prune and watch leave the objects alone
+    #[arg(long)]
+    pub keep: bool,
+
+    #[command(flatten)]
+    pub output: Output,
+
+    #[command(flatten)]
+    pub contexts: NoContexts,
 }
 
 /// Follow Node deletions and collect what they leave; only reports until given --yes
@@ -135,6 +203,10 @@ pub struct Watch {
     #[arg(long, value_name = "DURATION", default_value = "1h", value_parser = duration::parse, allow_hyphen_values = true)]
     pub gc_interval: Duration,
 
+    /// Delete at most N objects in any hour; the rest wait
+    #[arg(long, value_name = "N")]
+    pub max_deletes: Option<usize>,
+
     /// Serve /healthz, /readyz and /metrics on this port; 0 picks a free one
     #[arg(long)]
     pub port: Option<u16>,
@@ -148,6 +220,9 @@ pub struct Watch {
 
     #[command(flatten)]
     pub output: Output,
+
+    #[command(flatten)]
+    pub contexts: NoContexts,
 }
 
 #[derive(Args)]
@@ -164,6 +239,10 @@ pub struct Deleting {
     #[arg(long, value_name = "N", default_value = "16", value_parser = concurrency)]
     pub concurrency: usize,
 
+    /// Record a Kubernetes Event for each delete
+    #[arg(long)]
+    pub events: bool,
+
     /// Lift every guard: go on even if no Node is visible, or a --rule matches no live Node, contradicts a built-in kind or names a guarded one
     #[arg(long)]
     pub allow_all: bool,
@@ -172,17 +251,5 @@ pub struct Deleting {
 impl Deleting {
     pub fn deletion(&self) -> Deletion {
         Deletion { dry_run: self.dry_run, concurrency: self.concurrency, start_within: None }
-    }
-}
-
-fn concurrency(text: &str) -> Result<usize, &'static str> {
-    text.parse().ok().filter(|number| (1..=256).contains(number)).ok_or("give a number from 1 to 256")
-}
-
-/// Also takes `node/NAME`, as `kubectl get nodes -o name` prints it.
-fn node_name(text: &str) -> Result<String, &'static str> {
-    match text.strip_prefix("node/").or(text.strip_prefix("nodes/")).unwrap_or(text) {
-        name if name.contains('/') => Err("give the name of a node, not of a resource"),
-        name => not_blank(name),
     }
 }

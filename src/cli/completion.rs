@@ -6,7 +6,7 @@ use clap::{Arg, CommandFactory, ValueHint};
 use clap_complete::{ArgValueCandidates, CompletionCandidate, aot, engine};
 
 use super::{
-    normalize::normalize,
+    normalize::{normalize, spellings},
     root::{Cli, NAME, Shell},
 };
 use crate::connect::{Kubeconfig, Section};
@@ -41,10 +41,10 @@ pub fn answer(mut args: Vec<OsString>) -> String {
     let flag = joined.map(OsString::from).or(args.last().cloned()).unwrap_or_default();
 
     let mut cli = with_kubeconfig_names(Cli::command(), &args);
-    let is_file = |arg: &Arg| {
-        arg.get_value_hint() == ValueHint::FilePath && arg.get_long().is_some_and(|long| flag == *format!("--{long}"))
-    };
-    if cli.get_subcommands().chain([&cli]).flat_map(|command| command.get_arguments()).any(is_file) {
+    let is_file =
+        |arg: &Arg| arg.get_value_hint() == ValueHint::FilePath && spellings(arg).any(|spelling| flag == *spelling);
+    let is_backup = flag == "restore" && !partial.starts_with('-');
+    if is_backup || cli.get_subcommands().chain([&cli]).flat_map(|command| command.get_arguments()).any(is_file) {
         return OFFER_FILES.into();
     }
 
@@ -68,10 +68,13 @@ fn with_kubeconfig_names(cli: clap::Command, args: &[OsString]) -> clap::Command
     let spaced = args.array_windows().filter(|[flag, _]| flag == "--kubeconfig").map(|[_, file]| file.clone());
     // A broken kubeconfig offers no names; the command itself will say what is wrong.
     let config = Kubeconfig::load(joined.chain(spaced).next_back().as_deref()).unwrap_or_default();
-    Section::ALL.into_iter().fold(cli, |cli, section| {
+    let offering = |section: Section| {
         let names: Vec<String> = config.names(section).map(Into::into).collect();
-        let candidates =
-            ArgValueCandidates::new(move || names.iter().map(CompletionCandidate::new).collect::<Vec<_>>());
-        cli.mut_arg(section.key(), |arg| arg.add(candidates))
+        ArgValueCandidates::new(move || names.iter().map(CompletionCandidate::new).collect::<Vec<_>>())
+    };
+    let cli =
+        Section::ALL.into_iter().fold(cli, |cli, section| cli.mut_arg(section.key(), |arg| arg.add(offering(section))));
+    cli.mut_subcommands(|command| {
+        command.mut_args(|arg| if arg.get_id() == "contexts" { arg.add(offering(Section::Context)) } else { arg })
     })
 }

@@ -2,13 +2,16 @@
 
 mod args;
 pub mod completion;
+mod contexts;
 mod kinds;
 mod normalize;
 mod parse;
 mod root;
 mod selection;
+mod values;
 
-pub use args::{Discover, ListMissing, ListOrphans, Prune, Watch};
+pub use args::{Discover, ListMissing, ListOrphans, Prune, Restore, Watch};
+pub use contexts::Contexts;
 pub use kinds::rules_for;
 pub use parse::parse;
 pub use root::{Cli, Command};

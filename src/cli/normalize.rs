@@ -58,7 +58,7 @@ pub fn normalize(args: Vec<OsString>) -> Vec<OsString> {
     front
 }
 
-fn spellings(flag: &Arg) -> impl Iterator<Item = String> {
+pub(super) fn spellings(flag: &Arg) -> impl Iterator<Item = String> {
     let long = flag.get_long().into_iter().chain(flag.get_all_aliases().into_iter().flatten());
     long.map(|name| format!("--{name}")).chain(flag.get_short().map(|letter| format!("-{letter}")))
 }

@@ -13,12 +13,21 @@ pub fn parse(args: Vec<OsString>) -> Result<Cli, clap::Error> {
     let args = normalize(args);
     let mut command = Cli::command().mut_subcommands(|subcommand| subcommand.display_name(NAME));
     let cli = Cli::from_arg_matches(&command.try_get_matches_from_mut(args)?)?;
+    let flags = &cli.connection;
     let validated = match &cli.command {
-        Command::ListOrphans(args) => args.selection.validate(),
-        Command::ListMissing(args) => args.objects.validate(),
-        Command::Prune(args) => args.selection.validate(),
-        Command::Watch(args) => args.selection.validate(),
-        Command::Discover(_) | Command::Completion { .. } => Ok(()),
+        Command::Discover(args) => args.contexts.validate(flags, args.output.layout()),
+        Command::ListOrphans(args) => {
+            args.selection.validate().and(args.contexts.validate(flags, args.output.layout()))
+        }
+        Command::ListMissing(args) => args.objects.validate().and(args.contexts.validate(flags, args.output.layout())),
+        Command::Prune(args) => match args.filename.len() {
+            0 => args.selection.validate().and(args.contexts.validate()),
+            1 => args.contexts.validate(),
+            _ => Err("-f takes one plan; apply several one after another".into()),
+        },
+        Command::Restore(args) => args.contexts.validate(),
+        Command::Watch(args) => args.selection.validate().and(args.contexts.validate()),
+        Command::Completion { .. } => Ok(()),
     };
     validated.map_err(|why| command.error(ErrorKind::ArgumentConflict, why))?;
     Ok(cli)

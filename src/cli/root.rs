@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use super::args::{Discover, ListMissing, ListOrphans, Prune, Watch};
+use super::args::{Discover, ListMissing, ListOrphans, Prune, Restore, Watch};
 use crate::connect;
 
 pub const NAME: &str = "kubectl-nrt-gc";
@@ -48,6 +48,7 @@ pub enum Command {
     ListOrphans(ListOrphans),
     ListMissing(ListMissing),
     Prune(Prune),
+    Restore(Restore),
     Watch(Watch),
     /// Print the completion script for the kubectl-nrt-gc command
     #[command(after_help = "\

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::kinds::KindsParser;
+use super::{
+    kinds::KindsParser,
+    values::{FormatParser, not_blank},
+};
 use crate::{
     cluster::Scope,
     duration,
@@ -68,7 +71,7 @@ pub struct Selection {
 #[command(next_help_heading = "Output")]
 pub struct Output {
     /// The output format
-    #[arg(short, long, value_name = "FORMAT", default_value = "table", ignore_case = true)]
+    #[arg(short, long, value_name = "FORMAT", default_value = "table", value_parser = FormatParser, ignore_case = true)]
     output: Format,
 
     /// Print tables without their header line
@@ -83,7 +86,7 @@ impl Objects {
             selector: self.selector.clone(),
             namespace: self.namespace.clone().filter(|_| !self.all_namespaces),
             filter: Filter { nodes: nodes.iter().map(|node| node.as_str().into()).collect(), older_than },
-            ignore_heartbeat: false,
+            ..Scope::default()
         }
     }
 
@@ -132,12 +135,16 @@ impl Selection {
         self.objects.is_default() && !narrowed && !self.ignore_heartbeat
     }
 
-    pub(super) fn validate(&self) -> Result<(), String> {
+    fn check_trust(&self) -> Result<(), String> {
         let has_rule = |resource: &&String| self.objects.rules.iter().any(|rule| rule.to_string() == **resource);
-        match self.trust_rule.iter().find(|resource| !has_rule(resource)) {
-            Some(resource) => Err(format!("--trust-rule {resource} names no --rule; give the PLURAL.GROUP of one")),
-            None => self.objects.validate(),
-        }
+        let stray = self.trust_rule.iter().find(|resource| !has_rule(resource));
+        stray.map_or(Ok(()), |resource| {
+            Err(format!("--trust-rule {resource} names no --rule; give the PLURAL.GROUP of one"))
+        })
+    }
+
+    pub(super) fn validate(&self) -> Result<(), String> {
+        self.check_trust().and(self.objects.validate())
     }
 }
 
@@ -145,9 +152,4 @@ impl Output {
     pub fn layout(&self) -> Layout {
         Layout { format: self.output, headers: !self.no_headers }
     }
-}
-
-/// A filter that is left empty by mistake would select everything.
-pub(super) fn not_blank(text: &str) -> Result<String, &'static str> {
-    if text.trim().is_empty() { Err("it cannot be empty; is a shell variable unset?") } else { Ok(text.into()) }
 }

@@ -4,7 +4,10 @@ use std::fmt;
 
 use kube::{
     Resource,
-    api::{ApiResource, DeleteParams, DynamicObject, GetParams, GroupVersionKind, ListParams, WatchParams},
+    api::{
+        ApiResource, DeleteParams, DynamicObject, GetParams, GroupVersionKind, ListParams, Patch, PatchParams,
+        PostParams, WatchParams,
+    },
     core::Request,
 };
 
@@ -59,6 +62,11 @@ pub const NODE_LEASES: Collection<'static> =
     Collection { group: "coordination.k8s.io", version: "v1", plural: "leases", namespace: Some(NODE_LEASE_NAMESPACE) };
 
 impl<'a> Collection<'a> {
+    pub fn new(api_version: &'a str, plural: &'a str, namespace: Option<&'a str>) -> Self {
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        Collection { group, version, plural, namespace }
+    }
+
     pub fn of(kind: &'a Kind, namespace: Option<&'a str>) -> Self {
         Collection { group: &kind.rule.group, version: &kind.version, plural: &kind.rule.plural, namespace }
     }
@@ -85,6 +93,24 @@ impl<'a> Collection<'a> {
     pub fn delete(self, name: &str, params: &DeleteParams) -> Call {
         Call::new(Verb::Delete, self.to_string(), self.request().delete(name, params))
             .accepting(Shape::Whole.accept_one())
+    }
+
+    pub fn create(self, object: Vec<u8>, dry_run: bool) -> Call {
+        let request = self.request().create(&PostParams { dry_run, field_manager: None }, object);
+        Call::new(Verb::Create, self.to_string(), request).accepting(Shape::Whole.accept_one())
+    }
+
+    pub fn replace_status(self, name: &str, object: Vec<u8>) -> Call {
+        let request = self.request().replace_subresource("status", name, &PostParams::default(), object);
+        Call::new(Verb::Update, format!("{self}/status"), request).accepting(Shape::Whole.accept_one())
+    }
+
+    pub fn merge(self, name: &str, patch: &serde_json::Value) -> Call {
+        Call::new(
+            Verb::Patch,
+            self.to_string(),
+            self.request().patch(name, &PatchParams::default(), &Patch::Merge(patch)),
+        )
     }
 
     fn request(self) -> Request {

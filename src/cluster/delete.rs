@@ -87,11 +87,12 @@ impl<'a> Delete<'a> {
         }
 
         let strained = matches!(&result, Some(Err(error)) if error.is_strain());
-        let failed = |verb: Verb, cause: String| Outcome::Failed { operation: verb.name(), cause };
+        let may_have_happened = self.unanswered.load(Relaxed) > 0;
+        let failed = |verb: Verb, cause: String| Outcome::Failed { operation: verb.name(), cause, may_have_happened };
         let unsure = |verb: Verb, why: &str| {
             failed(verb, format!("{why}; a DELETE got no clear answer, so check whether the object still exists"))
         };
-        let outcome = match (result.and_then(Result::transpose), self.unanswered.load(Relaxed) > 0) {
+        let outcome = match (result.and_then(Result::transpose), may_have_happened) {
             (None, false) => return None,
             (None, true) => unsure(Verb::Delete, "interrupted"),
             (Some(Ok(Outcome::NodeReturned)), true) => unsure(Verb::Delete, "its Node exists again"),
@@ -142,7 +143,7 @@ impl<'a> Delete<'a> {
         let for_real = u32::from(self.dry_run == DryRun::None);
         self.unanswered.fetch_add(for_real, Relaxed);
         let reply = attempt.fetch_if::<Reply>(&self.call, may_send).await;
-        if reply.as_ref().err().is_none_or(was_turned_away) {
+        if reply.as_ref().err().is_none_or(ApiError::was_turned_away) {
             self.unanswered.fetch_sub(for_real, Relaxed);
         }
         Ok(Some(match reply {
@@ -170,10 +171,4 @@ struct Reply {
 struct Remains {
     #[serde(default)]
     finalizers: Vec<String>,
-}
-
-/// After any other error the delete may still have happened.
-fn was_turned_away(error: &ApiError) -> bool {
-    error.code().is_some_and(|code| code.is_client_error())
-        || matches!(error.cause, Cause::Login(_) | Cause::BadRequest(_))
 }

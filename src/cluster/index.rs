@@ -38,8 +38,8 @@ struct ResourceList {
 pub struct Resource {
     #[serde(rename = "name")]
     pub plural: String,
-    kind: String,
-    namespaced: bool,
+    pub kind: String,
+    pub namespaced: bool,
     verbs: Option<Vec<String>>,
     #[serde(skip)]
     version: String,
@@ -87,6 +87,12 @@ impl Group {
         }
         served
     }
+}
+
+/// Subresources too, as `PLURAL/status`.
+pub async fn resources_of(cluster: &Cluster, api_version: &str) -> Result<Vec<Resource>, ApiError> {
+    let list: ResourceList = cluster.transport.fetch(&Call::discover(&format!("/apis/{api_version}"))).await?;
+    Ok(list.resources.unwrap_or_default())
 }
 
 impl Served {

@@ -27,6 +27,8 @@ pub struct Scope {
     pub namespace: Option<String>,
     pub filter: Filter,
     pub ignore_heartbeat: bool,
+    /// Whether it follows from a plan, and not from flags.
+    pub is_planned: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +50,7 @@ impl Scope {
             anyhow::bail!("the server has no resource {rule}; `kubectl api-resources -o name` lists those for --rule");
         }
         let unscoped: Vec<&str> = served.filter(|kind| !kind.namespaced).map(|kind| &*kind.name).collect();
-        if self.namespace.is_some() && !unscoped.is_empty() {
+        if self.namespace.is_some() && !self.is_planned && !unscoped.is_empty() {
             log::warn!("--namespace does not narrow what is cluster-scoped: {}", unscoped.join(", "));
         }
         Ok(())

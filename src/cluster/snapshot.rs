@@ -1,4 +1,4 @@
-//! Reads an orphan in full, for the backup.
+//! Reads one object again: in full for the backup, or just its uid.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +9,7 @@ use super::{
     collection::{Collection, Shape},
     handle::Cluster,
     list::get,
+    wire::Item,
 };
 use crate::{
     orphan::{Object, Outcome},
@@ -31,4 +32,10 @@ pub async fn snapshot(cluster: &Cluster, object: &Object) -> Result<Snapshot, Ap
         now.uid.as_deref() == Some(&object.uid) && now.resource_version.as_deref() == Some(&object.resource_version)
     });
     Ok(if same { Snapshot::AsScanned(fields) } else { Snapshot::Overtaken(Outcome::Changed) })
+}
+
+/// That of whatever has the object's name now.
+pub async fn current_uid(cluster: &Cluster, object: &Object) -> Result<Option<Box<str>>, ApiError> {
+    let item: Option<Item> = get(cluster, Collection::holding(object), &object.name, Shape::Metadata).await?;
+    Ok(item.map(|item| item.into_object(&object.kind).uid))
 }

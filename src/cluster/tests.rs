@@ -172,6 +172,28 @@ async fn no_more_deletes_are_started_when_the_server_goes_away() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn events_that_fail_cost_no_time_and_one_warning() {
+    for fault in [Fault::Stall, Fault::Status(403), Fault::Status(500), Fault::Throttle(Some(300))] {
+        let server = with_orphans(NRTS, 100);
+        server.on("create", "events", fault.clone());
+        let (cluster, scope) =
+            (server.cluster(Patience::Retry), Scope { rules: vec![rule("nrt")], ..Scope::default() });
+        let (scan, events) =
+            (sweep(&cluster, &scope, Hostnames::All).await.unwrap().reading.scan, Events::start(&cluster));
+        let orphans = scan.findings().iter().filter_map(|finding| Guards::new(&[], Default::default()).permit(finding));
+        let how = Deletion { dry_run: DryRun::None, concurrency: 1, start_within: None };
+        let (started, mut deletes) = (Instant::now(), delete_all(cluster, orphans.collect(), how, Stop::default()));
+        while let Some((orphan, outcome)) = deletes.next().await {
+            events.record(orphan.finding(), &outcome);
+        }
+        assert_eq!((server.names(NRTS).len(), started.elapsed()), (1, Duration::ZERO), "{fault:?}");
+        events.finish().await;
+        assert!(started.elapsed() <= secs(3) && server.count("create", "events") > 0, "{fault:?}");
+        assert_eq!((said("").len(), said("Events are being lost").len()), (1, 1), "{fault:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn no_delete_is_sent_after_a_stop() {
     let (server, stop) = (with_orphans(NRTS, 40), Stop::default());
     server.on("get", NODES, Fault::Late(Duration::from_millis(500)));

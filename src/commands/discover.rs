@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::{
     exit::Exit,
-    setup::{connect, note_failures},
+    fleet::Fleet,
+    setup::{coverage, note_failures},
 };
 use crate::{
     cli::Discover,
@@ -16,19 +17,27 @@ use crate::{
 };
 
 pub async fn run(args: &Discover, flags: &Flags) -> Result<Exit> {
-    let cluster = connect(flags, None).await?;
-    let bar = progress::bar("Reading kinds", 0);
-    let Inventory { kinds, examined, failures } =
-        cluster::inventory(&cluster, |done, of| progress::set(&bar, done, of)).await?;
-    drop(bar);
-    note_failures(failures.iter());
+    let fleet = Fleet::visit(flags, &args.contexts, None, async |cluster| {
+        let bar = progress::bar("Reading kinds", 0);
+        let inventory = cluster::inventory(&cluster, |done, of| progress::set(&bar, done, of)).await?;
+        note_failures(inventory.failures.iter());
+        let coverage = coverage(&cluster, inventory.examined, inventory.failures.is_empty());
+        Ok((inventory, coverage))
+    })
+    .await?;
 
-    let summary = Summary { examined, complete: failures.is_empty() };
-    print_records(&kinds.iter().map(Item::from).collect::<Vec<_>>(), &summary, args.output.layout())?;
-    let caveat = if summary.complete { "" } else { "The search is incomplete. " };
-    log::info!("{caveat}{} among {}", count(kinds.len(), "per-node kind"), count(examined, "resource"));
-    advise(&kinds, flags);
-    Ok(Exit::after_listing(summary.complete, false))
+    let items = fleet
+        .visits
+        .iter()
+        .flat_map(|visit| visit.found.kinds.iter().map(|tally| (visit.context(), Item::from(tally))));
+    print_records(items, &fleet.coverage, args.output.layout())?;
+    fleet.sum_up(|visit| {
+        let Inventory { kinds, examined, failures } = &visit.found;
+        let caveat = if failures.is_empty() { "" } else { "The search is incomplete. " };
+        log::info!("{caveat}{} among {}", count(kinds.len(), "per-node kind"), count(*examined, "resource"));
+        advise(kinds, &visit.flags);
+    });
+    Ok(Exit::after_listing(fleet.coverage.complete, false))
 }
 
 fn advise(kinds: &[Tally], flags: &Flags) {
@@ -54,12 +63,6 @@ fn advise(kinds: &[Tally], flags: &Flags) {
         }
         log::info!("  kubectl nrt-gc list-orphans --rule {}{target}", tally.rule.spelling());
     }
-}
-
-#[derive(Serialize)]
-struct Summary {
-    examined: usize,
-    complete: bool,
 }
 
 #[derive(Serialize)]
@@ -96,7 +99,7 @@ impl Record for Item {
         vec![resource.clone(), node_from.clone(), objects.to_string(), without_node.to_string(), policy.to_string()]
     }
 
-    fn name(&self) -> String {
-        self.resource.clone()
+    fn name(&self) -> Option<String> {
+        Some(self.resource.clone())
     }
 }

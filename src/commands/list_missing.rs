@@ -8,46 +8,52 @@ use serde::Serialize;
 
 use super::{
     exit::Exit,
-    setup::{connect, note_absent, note_failures},
+    fleet::Fleet,
+    setup::{coverage, note_absent, note_failures},
 };
 use crate::{
     cli::ListMissing,
     cluster::{self, Gap, Gaps},
     connect::Flags,
     duration,
-    output::{Record, count, print_records, progress},
+    output::{Record, count, print_records},
 };
 
 pub async fn run(args: &ListMissing, flags: &Flags) -> Result<Exit> {
-    let (cluster, scope) =
-        (connect(flags, args.objects.chunk_size).await?, args.objects.scope(&args.nodes, args.older_than));
-    let finding = cluster::find_gaps(&cluster, &scope, args.node_selector.clone());
-    let Gaps { gaps, nodes, discovery } = progress::scanning(finding, || cluster.listed()).await?;
-    scope.check(discovery.served.iter(), &discovery.absent)?;
-    note_absent(&discovery.absent);
-    note_failures(discovery.failures.iter().map(|(_, error)| error));
+    let scope = args.objects.scope(&args.nodes, args.older_than);
+    let fleet = Fleet::visit(flags, &args.contexts, args.objects.chunk_size, async |cluster| {
+        let found = cluster::find_gaps(&cluster, &scope, args.node_selector.clone()).await?;
+        let Gaps { nodes, discovery, .. } = &found;
+        scope.check(discovery.served.iter(), &discovery.absent)?;
+        note_absent(&discovery.absent);
+        note_failures(discovery.failures.iter().map(|(_, error)| error));
+        let coverage = coverage(&cluster, nodes.len(), discovery.failures.is_empty());
+        Ok((found, coverage))
+    })
+    .await?;
+
+    let now = fleet.coverage.time;
+    let items =
+        fleet.visits.iter().flat_map(|visit| visit.found.gaps.iter().map(|gap| (visit.context(), Item::new(gap, now))));
+    print_records(items, &fleet.coverage, args.output.layout())?;
+    fleet.sum_up(|visit| sum_up(args, &visit.found));
+    Ok(Exit::after_listing(
+        fleet.coverage.complete,
+        args.exit_code && fleet.visits.iter().any(|visit| !visit.found.gaps.is_empty()),
+    ))
+}
+
+fn sum_up(args: &ListMissing, Gaps { gaps, nodes, discovery }: &Gaps) {
     for node in args.nodes.iter().filter(|node| !nodes.iter().any(|selected| **selected == ***node)) {
         log::info!("No selected Node is called {node}");
     }
-
-    let summary = Summary { examined: nodes.len(), complete: discovery.failures.is_empty() };
-    let items: Vec<Item> = gaps.iter().map(|gap| Item::new(gap, cluster.transport.now())).collect();
-    print_records(&items, &summary, args.output.layout())?;
-
     let lacking = gaps.iter().map(|gap| &gap.node).collect::<HashSet<_>>().len();
-    let caveat = if summary.complete { "" } else { "The scan is incomplete. " };
+    let caveat = if discovery.failures.is_empty() { "" } else { "The scan is incomplete. " };
     let (nodes, kinds) = (count(nodes.len(), "Node"), count(discovery.served.len(), "kind"));
     log::info!(
         "{caveat}Checked {nodes} for {kinds}: {lacking} {} an object",
         if lacking == 1 { "lacks" } else { "lack" }
     );
-    Ok(Exit::after_listing(summary.complete, args.exit_code && lacking > 0))
-}
-
-#[derive(Serialize)]
-struct Summary {
-    examined: usize,
-    complete: bool,
 }
 
 #[derive(Serialize)]
@@ -74,7 +80,7 @@ impl Record for Item {
         vec![self.node.to_string(), self.kind.clone(), self.node_age.clone()]
     }
 
-    fn name(&self) -> String {
-        format!("node/{}", self.node)
+    fn name(&self) -> Option<String> {
+        Some(format!("node/{}", self.node))
     }
 }

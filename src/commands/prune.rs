@@ -1,16 +1,24 @@
 //! `prune`: shows the orphans, asks once, deletes them, and gives an account of each.
 
-use std::{collections::HashMap, io, path::Path, time::Duration};
+use std::{io, path::Path, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use futures::{StreamExt, stream};
 
-use super::{exit::Exit, survey::Survey};
+use super::{
+    agenda::{Agenda, Outcomes},
+    exit::Exit,
+    setup::connect,
+    survey::Survey,
+};
 use crate::{
-    backup::{self, Backup},
     cli::Prune,
-    cluster::{self, Cluster, DryRun, Hostnames, Snapshot},
+    cluster::{self, Cluster, DryRun, Events, Hostnames, Scope, Snapshot},
     connect::Flags,
+    files::{
+        backup::{self, Backup},
+        plan::Plan,
+    },
     orphan::{Orphan, Outcome, Status},
     output::{Report, count, progress, prompt},
     stop::Stop,
@@ -19,44 +27,67 @@ use crate::{
 /// How long deletes in flight may take to answer after Ctrl-C.
 const DRAIN: Duration = Duration::from_secs(3);
 
-/// By uid.
-type Outcomes = HashMap<Box<str>, Outcome>;
-
 pub async fn run(args: &Prune, flags: &Flags) -> Result<Exit> {
     if must_ask(args) && !prompt::is_possible() {
         log::error!("there is no terminal to ask on; pass --yes to delete, or --dry-run to see what would go");
         return Ok(Exit::Usage);
     }
+    let read_plan = |path: &Path| {
+        Plan::read(path)
+            .with_context(|| format!("nothing was deleted, because the plan {} cannot be used", path.display()))
+    };
+    let plan = args.filename.first().map(|path| read_plan(path)).transpose()?;
     if let Some(path) = &args.backup {
         backup::check(path).with_context(|| backup_failed(path))?;
     }
     // The account is worth waiting for, however slowly it is read.
     let stop = Stop::on_signal(DRAIN, Duration::MAX, Exit::Interrupted as u8)?;
-    let (scope, overrides) = (args.selection.scope(&args.nodes), args.selection.overrides(args.deleting.allow_all));
-    let Some(survey) = stop.cancels(Survey::take(flags, args.selection.objects.chunk_size, &scope, overrides)).await
-    else {
+    let Some((survey, mut agenda)) = stop.cancels(scan(args, flags, plan.as_ref())).await.transpose()? else {
         log::info!("Interrupted during the scan; nothing was deleted");
         return Ok(Exit::Interrupted);
     };
-    let survey = survey?;
 
-    let mut outcomes = Outcomes::new();
-    let ending = prune(args, &survey, &stop, &mut outcomes).await;
+    let events =
+        (args.deleting.events && args.deleting.dry_run == DryRun::None).then(|| Events::start(&survey.cluster));
+    let settled_before = agenda.outcomes.len();
+    let ending = prune(args, flags, &survey, &mut agenda, events.as_ref(), &stop).await;
 
-    let account = Report { pruned: true, ..survey.report(|finding| outcomes.get(&finding.object.uid)) };
-    let layout = args.output.layout();
+    let (account, layout) = (report(args, &survey, &agenda, true), args.output.layout());
     // Where the prompt's table is all there is to say, it is not printed again.
-    let shown = must_ask(args) && outcomes.is_empty() && matches!(ending, Ok(Ending::Declined | Ending::Interrupted));
+    let shown = must_ask(args)
+        && agenda.outcomes.len() == settled_before
+        && matches!(ending, Ok(Ending::Declined | Ending::Interrupted));
     let printed = if shown && layout.is_table() { Ok(()) } else { account.print(layout) };
     survey.note_reviews();
-    log::info!("{}", summary(args, &survey, &account, ending.as_ref().ok()));
+    let tally =
+        plan.map_or_else(|| survey.tally(), |plan| format!("The plan has {}", count(plan.items.len(), "object")));
+    log::info!("{}", summary(args, &tally, &account, ending.as_ref().ok()));
+    if let Some(events) = events {
+        stop.until_overdue(events.finish()).await;
+    }
     printed?;
 
     Ok(match ending? {
         Ending::Interrupted => Exit::Interrupted,
-        _ if !survey.is_complete() || outcomes.values().any(Outcome::is_failure) => Exit::Failed,
+        _ if !survey.is_complete() || agenda.outcomes.values().any(Outcome::is_failure) => Exit::Failed,
         _ => Exit::Done,
     })
+}
+
+async fn scan(args: &Prune, flags: &Flags, plan: Option<&Plan>) -> Result<(Survey, Agenda)> {
+    let scope = args.selection.scope(&args.nodes);
+    let scope = match plan {
+        Some(plan) => Scope { rules: plan.rules(), namespace: plan.only_namespace(), is_planned: true, ..scope },
+        None => scope,
+    };
+    let cluster = connect(flags, args.selection.objects.chunk_size).await?;
+    let taking = Survey::take(cluster.clone(), &scope, args.selection.overrides(args.deleting.allow_all));
+    let survey = progress::scanning(taking, || cluster.listed()).await?;
+    let agenda = match plan {
+        Some(plan) => Agenda::planned(&survey, plan).await,
+        None => Agenda::whole(&survey),
+    };
+    Ok((survey, agenda))
 }
 
 #[derive(PartialEq, Eq)]
@@ -67,42 +98,55 @@ enum Ending {
 }
 
 /// An error means that nothing was deleted.
-async fn prune(args: &Prune, survey: &Survey, stop: &Stop, outcomes: &mut Outcomes) -> Result<Ending> {
-    let mut orphans = past_the_guards(args, survey)?;
-    if orphans.is_empty() {
+async fn prune(
+    args: &Prune,
+    flags: &Flags,
+    survey: &Survey,
+    agenda: &mut Agenda,
+    events: Option<&Events>,
+    stop: &Stop,
+) -> Result<Ending> {
+    check_guards(args, survey, agenda)?;
+    if agenda.orphans.is_empty() {
         return Ok(Ending::Finished);
     }
     let (cluster, deletion) = (&survey.cluster, args.deleting.deletion());
     if must_ask(args) {
-        let target = cluster.transport.session().describe();
-        match prompt::confirm(&survey.report(|_| None), args.output.layout(), &orphans, &target) {
+        let (preview, target) =
+            (report(args, survey, agenda, !agenda.outcomes.is_empty()), cluster.transport.session().describe());
+        match prompt::confirm(&preview, args.output.layout(), &agenda.orphans, &target) {
             Ok(true) => {}
             Ok(false) => return Ok(Ending::Declined),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(Ending::Interrupted),
             Err(error) => return Err(error).context("cannot read the answer; pass --yes to delete without a prompt"),
         }
-        let Some(spared) = stop.cancels(spare_newly_claimed(survey, &orphans)).await else {
+        let Some(spared) = stop.cancels(spare_newly_claimed(survey, &agenda.orphans)).await else {
             return Ok(Ending::Interrupted);
         };
-        outcomes.extend(spared.context("nothing was deleted")?);
-        orphans.retain(|orphan| !outcomes.contains_key(&orphan.object().uid));
+        agenda.settle(spared.context("nothing was deleted")?);
     }
     match &args.backup {
         Some(path) if deletion.dry_run != DryRun::None => log::info!("A dry run does not write {}", path.display()),
         Some(path) => {
-            let saving = back_up(cluster, &orphans, path, deletion.concurrency);
+            let saving = back_up(cluster, &agenda.orphans, path, deletion.concurrency);
             let Some(overtaken) = stop.cancels(saving).await else { return Ok(Ending::Interrupted) };
-            outcomes.extend(overtaken.with_context(|| backup_failed(path))?);
-            orphans.retain(|orphan| !outcomes.contains_key(&orphan.object().uid));
-            log::info!("Saved {}; to restore: kubectl create -f {}", count(orphans.len(), "object"), path.display());
+            agenda.settle(overtaken.with_context(|| backup_failed(path))?);
+            let (file, target) = (path.to_string_lossy(), flags.for_pasting().unwrap_or_default());
+            let file = shlex::try_quote(&file).unwrap_or(file.clone());
+            log::info!(
+                "Saved {}; to undo: kubectl nrt-gc restore {file}{target}",
+                count(agenda.orphans.len(), "object")
+            );
         }
         None => {}
     }
 
-    let bar = progress::bar(if deletion.dry_run == DryRun::None { "Deleting" } else { "Checking" }, orphans.len());
-    let mut deletes = cluster::delete_all(cluster.clone(), orphans, deletion, stop.clone());
+    let bar =
+        progress::bar(if deletion.dry_run == DryRun::None { "Deleting" } else { "Checking" }, agenda.orphans.len());
+    let mut deletes = cluster::delete_all(cluster.clone(), std::mem::take(&mut agenda.orphans), deletion, stop.clone());
     while let Some((orphan, outcome)) = deletes.next().await {
-        outcomes.insert(orphan.object().uid.clone(), outcome);
+        events.inspect(|events| events.record(orphan.finding(), &outcome));
+        agenda.outcomes.insert(orphan.object().uid.clone(), outcome);
         bar.inc(1);
     }
     Ok(if stop.is_requested() { Ending::Interrupted } else { Ending::Finished })
@@ -112,17 +156,16 @@ fn must_ask(args: &Prune) -> bool {
     !args.deleting.yes && args.deleting.dry_run == DryRun::None
 }
 
-fn past_the_guards(args: &Prune, survey: &Survey) -> Result<Vec<Orphan>> {
+fn check_guards(args: &Prune, survey: &Survey, agenda: &Agenda) -> Result<()> {
     if let Some(guard) = survey.guards.holding().first().filter(|_| !survey.scan().findings().is_empty()) {
         bail!("refusing to delete: {guard}; if it is right after all, pass {}", guard.remedy());
     }
     survey.guards.tripped().iter().for_each(|guard| log::warn!("{guard}"));
-    let orphans = survey.orphans();
-    if let Some(most) = args.max_deletes.filter(|&most| orphans.len() > most) {
-        let found = count(orphans.len(), "object");
+    if let Some(most) = args.max_deletes.filter(|&most| agenda.orphans.len() > most) {
+        let found = count(agenda.orphans.len(), "object");
         bail!("refusing to delete {found}, which is more than --max-deletes={most}; raise it, or narrow the selection");
     }
-    Ok(orphans)
+    Ok(())
 }
 
 /// A prompt can stay open for hours. The check before each delete finds a Node that has joined
@@ -156,20 +199,23 @@ fn backup_failed(path: &Path) -> String {
     format!("nothing was deleted, because the backup {} cannot be written", path.display())
 }
 
-fn summary(args: &Prune, survey: &Survey, account: &Report<'_>, ending: Option<&Ending>) -> String {
-    let results = account.results();
-    let orphaned = survey.scan().count(Status::Orphaned);
-    let untried = orphaned - results.iter().map(|(_, number)| number).sum::<usize>();
-    let kept = survey.scan().findings().len() - orphaned;
+fn report<'a>(args: &Prune, survey: &Survey, agenda: &'a Agenda, with_results: bool) -> Report<'a> {
+    let report = survey.report(&agenda.rows, |finding| agenda.outcomes.get(&finding.object.uid));
+    Report { pruned: with_results, ..report }.sorted_by(args.sort_by)
+}
 
-    let counts = results.into_iter().chain([("not attempted", untried), ("kept", kept)]);
+fn summary(args: &Prune, tally: &str, account: &Report<'_>, ending: Option<&Ending>) -> String {
+    let without_result = || account.rows.iter().filter(|row| row.outcome.is_none());
+    let untried = without_result().filter(|row| row.finding.status == Status::Orphaned).count();
+    let counts =
+        account.results().into_iter().chain([("not attempted", untried), ("kept", without_result().count() - untried)]);
     let counts: Vec<String> =
         counts.filter(|(_, number)| *number > 0).map(|(what, number)| format!("{number} {what}")).collect();
     let dry = if args.deleting.dry_run == DryRun::None { "" } else { " (dry run)" };
     match ending {
         Some(Ending::Declined) => "Declined; nothing was deleted".into(),
-        Some(Ending::Interrupted) => format!("Interrupted. {}: {}{dry}", survey.tally(), counts.join(", ")),
-        _ if counts.is_empty() => survey.tally(),
-        _ => format!("{}: {}{dry}", survey.tally(), counts.join(", ")),
+        Some(Ending::Interrupted) => format!("Interrupted. {tally}: {}{dry}", counts.join(", ")),
+        _ if counts.is_empty() => tally.into(),
+        _ => format!("{tally}: {}{dry}", counts.join(", ")),
     }
 }

@@ -1,4 +1,4 @@
-//! What every one-shot command does first: connect, and say which kinds it has to leave out.
+//! What every one-shot command does first: connect, and say what it has covered and left out.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use crate::{
     cluster::Cluster,
     connect::{Flags, Session},
     orphan::{Origin, Rule},
+    output::Coverage,
     transport::{ApiError, Patience, Transport},
 };
 
@@ -25,4 +26,10 @@ pub fn note_absent(absent: &[Rule]) {
 pub fn note_failures<'a>(errors: impl Iterator<Item = &'a ApiError>) {
     let errors: std::collections::BTreeSet<String> = errors.map(ToString::to_string).collect();
     errors.iter().for_each(|error| log::error!("{error}"));
+}
+
+pub fn coverage(cluster: &Cluster, examined: usize, complete: bool) -> Coverage {
+    let session = cluster.transport.session();
+    let (context, server) = (session.context().map(Into::into), Some(session.server.clone()));
+    Coverage { examined, complete, time: cluster.transport.now(), context, server, error: None, contexts: Vec::new() }
 }

@@ -4,13 +4,12 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Result;
 
-use super::setup::{connect, note_absent, note_failures};
+use super::setup::{coverage, note_absent, note_failures};
 use crate::{
     cli::rules_for,
     cluster::{self, Cluster, Hostnames, Scope, Sweep},
-    connect::Flags,
     orphan::{Finding, Guards, Orphan, Outcome, Overrides, Scan, Status},
-    output::{Report, Row, count, progress},
+    output::{Coverage, Report, Row, count},
 };
 
 pub struct Survey {
@@ -20,11 +19,9 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Connects, scans, and says what the scan leaves out.
-    pub async fn take(flags: &Flags, chunk_size: Option<u32>, scope: &Scope, overrides: Overrides) -> Result<Self> {
-        let cluster = connect(flags, chunk_size).await?;
-        let sweep =
-            progress::scanning(cluster::sweep(&cluster, scope, Hostnames::AsNeeded), || cluster.listed()).await?;
+    /// Scans, and says what the scan leaves out.
+    pub async fn take(cluster: Arc<Cluster>, scope: &Scope, overrides: Overrides) -> Result<Self> {
+        let sweep = cluster::sweep(&cluster, scope, Hostnames::AsNeeded).await?;
         scope.check(sweep.reading.scan.kinds(), &sweep.absent)?;
         note_absent(&sweep.absent);
         note_failures(sweep.reading.failures.iter().map(|(_, error)| error));
@@ -32,7 +29,9 @@ impl Survey {
         let mut guards = Guards::new(&scope.rules, overrides);
         guards.swept(&sweep.reading.scan, &sweep.nodes);
         let survey = Survey { cluster, sweep, guards };
-        survey.explain_selection(scope);
+        if !scope.is_planned {
+            survey.explain_selection(scope);
+        }
         Ok(survey)
     }
 
@@ -93,15 +92,25 @@ impl Survey {
         self.scan().findings().iter().filter_map(|finding| self.guards.permit(finding)).collect()
     }
 
-    pub fn report<'a>(&'a self, outcome: impl Fn(&Finding) -> Option<&'a Outcome>) -> Report<'a> {
+    pub fn coverage(&self) -> Coverage {
+        coverage(&self.cluster, self.scan().examined, self.is_complete())
+    }
+
+    pub fn report<'a>(
+        &self,
+        findings: &'a [Arc<Finding>],
+        outcome: impl Fn(&Finding) -> Option<&'a Outcome>,
+    ) -> Report<'a> {
         Report {
-            rows: self.scan().findings().iter().map(|finding| Row::new(finding, outcome(finding))).collect(),
-            examined: self.scan().examined,
-            complete: self.is_complete(),
-            guards: self.guards.holding(),
-            namespaced: self.scan().kinds().any(|kind| kind.namespaced),
+            rows: findings.iter().map(|finding| Row::new(finding, outcome(finding))).collect(),
+            coverage: self.coverage(),
+            guards: self.guards.holding().into_iter().map(|guard| (None, guard)).collect(),
+            namespaced: self
+                .scan()
+                .kinds()
+                .chain(findings.iter().map(|finding| &finding.object.kind))
+                .any(|kind| kind.namespaced),
             pruned: false,
-            now: self.cluster.transport.now(),
         }
     }
 

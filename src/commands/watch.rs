@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::exit::Exit;
 use crate::{
     cli::Watch,
-    cluster::{Cluster, Deletion, DryRun},
+    cluster::{Cluster, Deletion, DryRun, Events},
     connect::{Flags, Session},
     metrics::{self, Metrics},
     orphan::Guards,
@@ -40,13 +40,19 @@ async fn start(args: &Watch, flags: &Flags) -> Result<()> {
 
     let cluster = Cluster::new(Transport::new(session, Patience::FailFast), args.selection.objects.chunk_size);
     let scope = args.selection.scope(&[]);
-    let settings = Settings { grace: args.grace, gc_interval: args.gc_interval, seed: fastrand::u64(..) };
+    let settings = Settings {
+        grace: args.grace,
+        gc_interval: args.gc_interval,
+        max_deletes: args.max_deletes,
+        seed: fastrand::u64(..),
+    };
     let machine = Machine::new(
         settings,
         Guards::new(&scope.rules, args.selection.overrides(args.deleting.allow_all)),
         Instant::now().into_std(),
     );
     let deletion = Deletion { dry_run, ..args.deleting.deletion() };
-    let job = Job { cluster, scope: scope.into(), deletion, metrics };
+    let events = (args.deleting.events && dry_run == DryRun::None).then(|| Events::start(&cluster));
+    let job = Job { cluster, scope: scope.into(), deletion, metrics, events };
     watch::run(machine, job, Stream::new(io::stdout(), args.output.layout())).await
 }

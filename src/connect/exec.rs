@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use kube::config::{Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
 use serde::Deserialize;
 use serde_json::json;
-use tokio::{process::Command, time::timeout};
+use tokio::{process::Command, sync::Mutex, time::timeout};
 
 const V1: &str = "client.authentication.k8s.io/v1";
 const V1_BETA: &str = "client.authentication.k8s.io/v1beta1";
@@ -62,6 +62,10 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster, patience: Duration) -> Re
             hint.split_whitespace().collect::<Vec<_>>().join(" ")
         )
     })?;
+    // Two that ask for a password at once would share one keyboard.
+    static TERMINAL: Mutex<()> = Mutex::const_new(());
+    let _turn =
+        if exec.interactive_mode == Some(ExecInteractiveMode::Never) { None } else { Some(TERMINAL.lock().await) };
     let variables = exec.env.iter().flatten();
     let child = Command::new(path)
         .args(exec.args.iter().flatten())

@@ -78,6 +78,19 @@ pub struct Flags {
 }
 
 impl Flags {
+    /// A flag that was given, and that would send every context to one server, or one credential to every server.
+    pub fn for_one_cluster(&self) -> Option<&'static str> {
+        let flags = [
+            ("--context", &self.context),
+            ("--cluster", &self.cluster),
+            ("--server", &self.server),
+            ("--user", &self.user),
+            ("--token", &self.token),
+            ("--client-certificate", &self.client_certificate),
+        ];
+        flags.into_iter().find_map(|(flag, value)| given(value).map(|_| flag))
+    }
+
     /// The flags that make another command reach the same cluster, quoted for a shell. `None` if flags
     /// were given that may hold a secret, or that belong with one.
     pub fn for_pasting(&self) -> Option<String> {

@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 use serde_saphyr::DuplicateKeyPolicy;
 
 use super::environment::variable;
-use crate::text_file;
+use crate::files;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
@@ -60,7 +60,7 @@ impl Kubeconfig {
 
         let mut config = Kubeconfig { exists: flag.is_some() || listed.is_some(), ..Self::default() };
         for path in &searched {
-            match text_file::read(path) {
+            match files::text::read(path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound && flag.is_none() => continue,
                 read => read.map_err(Into::into).and_then(|text| config.merge(path, &text)),
             }

@@ -20,7 +20,7 @@ use super::{
     tls,
     url::redacted,
 };
-use crate::text_file;
+use crate::files;
 
 const DEFAULT_REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
 const REREAD_FILES_AFTER: SignedDuration = SignedDuration::from_secs(60);
@@ -92,6 +92,10 @@ impl Session {
             Some(proxy) => format!("{} through the proxy {}", self.server, redacted(proxy)),
             None => self.server.clone(),
         }
+    }
+
+    pub fn context(&self) -> Option<&str> {
+        self.target.context.as_deref()
     }
 
     /// Names the cluster for a person who is about to confirm a delete.
@@ -231,7 +235,7 @@ fn take_impersonation(user: &mut AuthInfo) -> Result<Vec<(HeaderName, HeaderValu
 
 /// Errors here and below name no file: people paste the secret itself where its path belongs.
 fn read_token(file: &str) -> Result<String> {
-    let text = text_file::read(file).context("cannot read the token file")?;
+    let text = files::text::read(file).context("cannot read the token file")?;
     ensure!(!text.trim().is_empty(), "the token file is empty");
     Ok(text.trim().into())
 }

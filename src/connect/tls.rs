@@ -12,7 +12,7 @@ use kube::config::Cluster;
 use openssl::x509::X509;
 use openssl_sys::{X509_V_FLAG_PARTIAL_CHAIN, X509_VERIFY_PARAM, X509_VERIFY_PARAM_new, X509_VERIFY_PARAM_set_flags};
 
-use crate::text_file;
+use crate::files;
 
 /// The cluster's certificate authorities, or else the system's, as DER.
 pub fn roots(cluster: &Cluster) -> Result<Vec<Vec<u8>>> {
@@ -20,9 +20,9 @@ pub fn roots(cluster: &Cluster) -> Result<Vec<Vec<u8>>> {
     let pem = match (&cluster.certificate_authority_data, &cluster.certificate_authority) {
         (Some(data), _) => {
             let bytes = BASE64_STANDARD.decode(data).ok().context("certificate-authority-data is not valid base64")?;
-            text_file::decode_lossy(&bytes)
+            files::text::decode_lossy(&bytes)
         }
-        (None, Some(file)) => text_file::decode_lossy(
+        (None, Some(file)) => files::text::decode_lossy(
             &fs::read(file).with_context(|| format!("cannot read the certificate authority {file}"))?,
         ),
         // A built-in OpenSSL does not know where this system keeps its roots.

@@ -59,14 +59,14 @@ impl Metrics {
             remaining: census("nrt_gc_objects_remaining", "Objects without a Node that are there now.")?,
             waiting: gauge("nrt_gc_waiting_nodes", "Missing nodes that wait for their grace, a Lease or a retry.")?,
             last_sweep: gauge("nrt_gc_last_successful_sweep_timestamp_seconds", "When a sweep last read every kind.")?,
-            guard_held: gauge("nrt_gc_guard_held", "1 while a guard holds deletes back.")?,
+            guard_held: gauge("nrt_gc_guard_held", "1 while a guard or --max-deletes holds deletes back.")?,
             ready: gauge("nrt_gc_ready", "1 while in sync with the API server.")?,
             registry: registry.clone(),
             started: Instant::now(),
             last_beat: AtomicU64::new(0),
         };
         // A counter that starts at 0 lets `increase` see its first step.
-        for verb in Verb::ALL {
+        for verb in [Verb::Discover, Verb::List, Verb::Get, Verb::Watch, Verb::Delete] {
             metrics.api_errors.with_label_values(&[verb.name()]);
         }
         Ok(Arc::new(metrics))

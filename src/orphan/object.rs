@@ -10,6 +10,8 @@ use super::{
     source::NodeSource,
 };
 
+pub const KEEP_ANNOTATION: &str = "nrt-gc/keep";
+
 /// A scan holds one for every object, so it is kept small.
 #[derive(Clone, Debug)]
 pub struct Object {

@@ -8,7 +8,7 @@ pub enum Outcome {
     Finalizing { finalizers: String },
     NodeReturned,
     Changed,
-    Failed { operation: &'static str, cause: String },
+    Failed { operation: &'static str, cause: String, may_have_happened: bool },
 }
 
 impl Outcome {
@@ -34,9 +34,17 @@ impl Outcome {
             Self::AlreadyGone => "It was gone by the time of the delete".into(),
             Self::Finalizing { finalizers } => format!("Marked for deletion; waits on finalizers: {finalizers}"),
             Self::NodeReturned => "Kept: its Node exists again, under this or a similar name".into(),
-            Self::Changed => "Left alone: it changed or was re-created after the scan".into(),
+            Self::Changed => "Left alone: it has changed, or been created again".into(),
             Self::Failed { cause, .. } => cause.clone(),
         })
+    }
+
+    /// Whether it counts against a limit on deletes.
+    pub fn is_or_may_be_a_delete(&self) -> bool {
+        matches!(
+            self,
+            Self::Deleted | Self::WouldDelete | Self::Finalizing { .. } | Self::Failed { may_have_happened: true, .. }
+        )
     }
 
     pub fn is_failure(&self) -> bool {

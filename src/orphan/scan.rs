@@ -9,7 +9,7 @@ use super::{
     nodes::Nodes,
     object::Object,
     rule::Kind,
-    verdict::{Finding, Judge, Status},
+    verdict::{Finding, Judge},
 };
 
 /// What was read of one kind.
@@ -128,10 +128,6 @@ impl Scan {
     /// The kinds that were read.
     pub fn kinds(&self) -> impl Iterator<Item = &Arc<Kind>> {
         self.kinds.iter().map(|(kind, _)| kind)
-    }
-
-    pub fn count(&self, status: Status) -> usize {
-        self.findings.iter().filter(|finding| finding.status == status).count()
     }
 }
 

@@ -120,7 +120,7 @@ fn a_lease_beats_until_its_duration_has_passed() {
     ] {
         let leases = vec![("b.lab.test".into(), lease), ("bb".into(), Lease::Unreadable)];
         let scan = Scan::new(vec![view("nrt", &["b"])], &nodes(["a"]), &leases, &Filter::default(), at(100));
-        assert_eq!(scan.count(Status::Heartbeating), usize::from(beats), "{lease:?}");
+        assert_eq!(scan.findings()[0].status == Status::Heartbeating, beats, "{lease:?}");
     }
 }
 

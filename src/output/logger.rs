@@ -11,6 +11,11 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 
 use super::{progress, text::escape};
 
+tokio::task_local! {
+    /// The context that what is logged is about, where there are several.
+    pub static CONTEXT: Option<String>;
+}
+
 /// A thread of its own does the writing, and only the command's thread waits for that.
 /// So a full pipe cannot stop a task between its check of a Node and its DELETE.
 struct Logger {
@@ -62,7 +67,8 @@ impl Log for Logger {
             Level::Warn => "Warning: ",
             _ => "",
         };
-        self.write(format!("{time}{label}{}\n", escape(&record.args().to_string())));
+        let context = CONTEXT.try_get().ok().flatten().map(|name| format!("[{name}] ")).unwrap_or_default();
+        self.write(format!("{time}{label}{}\n", escape(&format!("{context}{}", record.args()))));
     }
 
     fn flush(&self) {

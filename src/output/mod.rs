@@ -1,5 +1,7 @@
 //! Data goes to stdout. Summaries, notes, the prompt and progress go to stderr.
 
+mod column;
+mod coverage;
 mod grid;
 mod layout;
 pub mod logger;
@@ -12,6 +14,8 @@ mod stream;
 mod table;
 mod text;
 
+pub use column::Column;
+pub use coverage::Coverage;
 pub use layout::{Format, Layout};
 pub use records::{Record, print_records};
 pub use report::Report;

@@ -1,4 +1,4 @@
-//! What `discover` and `list-missing` print: rows that are no objects.
+//! What `discover`, `list-missing` and `restore` print: rows that have no status.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -15,7 +15,7 @@ pub trait Record: Serialize {
     fn cells(&self) -> Vec<String>;
 
     /// For `-o name`.
-    fn name(&self) -> String;
+    fn name(&self) -> Option<String>;
 }
 
 #[derive(Serialize)]
@@ -24,14 +24,33 @@ pub(super) struct Document<Items, Summary> {
     pub summary: Summary,
 }
 
-pub fn print_records<R: Record>(items: &[R], summary: &impl Serialize, layout: Layout) -> Result<()> {
+#[derive(Serialize)]
+struct InContext<'a, R> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context: Option<&'a str>,
+    #[serde(flatten)]
+    record: R,
+}
+
+/// Each record comes with its context, where there are several.
+pub fn print_records<'a, R: Record>(
+    records: impl Iterator<Item = (Option<&'a str>, R)>,
+    summary: &impl Serialize,
+    layout: Layout,
+) -> Result<()> {
+    let items: Vec<_> = records.map(|(context, record)| InContext { context, record }).collect();
     let text = match layout.format {
         Format::Table | Format::Wide => {
-            let rows = items.iter().map(|item| item.cells().iter().map(|text| cell(text)).collect()).collect();
-            grid(layout.headers.then_some(R::HEADERS), rows, &mut Vec::new(), false)
+            let context = items.iter().any(|item| item.context.is_some()).then_some("CONTEXT");
+            let headers: Vec<&str> = context.into_iter().chain(R::HEADERS.iter().copied()).collect();
+            let cells = |item: &InContext<'_, R>| {
+                item.context.map(cell).into_iter().chain(item.record.cells().iter().map(|text| cell(text))).collect()
+            };
+            grid(layout.headers.then_some(&headers), items.iter().map(cells).collect(), &mut Vec::new(), false)
         }
         Format::Name => {
-            let mut names: Vec<String> = items.iter().map(|item| format!("{}\n", escape(&item.name()))).collect();
+            let mut names: Vec<String> =
+                items.iter().filter_map(|item| Some(format!("{}\n", escape(&item.record.name()?)))).collect();
             names.dedup();
             names.concat()
         }

@@ -3,14 +3,14 @@
 use std::{collections::BTreeMap, io};
 
 use anyhow::Result;
-use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{
+    column::Column,
+    coverage::Coverage,
     layout::{Format, Layout},
     records::Document,
-    row::Item,
-    row::Row,
+    row::{Item, Row},
     table::{Extras, Table},
     text::{json, wants_colour, write_stdout, yaml},
 };
@@ -18,41 +18,39 @@ use crate::orphan::{Guard, Outcome, Status};
 
 pub struct Report<'a> {
     pub rows: Vec<Row<'a>>,
-    pub examined: usize,
-    /// Whether every kind could be read.
-    pub complete: bool,
-    /// Those that hold.
-    pub guards: Vec<Guard>,
+    pub coverage: Coverage,
+    /// Those that hold, each with its context where there are several.
+    pub guards: Vec<(Option<&'a str>, Guard)>,
     pub namespaced: bool,
     /// Whether this is `prune`'s account, which has results.
     pub pruned: bool,
-    pub now: Timestamp,
 }
 
 #[derive(Serialize)]
-struct Summary {
-    examined: usize,
-    complete: bool,
-    guards: Vec<GuardItem>,
+struct Summary<'a> {
+    #[serde(flatten)]
+    coverage: &'a Coverage,
+    guards: Vec<GuardItem<'a>>,
     statuses: BTreeMap<&'static str, usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     results: Option<BTreeMap<&'static str, usize>>,
 }
 
 #[derive(Serialize)]
-struct GuardItem {
+struct GuardItem<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context: Option<&'a str>,
     guard: &'static str,
     resource: Option<String>,
     reason: String,
 }
 
-impl From<&Guard> for GuardItem {
-    fn from(guard: &Guard) -> Self {
-        GuardItem { guard: guard.name(), resource: guard.rule().map(ToString::to_string), reason: guard.to_string() }
-    }
-}
-
 impl Report<'_> {
+    pub fn sorted_by(mut self, column: Option<Column>) -> Self {
+        column.inspect(|column| column.sort(&mut self.rows, self.coverage.time));
+        self
+    }
+
     pub fn print(&self, layout: Layout) -> Result<()> {
         let text = match layout.format {
             Format::Table | Format::Wide => self.table(layout, wants_colour(&io::stdout())),
@@ -66,8 +64,13 @@ impl Report<'_> {
     }
 
     pub(super) fn table(&self, layout: Layout, colour: bool) -> String {
-        let extras = Extras { time: false, namespace: self.namespaced, result: self.pruned };
-        Table::new(layout, extras, colour).render(&self.rows, self.now)
+        let extras = Extras {
+            time: false,
+            context: self.coverage.has_several(),
+            namespace: self.namespaced,
+            result: self.pruned,
+        };
+        Table::new(layout, extras, colour).render(&self.rows, self.coverage.time)
     }
 
     /// How many rows have each result.
@@ -76,17 +79,25 @@ impl Report<'_> {
         Outcome::NAMES.map(|name| (name, outcomes().filter(|outcome| outcome.name() == name).count()))
     }
 
-    fn document(&self) -> Document<Vec<Item<'_>>, Summary> {
+    fn document(&self) -> Document<Vec<Item<'_>>, Summary<'_>> {
         let with = |status: Status| self.rows.iter().filter(|row| row.finding.status == status).count();
         Document {
             items: self.rows.iter().map(|row| row.item(None)).collect(),
             summary: Summary {
-                examined: self.examined,
-                complete: self.complete,
-                guards: self.guards.iter().map(Into::into).collect(),
+                coverage: &self.coverage,
+                guards: self.guards.iter().map(guard_item).collect(),
                 statuses: Status::ALL.map(|status| (status.name(), with(status))).into(),
                 results: self.pruned.then(|| self.results().into()),
             },
         }
+    }
+}
+
+fn guard_item<'a>((context, guard): &(Option<&'a str>, Guard)) -> GuardItem<'a> {
+    GuardItem {
+        context: *context,
+        guard: guard.name(),
+        resource: guard.rule().map(ToString::to_string),
+        reason: guard.to_string(),
     }
 }

@@ -11,6 +11,8 @@ pub struct Row<'a> {
     pub finding: &'a Finding,
     /// `None` where no delete was tried.
     pub outcome: Option<&'a Outcome>,
+    /// Where there are several.
+    pub context: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -18,12 +20,18 @@ pub struct Row<'a> {
 pub struct Item<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context: Option<&'a str>,
     api_version: String,
     kind: &'a str,
     namespace: Option<&'a str>,
     name: &'a str,
     uid: &'a str,
     node: Option<&'a str>,
+    rule: String,
+    /// A plan must carry this, since only a `--rule` deletes a `report` kind.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    explicit_rule: bool,
     status: &'static str,
     reason: String,
     creation_timestamp: Option<Timestamp>,
@@ -33,23 +41,28 @@ pub struct Item<'a> {
 
 impl<'a> Row<'a> {
     pub fn new(finding: &'a Finding, outcome: Option<&'a Outcome>) -> Self {
-        Row { finding, outcome }
+        Row { finding, outcome, context: None }
     }
 
     pub(super) fn reason(self) -> String {
-        self.outcome.and_then(Outcome::reason).unwrap_or_else(|| self.finding.reason.clone())
+        // Where a planned object is no longer an orphan, its status says the most.
+        let outcome = self.outcome.filter(|_| self.finding.status == Status::Orphaned);
+        outcome.and_then(Outcome::reason).unwrap_or_else(|| self.finding.reason.clone())
     }
 
     pub(super) fn item(self, time: Option<Timestamp>) -> Item<'a> {
         let object = &self.finding.object;
         Item {
             time: time.map(|time| format!("{time:.0}")),
+            context: self.context,
             api_version: object.kind.api_version(),
             kind: &object.kind.name,
             namespace: object.namespace.as_deref(),
             name: &object.name,
             uid: &object.uid,
             node: object.node(),
+            rule: object.kind.rule.spelling(),
+            explicit_rule: object.kind.rule.is_explicit(),
             status: self.finding.status.name(),
             reason: self.reason(),
             creation_timestamp: object.created,

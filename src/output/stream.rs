@@ -36,7 +36,7 @@ impl<W: Write> Stream<W> {
     }
 
     fn table(&mut self, namespace: bool) -> &mut Table {
-        let extras = Extras { time: true, namespace, result: true };
+        let extras = Extras { time: true, context: false, namespace, result: true };
         self.table.get_or_insert_with(|| Table::new(self.layout, extras, wants_colour(&io::stdout())))
     }
 

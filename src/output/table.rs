@@ -4,35 +4,18 @@ use comfy_table::{Cell, Color};
 use jiff::Timestamp;
 
 use super::{
+    column::Column,
     grid::{cell, grid},
     layout::{Format, Layout},
     row::Row,
 };
-use crate::{
-    duration,
-    orphan::{NODE_LEASE_NAMESPACE, Outcome, Status},
-};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Column {
-    Time,
-    Kind,
-    Namespace,
-    Name,
-    Node,
-    Status,
-    Result,
-    Age,
-    Owners,
-    Finalizers,
-    Uid,
-    Reason,
-}
+use crate::orphan::{NODE_LEASE_NAMESPACE, Outcome, Status};
 
 /// The columns that only some tables have.
 #[derive(Clone, Copy, Default)]
 pub struct Extras {
     pub time: bool,
+    pub context: bool,
     pub namespace: bool,
     pub result: bool,
 }
@@ -50,6 +33,7 @@ impl Table {
         let wide = layout.format == Format::Wide;
         let columns = [
             (extras.time, Column::Time, "TIME"),
+            (extras.context, Column::Context, "CONTEXT"),
             (true, Column::Kind, "KIND"),
             (extras.namespace, Column::Namespace, "NAMESPACE"),
             (true, Column::Name, "NAME"),
@@ -92,24 +76,7 @@ impl Table {
 }
 
 fn coloured_cell(column: Column, row: Row<'_>, now: Timestamp) -> Cell {
-    let object = &row.finding.object;
-    let text: Option<String> = match column {
-        Column::Time => Some(format!("{now:.0}")),
-        Column::Kind => Some(object.kind.name.clone()),
-        Column::Namespace => object.namespace.as_deref().map(Into::into),
-        Column::Name => Some(object.name.to_string()),
-        Column::Node => object.node().map(Into::into),
-        Column::Status => Some(row.finding.status.name().into()),
-        Column::Result => row.outcome.map(|outcome| outcome.name().into()),
-        Column::Age => object.created.map(|created| duration::age(created, now)),
-        Column::Owners => Some(
-            object.owners.iter().map(|owner| format!("{}/{}", owner.kind, owner.name)).collect::<Vec<_>>().join(","),
-        ),
-        Column::Finalizers => Some(object.finalizers.join(",")),
-        Column::Uid => Some(object.uid.to_string()),
-        Column::Reason => Some(row.reason()),
-    };
-    let cell = cell(&text.unwrap_or_default());
+    let cell = cell(&column.text(row, now).unwrap_or_default());
     match (column, row.finding.status, row.outcome) {
         (Column::Status, Status::Orphaned, _) => cell.fg(Color::DarkYellow),
         (Column::Status, ..) => cell.fg(Color::DarkCyan),

@@ -68,7 +68,9 @@ impl Seen {
         let (path, query) = (request.uri().path(), request.uri().query().unwrap_or_default().to_owned());
         let parts: Vec<&str> = path.split('/').skip(1).collect();
         let (resource, rest) = match parts[..] {
-            ["api", _, plural, ref rest @ ..] => (plural.into(), rest),
+            ["api", _, "namespaces", _, plural, ref rest @ ..] | ["api", _, plural, ref rest @ ..] => {
+                (plural.into(), rest)
+            }
             ["apis", group, _, "namespaces", _, plural, ref rest @ ..] | ["apis", group, _, plural, ref rest @ ..] => {
                 (format!("{plural}.{group}"), rest)
             }
@@ -76,6 +78,7 @@ impl Seen {
         };
         let verb = match rest {
             _ if request.method() == Method::DELETE => "delete",
+            _ if request.method() == Method::POST => "create",
             [] if query.contains("watch=true") => "watch",
             [] => "list",
             _ => "get",

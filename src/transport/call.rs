@@ -10,11 +10,12 @@ pub enum Verb {
     List,
     Watch,
     Delete,
+    Create,
+    Update,
+    Patch,
 }
 
 impl Verb {
-    pub const ALL: [Verb; 5] = [Self::Discover, Self::Get, Self::List, Self::Watch, Self::Delete];
-
     /// As in RBAC.
     pub fn name(self) -> &'static str {
         match self {
@@ -23,6 +24,9 @@ impl Verb {
             Self::List => "list",
             Self::Watch => "watch",
             Self::Delete => "delete",
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Patch => "patch",
         }
     }
 }

@@ -84,6 +84,12 @@ impl ApiError {
         })
     }
 
+    /// After any other error a write may still have happened.
+    pub fn was_turned_away(&self) -> bool {
+        self.code().is_some_and(|code| code.is_client_error())
+            || matches!(self.cause, Cause::Login(_) | Cause::BadRequest(_))
+    }
+
     pub fn retry_after(&self) -> Option<Duration> {
         match self.cause {
             Cause::Refused { retry_after, .. } => retry_after,
@@ -109,7 +115,7 @@ impl ApiError {
             || self.code().is_some_and(|code| code.is_server_error())
     }
 
-    fn status(&self) -> Option<&Status> {
+    pub fn status(&self) -> Option<&Status> {
         match &self.cause {
             Cause::Refused { status, .. } => status.as_deref(),
             _ => None,

@@ -33,7 +33,7 @@ const MOST_WARNINGS: usize = 20;
 
 /// A session, and what its replies have shown of the server.
 pub struct Link {
-    pub session: Session,
+    pub session: Arc<Session>,
     pub has_answered: AtomicBool,
     /// Attempts that got no real answer since any request last did.
     pub silences: AtomicUsize,
@@ -42,7 +42,7 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn new(session: Session) -> Self {
+    pub fn new(session: Arc<Session>) -> Self {
         Link {
             session,
             has_answered: false.into(),

@@ -32,6 +32,8 @@ pub enum Patience {
     Retry,
     /// The caller has a backoff of its own.
     FailFast,
+    /// Retry, but without a word: the caller sums up what was lost.
+    BestEffort,
 }
 
 pub struct Transport {
@@ -46,9 +48,14 @@ pub struct Transport {
 }
 
 impl Transport {
-    pub fn new(session: Session, patience: Patience) -> Self {
+    pub fn new(session: impl Into<Arc<Session>>, patience: Patience) -> Self {
         let (everybody, lanes, announced) = Default::default();
-        Transport { link: Link::new(session), patience, everybody, lanes, announced }
+        Transport { link: Link::new(session.into()), patience, everybody, lanes, announced }
+    }
+
+    /// Another over the same session, whose trouble does not slow this one.
+    pub fn beside(&self, patience: Patience) -> Self {
+        Transport::new(self.link.session.clone(), patience)
     }
 
     pub fn session(&self) -> &Session {
@@ -110,7 +117,7 @@ impl Transport {
                 lane.slow_down(None).await;
             }
             let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
-            let again = self.patience == Patience::Retry
+            let again = self.patience != Patience::FailFast
                 && (throttled || (error.is_transient() && !call.is_impatient))
                 && waited < if throttled { RETRY_THROTTLED_FOR } else { RETRY_FOR }
                 // A server that has never answered is more likely a wrong address than a restart.
@@ -125,6 +132,7 @@ impl Transport {
     fn announce(&self, error: &ApiError, again: bool) {
         let long_wait = error.retry_after().filter(|wait| error.is_transient() && wait.as_secs() > 1);
         let note = match long_wait {
+            _ if self.patience == Patience::BestEffort => return,
             Some(wait) => format!("waiting {}s before the next request, as the server asks", wait.as_secs()),
             None if again => "retrying".into(),
             None => return,

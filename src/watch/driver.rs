@@ -20,7 +20,7 @@ use super::{
     protocol::{Action, Input, Notice},
 };
 use crate::{
-    cluster::{self, Cluster, Deletion, Hostnames, Scope, Sweep},
+    cluster::{self, Cluster, Deletion, Events, Hostnames, Scope, Sweep},
     metrics::Metrics,
     output::Stream,
     stop::Stop,
@@ -36,6 +36,7 @@ pub struct Job {
     pub scope: Arc<Scope>,
     pub deletion: Deletion,
     pub metrics: Arc<Metrics>,
+    pub events: Option<Events>,
 }
 
 /// Ends when nobody reads the output any more.
@@ -125,6 +126,7 @@ impl Driver {
             Input::Swept(Ok(sweep)) => self.swept(sweep)?,
             Input::Deleted(orphan, outcome) => {
                 self.job.metrics.record(&orphan.object().kind, outcome);
+                self.job.events.iter().for_each(|events| events.record(orphan.finding(), outcome));
                 self.print(Printout::Done(orphan.finding().clone(), outcome.clone()));
             }
             _ => {}
@@ -164,6 +166,11 @@ impl Driver {
             Notice::Holding(guard) => {
                 log::warn!("holding deletes: {guard}; if it is right after all, pass {}", guard.remedy())
             }
+            Notice::OverLimit { most, wait } => log::warn!(
+                "holding deletes: --max-deletes={most} allows no more within one hour; going on in {} minutes, \
+                 or run prune if the Nodes are really gone",
+                wait.as_secs().div_ceil(60)
+            ),
             Notice::Retrying(error, delay) => {
                 self.job.metrics.api_error(error.verb.name());
                 log::warn!("{error} (retrying in {:.0}s)", delay.as_secs_f32());

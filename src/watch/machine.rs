@@ -7,8 +7,10 @@ use std::{
 };
 
 use super::{
+    alarm::Alarm,
     kinds::Kinds,
     ledger::Ledger,
+    limit::Limit,
     phase::{Phase, Sight, Sweeps, apply},
     protocol::{Action, Input, Notice},
     queue::{Next, Queue, SECOND_LOOK},
@@ -29,6 +31,8 @@ pub struct Settings {
     pub grace: Duration,
     /// Zero for no periodic sweeps.
     pub gc_interval: Duration,
+    /// In any hour.
+    pub max_deletes: Option<usize>,
     /// All jitter follows from this.
     pub seed: u64,
 }
@@ -45,6 +49,7 @@ pub struct Machine {
     guards: Guards,
     /// The guards that the user has been told of.
     holding: Vec<Guard>,
+    limit: Limit,
     queue: Queue,
     ledger: Ledger,
     outbox: VecDeque<Action>,
@@ -63,6 +68,7 @@ impl Machine {
             kinds: Kinds::default(),
             guards,
             holding: Vec::new(),
+            limit: Limit::new(settings.max_deletes),
             queue: Queue::new(settings.grace, now),
             ledger: Ledger::default(),
             outbox: VecDeque::new(),
@@ -74,7 +80,7 @@ impl Machine {
     }
 
     pub fn is_held(&self) -> bool {
-        !self.holding.is_empty()
+        !self.holding.is_empty() || self.queue.is_any_over_limit()
     }
 
     pub fn waiting(&self) -> usize {
@@ -92,7 +98,7 @@ impl Machine {
             Input::Rechecked(reading) => self.rechecked(reading, now),
             Input::Rediscovered(answers) => self.rediscovered(answers, now),
             Input::Node(event) => self.node_event(event, now),
-            Input::Deleted(orphan, outcome) => return self.deleted(&orphan, &outcome),
+            Input::Deleted(orphan, outcome) => return self.deleted(&orphan, &outcome, now),
             Input::DeletesEnded => self.finish_round(now),
         }
         self.review(now);
@@ -271,6 +277,7 @@ impl Machine {
         self.ledger.update(&scan, |object| is_taken(object) && scan.kinds().any(|kind| *kind == object.kind));
 
         let (mut news, graces) = (Vec::new(), self.queue.running_graces());
+        let limited_until = self.limit.reached_until(now);
         for finding in scan.findings().iter().filter(|finding| is_taken(&finding.object)) {
             let heartbeat = finding.lease.and_then(|lease| self.sync.heartbeat_left(lease, scan.time, now));
             // A Lease can be removed long before it would expire.
@@ -283,8 +290,11 @@ impl Machine {
                 (Some(node), None, Some(orphan))
                     if self.queue.place_in_line(node).is_some() && !self.ledger.has_had_dry_run(finding) =>
                 {
-                    round.add(orphan);
-                    continue; // Its row comes with the result.
+                    let Some(time) = limited_until else {
+                        round.add(orphan);
+                        continue; // Its row comes with the result.
+                    };
+                    round.plan(node, Next::OverLimitUntil(time));
                 }
                 _ => {}
             }
@@ -306,6 +316,7 @@ impl Machine {
             let place = self.queue.place_in_line(orphan.node());
             (self.kinds.is_refusing(&object.kind.rule), place, orphan.node().to_owned(), object.uid.clone())
         });
+        orphans.truncate(self.limit.left(now));
         self.round.as_mut()?.stage = Stage::Deleting;
         Some(orphans)
     }
@@ -314,7 +325,10 @@ impl Machine {
         self.queue.place_in_line(orphan.node()).is_some() && self.guards.permit(orphan.finding()).is_some()
     }
 
-    fn deleted(&mut self, orphan: &Orphan, outcome: &Outcome) {
+    fn deleted(&mut self, orphan: &Orphan, outcome: &Outcome, now: Instant) {
+        if outcome.is_or_may_be_a_delete() {
+            self.limit.spend(now);
+        }
         self.ledger.record(orphan.object(), outcome);
         self.kinds.note_delete(&orphan.object().kind.rule, outcome);
         if let Some(round) = &mut self.round {
@@ -324,10 +338,14 @@ impl Machine {
 
     fn finish_round(&mut self, now: Instant) {
         let Some(round) = self.round.take() else { return };
-        let plans;
-        (self.rest_until, plans) = round.finish(now);
+        let was_limited = self.queue.is_any_over_limit();
+        let (rest_until, plans) = round.finish(now);
+        self.rest_until = rest_until;
         for (node, next) in plans {
             self.queue.finish(node, next, self.jitter.f64(), now);
+        }
+        if let Some(until) = self.limit.reached_until(now).filter(|_| !was_limited && self.queue.is_any_over_limit()) {
+            self.tell(Notice::OverLimit { most: self.settings.max_deletes.unwrap_or_default(), wait: until - now });
         }
     }
 
@@ -384,18 +402,5 @@ impl Machine {
 
     fn tell(&mut self, notice: Notice) {
         self.outbox.push_back(Action::Tell(notice));
-    }
-}
-
-/// Finds the first of several timers.
-struct Alarm {
-    now: Instant,
-    next: Option<Instant>,
-}
-
-impl Alarm {
-    fn rings(&mut self, time: Option<Instant>) -> bool {
-        self.next = self.next.into_iter().chain(time).min();
-        time.is_some_and(|time| time <= self.now)
     }
 }

@@ -4,10 +4,12 @@
 //! A *sweep* reads the whole cluster. A *recheck* reads the objects of the missing nodes that are due. A node is
 //! *settled* when a recheck leaves nothing to wait for, and then gets a *second look* a little later.
 
+mod alarm;
 mod backoff;
 mod driver;
 mod kinds;
 mod ledger;
+mod limit;
 mod machine;
 mod phase;
 mod printer;

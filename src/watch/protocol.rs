@@ -47,5 +47,6 @@ pub enum Notice {
     NodeBack(Box<str>),
     NotInstalled(Rule),
     Holding(Guard),
+    OverLimit { most: usize, wait: Duration },
     Retrying(ApiError, Duration),
 }

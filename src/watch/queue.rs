@@ -31,6 +31,7 @@ struct Wait {
     is_second_look: bool,
     /// Whether it is only another name that a Node may go by.
     is_alias: bool,
+    is_over_limit: bool,
 }
 
 /// What a recheck and its deletes leave to do for a node. Of several, the last here applies.
@@ -40,6 +41,8 @@ pub enum Next {
     Nothing,
     /// Something was deleted, and may be written again.
     SecondLook,
+    /// `--max-deletes` lets no more go before this.
+    OverLimitUntil(Instant),
     RecheckAt(Instant),
     /// The turn of some of its objects did not come. It keeps its place in line.
     Unfinished,
@@ -54,6 +57,10 @@ impl Queue {
     /// Not counting those that only await a second look.
     pub fn waiting(&self) -> usize {
         self.waits.values().filter(|wait| !wait.is_second_look && !wait.is_alias).count()
+    }
+
+    pub fn is_any_over_limit(&self) -> bool {
+        self.waits.values().any(|wait| wait.is_over_limit)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -144,12 +151,14 @@ impl Queue {
     pub fn finish(&mut self, node: Box<str>, next: Next, jitter: f64, now: Instant) {
         let is_crowded = self.waits.len() > TOO_FEW_TO_SHARE;
         let Some(wait) = self.waits.get_mut(&node).filter(|wait| wait.taken) else { return };
-        wait.taken = false;
+        (wait.taken, wait.is_over_limit) = (false, matches!(next, Next::OverLimitUntil(_)));
         match next {
             Next::Retry => wait.due = now + wait.backoff.next(jitter),
             _ if !wait.is_grace_over() => wait.due = wait.grace_ends,
             Next::Unfinished => {}
-            Next::RecheckAt(time) => wait.due = if is_crowded { next_tick(self.epoch, time) } else { time },
+            Next::RecheckAt(time) | Next::OverLimitUntil(time) => {
+                wait.due = if is_crowded { next_tick(self.epoch, time) } else { time }
+            }
             Next::Nothing | Next::SecondLook => {
                 let look_again = next == Next::SecondLook || !wait.is_second_look;
                 self.waits.remove(&node);
@@ -170,7 +179,15 @@ impl Queue {
 
 impl Wait {
     fn new(grace_ends: Instant, due: Instant) -> Self {
-        Wait { grace_ends, due, backoff: Backoff::default(), taken: false, is_second_look: false, is_alias: false }
+        Wait {
+            grace_ends,
+            due,
+            backoff: Backoff::default(),
+            taken: false,
+            is_second_look: false,
+            is_alias: false,
+            is_over_limit: false,
+        }
     }
 
     fn is_grace_over(&self) -> bool {

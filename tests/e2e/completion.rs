@@ -21,7 +21,7 @@ fn kubectl_completes_subcommands_flags_and_values() {
     shell.write("broken", "[");
 
     for (line, expected) in [
-        ("", "discover list-orphans list-missing prune watch completion help :4"),
+        ("", "discover list-orphans list-missing prune restore watch completion help :4"),
         ("pr", "prune :4"),
         ("--context staging wa", "watch :4"),
         ("prune --max", "--max-deletes :4"),
@@ -40,6 +40,9 @@ fn kubectl_completes_subcommands_flags_and_values() {
         ("prune --kubeconfig other --context=p", "preview :4"),
         ("prune --kubeconfig=broken --context ", ":4"),
         ("prune --backup ", ":0"),
+        ("prune -f ", ":0"),
+        ("restore ", ":0"),
+        ("discover --contexts pr", "production :4"),
         ("prune ", ":4"),
     ] {
         assert_eq!(complete(&shell, line), expected, "{line}");

@@ -38,13 +38,19 @@ fn every_format_gives_the_same_answer() {
     let document = shell.run("list-orphans -o json").exits(0).json();
     let item = json!({
         "apiVersion": NRT.api_version, "kind": NRT.kind, "namespace": null, "name": "123", "uid": metadata["uid"], "node": "123",
+        "rule": "noderesourcetopologies.topology.node.k8s.io=name",
         "status": "Orphaned", "creationTimestamp": metadata["creationTimestamp"],
         "reason": "Node not found; a delete runs its finalizers: example.com/hold",
     });
     assert_eq!(document["items"][0], item);
     let statuses = json!({ "Orphaned": 1, "Ambiguous": 0, "NeedsReview": 0, "Heartbeating": 0, "Protected": 1, "Terminating": 0, "Unattributed": 0 });
-    assert_eq!(document["summary"], json!({ "examined": 3, "complete": true, "guards": [], "statuses": statuses }));
-    assert_eq!(serde_saphyr::from_str::<Value>(&shell.run("list-orphans -oyaml").stdout).unwrap(), document);
+    let (time, server) = (document["summary"]["time"].clone(), format!("https://127.0.0.1:{}", cluster.port));
+    assert!(time.as_str().unwrap().parse::<jiff::Timestamp>().is_ok());
+    let summary = json!({ "examined": 3, "complete": true, "time": time, "context": "throwaway", "server": server, "guards": [], "statuses": statuses });
+    assert_eq!(document["summary"], summary);
+    let mut yaml: Value = serde_saphyr::from_str(&shell.run("list-orphans -oyaml").stdout).unwrap();
+    yaml["summary"]["time"] = time;
+    assert_eq!(yaml, document);
 
     let name = shell.run("list-orphans -o name").stdout;
     assert_eq!(name, shell.kubectl("get noderesourcetopologies 123 -o name").stdout);
@@ -62,8 +68,11 @@ fn exit_code_tells_only_of_what_could_be_deleted() {
 
     cluster.create(&NRT, [NRT.with("kept", json!({ "annotations": { "nrt-gc/keep": "true" } }))]);
     shell.run("list-orphans --exit-code").exits(0);
+    shell.run("list-orphans --fail-on Orphaned,Ambiguous").exits(0);
+    shell.run("list-orphans --fail-on orphaned,protected").exits(3);
     cluster.add(&NRT, ["b"]);
     shell.run("list-orphans --exit-code").exits(3);
+    shell.run("list-orphans --fail-on Terminating").exits(0);
 }
 
 #[test]
@@ -155,4 +164,27 @@ fn server_warnings_are_shown_once() {
     let proxy = Proxy::start(&cluster);
     proxy.script(|_| Action::PassWithHeader("warning", r#"299 - "v1alpha2 is deprecated""#.into()));
     assert_eq!(proxy.shell.run("list-orphans").exits(0).stderr.matches("Warning: v1alpha2 is deprecated\n").count(), 1);
+}
+
+#[test]
+fn sorts_by_any_column() {
+    let cluster = Cluster::with(&["live"], &[]);
+    cluster.create(&FEATURE, [feature("a", "z"), feature("b", "y"), FEATURE.object("c")]);
+    let mut items = cluster.items(&FEATURE);
+    // As text, 9d would sort after 100d.
+    for (item, days) in items.iter_mut().zip([100, 9, 20]) {
+        item["metadata"]["creationTimestamp"] =
+            format!("{:.0}", jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24 * days)).into();
+    }
+    let (proxy, list) =
+        (Proxy::start(&cluster), json!({ "kind": "List", "metadata": { "resourceVersion": "1" }, "items": items }));
+    proxy.on("list", &FEATURE, ALWAYS, move || Action::Reply(200, list.to_string()));
+    for (args, order) in [
+        ("list-orphans --sort-by NODE", "cba"),
+        ("list-orphans --sort-by Age", "bca"),
+        ("prune --dry-run --sort-by result", "cab"),
+    ] {
+        let names = proxy.shell.run(&format!("{args} --kinds nodefeature -o json")).exits(0).each("name");
+        assert_eq!(names.iter().map(|name| &name[..1]).collect::<String>(), order, "{args}");
+    }
 }

@@ -10,9 +10,11 @@ mod backup;
 mod blocked_output;
 mod catalog;
 mod completion;
+mod contexts;
 mod deploy;
 mod discover;
 mod envtest;
+mod events;
 mod faults;
 mod fields;
 mod generated;
@@ -25,9 +27,11 @@ mod layout;
 mod list_missing;
 mod list_orphans;
 mod metrics;
+mod plans;
 mod pool;
 mod prune;
 mod races;
+mod restore;
 mod terminal;
 mod usage;
 mod watch;
@@ -47,6 +51,11 @@ mod prelude {
             shell::Shell,
         },
     };
+
+    /// As PowerShell saves it.
+    pub fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(bytes).collect()
+    }
 
     pub const ALWAYS: usize = usize::MAX;
 }

@@ -138,3 +138,16 @@ fn a_port_in_use_is_an_error_at_the_start() {
         .says(&format!("cannot listen on {address}"))
         .says("in use");
 }
+
+#[test]
+fn max_deletes_holds_when_most_nodes_vanish() {
+    let (cluster, nodes) = (Cluster::empty(), numbered("node", 100));
+    cluster.add(&NODE, &nodes);
+    cluster.add(&NRT, &nodes);
+    let ([port], shell) = (free_ports(), cluster.shell());
+    let watch = synced(&shell, &format!("--yes --grace 0s --max-deletes 10 --port {port}"));
+    cluster.delete(&NODE, &nodes[..95]);
+    watch.until("each has its row", || rows(&watch).len() == 95);
+    watch.until_said("holding deletes: --max-deletes=10");
+    assert_eq!((cluster.names(&NRT).len(), metric(port, "nrt_gc_guard_held")), (90, 1));
+}

@@ -47,7 +47,7 @@ impl Deref for Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         let Some(plane) = self.0.take().filter(|_| !thread::panicking()) else { return };
-        for resource in [NODE, LEASE, NRT, FEATURE, WIDGET, CSI_NODE, ATTACHMENT] {
+        for resource in [NODE, LEASE, NRT, FEATURE, WIDGET, CSI_NODE, ATTACHMENT, EVENT] {
             plane.call("DELETE", &resource.path(None), &Value::Null);
             for held in plane.names(&resource) {
                 plane.patch(&resource, &held, json!({ "metadata": { "finalizers": null } }));

@@ -21,6 +21,18 @@ fn a_bad_argument_exits_2_and_says_what_is_right() {
         ),
         ("prune -y --kinds nodeclaims", "still booting"),
         ("prune -y --trust-rule nodeclaims.karpenter.sh", "names no --rule"),
+        ("list-orphans -o jsonpath={.items}", "-o json"),
+        ("list-orphans -o custom-columns=A:.name", "-o json"),
+        ("list-orphans --sort-by .metadata.name", "kind, namespace, name"),
+        ("list-orphans --fail-on gone", "Orphaned, Ambiguous"),
+        ("list-orphans --all-contexts --token secret", "--token is for one cluster"),
+        ("list-orphans --all-contexts -o name", "which cluster"),
+        ("prune -y --all-contexts", "one cluster at a time"),
+        ("watch --contexts a,b", "one cluster at a time"),
+        ("restore saved.json --all-contexts", "one cluster at a time"),
+        ("prune -y nrt/worker-7", "--kinds"),
+        ("prune -y -f plan.json --kinds all", "cannot be used with"),
+        ("prune -y -f one.json -f two.json", "one plan"),
         ("prune -y --older-than=", "90s, 1h30m or 7d"),
         ("prune -y --older-than -5m", "negative"),
         ("prune -y --dry-run=", "client, server, none"),
@@ -38,7 +50,7 @@ fn a_bad_argument_exits_2_and_says_what_is_right() {
 #[test]
 fn help_speaks_of_kubectl_nrt_gc_and_has_examples() {
     let shell = Shell::bare();
-    for command in ["", "discover", "list-orphans", "list-missing", "prune", "watch", "completion"] {
+    for command in ["", "discover", "list-orphans", "list-missing", "prune", "restore", "watch", "completion"] {
         let help = shell.kubectl(&format!("nrt-gc {command} --help")).exits(0).stdout;
         assert!(help.contains(&format!("Usage: kubectl nrt-gc {command}")) && help.contains("Examples:"), "{help}");
     }

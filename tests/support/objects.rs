@@ -9,6 +9,8 @@ pub struct Resource {
     pub plural: &'static str,
     /// Where its objects go unless they say otherwise.
     pub namespace: Option<&'static str>,
+    /// Whether its CRD has a status subresource.
+    pub has_status: bool,
 }
 
 pub const fn resource(
@@ -17,7 +19,7 @@ pub const fn resource(
     plural: &'static str,
     namespace: Option<&'static str>,
 ) -> Resource {
-    Resource { api_version, kind, plural, namespace }
+    Resource { api_version, kind, plural, namespace, has_status: false }
 }
 
 pub const NODE: Resource = resource("v1", "Node", "nodes", None);
@@ -29,6 +31,7 @@ pub const FEATURE: Resource = resource("nfd.k8s-sigs.io/v1alpha1", "NodeFeature"
 pub const WIDGET: Resource = resource("example.com/v1", "Widget", "widgets", Some("default"));
 pub const CSI_NODE: Resource = resource("storage.k8s.io/v1", "CSINode", "csinodes", None);
 pub const ATTACHMENT: Resource = resource("storage.k8s.io/v1", "VolumeAttachment", "volumeattachments", None);
+pub const EVENT: Resource = resource("v1", "Event", "events", Some("default"));
 pub const CUSTOM: [Resource; 3] = [NRT, FEATURE, WIDGET];
 
 pub const NODE_LABEL: &str = "nfd.node.kubernetes.io/node-name";
@@ -72,6 +75,7 @@ impl Resource {
 
     pub fn definition(&self) -> Value {
         let schema = json!({ "openAPIV3Schema": { "type": "object", "x-kubernetes-preserve-unknown-fields": true } });
+        let subresources = if self.has_status { json!({ "status": {} }) } else { json!({}) };
         json!({
             "metadata": {
                 "name": format!("{}.{}", self.plural, self.group()),
@@ -81,7 +85,7 @@ impl Resource {
                 "group": self.group(),
                 "scope": if self.namespace.is_some() { "Namespaced" } else { "Cluster" },
                 "names": { "kind": self.kind, "plural": self.plural },
-                "versions": [{ "name": self.api_version.rsplit('/').next(), "served": true, "storage": true, "schema": schema }],
+                "versions": [{ "name": self.api_version.rsplit('/').next(), "served": true, "storage": true, "schema": schema, "subresources": subresources }],
             },
         })
     }

@@ -39,6 +39,8 @@ impl Seen {
         let (_, name) = self.uri.split('?').next()?.split_once(&format!("/{}", resource.plural))?;
         Some(match name {
             _ if self.method == Method::DELETE => "delete",
+            _ if self.method == Method::POST => "create",
+            _ if self.method == Method::PUT => "update",
             _ if self.uri.contains("watch=true") => "watch",
             "" => "list",
             _ => "get",

@@ -334,7 +334,9 @@ impl Model {
             let object = orphan.object();
             let found = model.objects.iter().find(|(_, there)| there.kind == object.kind && there.name == object.name);
             let outcome = match (found.map(|(key, there)| (*key, there.uid == object.uid)), model.call()) {
-                (_, Err(error)) => Outcome::Failed { operation: "delete", cause: error.to_string() },
+                (_, Err(error)) => {
+                    Outcome::Failed { operation: "delete", cause: error.to_string(), may_have_happened: false }
+                }
                 _ if model.is_present(orphan.node(), model.now) => Outcome::NodeReturned,
                 (None, _) => Outcome::AlreadyGone,
                 (Some((_, false)), _) => Outcome::Changed,

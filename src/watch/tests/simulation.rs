@@ -36,7 +36,7 @@ impl Run {
     fn new(seed: u64) -> Self {
         let (mut rng, start) = (Rng::with_seed(seed), Instant::now());
         let [grace, gc_interval] = [[0, 5, 30, 45], [0, 0, 25, 3600]].map(|choices| secs(choices[rng.usize(..4)]));
-        let (settings, model) = (Settings { grace, gc_interval, seed }, Model::new(rng, start));
+        let (settings, model) = (Settings { grace, gc_interval, max_deletes: None, seed }, Model::new(rng, start));
         let guards = Guards::new(&model.kinds.clone().map(|kind| kind.rule.clone()), Default::default());
         Run {
             settings,
@@ -167,7 +167,7 @@ fn nothing_is_left_after_100_000_arrivals_and_departures() {
         failures: Vec::new(),
         is_costly: false,
     };
-    let settings = Settings { grace: Duration::ZERO, gc_interval: Duration::ZERO, seed: 0 };
+    let settings = Settings { grace: Duration::ZERO, gc_interval: Duration::ZERO, max_deletes: None, seed: 0 };
     let (mut machine, mut rechecked) = (Machine::new(settings, Guards::new(&[], Default::default()), now), 0);
     for wave in 0..=10_000 {
         for node in (0..10).map(|i| samples::node(&format!("n{wave}-{i}"))) {

@@ -1,9 +1,5 @@
 use super::{Expect::*, *};
 
-fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(bytes).collect()
-}
-
 /// Puts another file in front in `KUBECONFIG`.
 fn precede(form: &mut Form<'_>, first: Value) {
     form.shell.write("first", first.to_string());

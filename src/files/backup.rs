@@ -1,4 +1,4 @@
-//! The `--backup` file: a JSON `v1` `List`, one object a line, which `kubectl create -f` restores.
+//! The `--backup` file: a JSON `v1` `List`, one object a line, which `restore` and `kubectl create -f` read.
 
 use std::{
     collections::BTreeMap,
@@ -7,14 +7,19 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
 use serde_json::{
     Map, Value,
     value::{RawValue, to_raw_value},
 };
 use tempfile::NamedTempFile;
 
-use crate::orphan::Kind;
+use super::document::{Document, typed};
+use crate::orphan::{Kind, Saved};
+
+const MOST_MIB: u64 = 1024;
+const REMEDY: &str = "a backup is what `kubectl nrt-gc prune --backup` writes";
 
 const SET_BY_SERVER: [&str; 8] = [
     "uid",
@@ -61,9 +66,7 @@ impl<'a> Backup<'a> {
         // The items of a list can come without these two.
         fields.insert("apiVersion".into(), to_raw_value(&kind.api_version())?);
         fields.insert("kind".into(), to_raw_value(&kind.name)?);
-        if let Some(raw) = fields.get_mut("metadata") {
-            *raw = to_raw_value(&restorable(serde_json::from_str(raw.get())?))?;
-        }
+        make_restorable(&mut fields)?;
         self.file.write_all(std::mem::replace(&mut self.separator, ",\n").as_bytes())?;
         Ok(serde_json::to_writer(&mut self.file, &fields)?)
     }
@@ -79,6 +82,58 @@ impl<'a> Backup<'a> {
         }
         Ok(())
     }
+}
+
+/// Every object, or an error if any is not one that `prune` could have saved.
+pub fn read(path: &Path) -> Result<Vec<Saved>> {
+    #[derive(Deserialize)]
+    struct List {
+        kind: String,
+        items: Vec<Box<RawValue>>,
+    }
+
+    let document = Document::read(path, MOST_MIB)?;
+    let List { kind, items } = document.to().map_err(|error| anyhow!("{error}; {REMEDY}"))?;
+    ensure!(kind == "List", "its kind is not List; {REMEDY}");
+    ensure!(
+        !document.ends_mid_line,
+        "its last line is unfinished, so it may be cut short; if it is whole, end it with a line break"
+    );
+    items.iter().enumerate().map(|(place, item)| saved(item).with_context(|| format!("items[{place}]"))).collect()
+}
+
+fn saved(item: &RawValue) -> Result<Saved> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Head {
+        api_version: String,
+        kind: String,
+        metadata: Place,
+    }
+    #[derive(Deserialize)]
+    struct Place {
+        name: String,
+        namespace: Option<String>,
+    }
+
+    let Head { api_version, kind, metadata: Place { name, namespace } } =
+        typed(item.get()).map_err(|error| anyhow!("{error}; {REMEDY}"))?;
+    let mut fields: BTreeMap<String, Box<RawValue>> = typed(item.get())?;
+    make_restorable(&mut fields)?;
+    let saved = Saved { api_version, kind, namespace, name, json: to_raw_value(&fields)? };
+    ensure!(
+        saved.could_have_been_deleted(),
+        "prune could not have deleted this {}; if you trust the file, use kubectl create -f",
+        saved.kind
+    );
+    Ok(saved)
+}
+
+fn make_restorable(fields: &mut BTreeMap<String, Box<RawValue>>) -> serde_json::Result<()> {
+    if let Some(raw) = fields.get_mut("metadata") {
+        *raw = to_raw_value(&restorable(serde_json::from_str(raw.get())?))?;
+    }
+    Ok(())
 }
 
 fn restorable(mut metadata: Map<String, Value>) -> Map<String, Value> {

@@ -1,0 +1,58 @@
+//! Parsers of values whose errors name the way that works.
+
+use std::ffi::OsStr;
+
+use clap::{
+    Arg, Command, ValueEnum,
+    builder::{EnumValueParser, PossibleValue, PossibleValuesParser, TypedValueParser},
+    error::ErrorKind,
+};
+
+use crate::{orphan::Status, output::Format};
+
+/// A filter that is left empty by mistake would select everything.
+pub fn not_blank(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("it cannot be empty; is a shell variable unset?") } else { Ok(text.into()) }
+}
+
+/// Also takes `node/NAME`, as `kubectl get nodes -o name` prints it.
+pub fn node_name(text: &str) -> Result<String, &'static str> {
+    match text.strip_prefix("node/").or(text.strip_prefix("nodes/")).unwrap_or(text) {
+        name if name.contains('/') => Err("give the name of a node, and any kind with --kinds; to delete \
+                                           exactly the objects of a report, use prune -f"),
+        name => not_blank(name),
+    }
+}
+
+pub fn concurrency(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|number| (1..=256).contains(number)).ok_or("give a number from 1 to 256")
+}
+
+pub fn status() -> impl TypedValueParser<Value = Status> {
+    let named = |text: String| Status::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(&text));
+    PossibleValuesParser::new(Status::ALL.map(Status::name)).try_map(move |text| named(text).ok_or("no such status"))
+}
+
+#[derive(Clone)]
+pub struct FormatParser;
+
+impl TypedValueParser for FormatParser {
+    type Value = Format;
+
+    fn parse_ref(&self, command: &Command, arg: Option<&Arg>, value: &OsStr) -> Result<Format, clap::Error> {
+        let is_template = |name: &&str| value.to_string_lossy().starts_with(name);
+        match ["jsonpath", "custom-columns", "go-template", "template"].into_iter().find(is_template) {
+            Some(name) => {
+                let why = format!(
+                    "-o {name} is not supported; pick fields from -o json, such as with: jq -r '.items[].name'"
+                );
+                Err(command.clone().error(ErrorKind::InvalidValue, why))
+            }
+            None => EnumValueParser::new().parse_ref(command, arg, value),
+        }
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(Format::value_variants().iter().filter_map(ValueEnum::to_possible_value)))
+    }
+}

@@ -1,0 +1,95 @@
+//! Runs a command that only reads, in one cluster or in several. One that fails stops no other.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use futures::{StreamExt, future::join_all, stream};
+
+use super::setup::connect;
+use crate::{
+    cli::Contexts,
+    cluster::Cluster,
+    connect::Flags,
+    output::{Coverage, logger::CONTEXT, progress},
+};
+
+const CLUSTERS_AT_ONCE: usize = 8;
+
+pub struct Fleet<T> {
+    pub visits: Vec<Visit<T>>,
+    pub coverage: Coverage,
+}
+
+pub struct Visit<T> {
+    /// `None` unless there are several.
+    context: Option<String>,
+    /// Those that reach this cluster alone.
+    pub flags: Flags,
+    pub found: T,
+}
+
+impl<T> Visit<T> {
+    pub fn context(&self) -> Option<&str> {
+        self.context.as_deref()
+    }
+}
+
+impl<T> Fleet<T> {
+    /// With only one cluster, its error is the command's.
+    pub async fn visit(
+        flags: &Flags,
+        contexts: &Contexts,
+        chunk_size: Option<u32>,
+        read: impl AsyncFn(Arc<Cluster>) -> Result<(T, Coverage)>,
+    ) -> Result<Self> {
+        if !contexts.are_several() {
+            let cluster = connect(flags, chunk_size).await?;
+            let (found, coverage) = progress::scanning(read(cluster.clone()), || cluster.listed()).await?;
+            return Ok(Fleet { visits: vec![Visit { context: None, flags: flags.clone(), found }], coverage });
+        }
+
+        let all: Vec<Flags> =
+            contexts.names(flags)?.into_iter().map(|name| Flags { context: Some(name), ..flags.clone() }).collect();
+        // Every login comes first, so that no progress is drawn over a prompt.
+        let clusters =
+            join_all(all.iter().map(|flags| CONTEXT.scope(flags.context.clone(), connect(flags, chunk_size)))).await;
+        let reachable: Vec<Arc<Cluster>> = clusters.iter().flatten().cloned().collect();
+        let reading = stream::iter(all.iter().zip(clusters))
+            .map(|(flags, cluster)| CONTEXT.scope(flags.context.clone(), async { read(cluster?).await }))
+            .buffered(CLUSTERS_AT_ONCE);
+        let results: Vec<_> =
+            progress::scanning(reading.collect(), || reachable.iter().map(|cluster| cluster.listed()).sum()).await;
+
+        let (mut visits, mut coverages) = (Vec::new(), Vec::new());
+        for (flags, result) in all.into_iter().zip(results) {
+            let context = flags.context.clone();
+            match result {
+                Ok((found, coverage)) => {
+                    visits.push(Visit { context, flags, found });
+                    coverages.push(coverage);
+                }
+                Err(error) => {
+                    CONTEXT.sync_scope(context.clone(), || log::error!("{error:#}"));
+                    coverages.push(Coverage::of_failure(context.unwrap_or_default(), format!("{error:#}")));
+                }
+            }
+        }
+        Ok(Fleet { visits, coverage: Coverage::of_several(coverages) })
+    }
+
+    /// What `say` logs names its context. The contexts that failed come last, where they will be seen.
+    pub fn sum_up(&self, say: impl Fn(&Visit<T>)) {
+        self.visits.iter().for_each(|visit| CONTEXT.sync_scope(visit.context.clone(), || say(visit)));
+        let failed =
+            self.coverage.contexts.iter().filter(|one| one.error.is_some()).filter_map(|one| one.context.as_deref());
+        let failed: Vec<&str> = failed.collect();
+        if !failed.is_empty() {
+            log::error!(
+                "{} of {} contexts could not be read: {}",
+                failed.len(),
+                self.coverage.contexts.len(),
+                failed.join(", ")
+            );
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! `restore`: puts a backup back, and gives an account of each object.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use futures::{StreamExt, stream};
+use serde::Serialize;
+
+use super::{
+    exit::Exit,
+    setup::{connect, coverage},
+};
+use crate::{
+    cli::Restore,
+    cluster::{Restored, Restorer},
+    connect::Flags,
+    files::backup,
+    orphan::{Node, Nodes, Saved},
+    output::{Coverage, Format, Record, count, print_records, progress},
+    stop::Stop,
+};
+
+const AT_ONCE: usize = 16;
+/// After Ctrl-C, an object that has been created gets this long to have its status too.
+const DRAIN: Duration = Duration::from_secs(3);
+const RESULTS: [&str; 4] = ["Restored", "WouldRestore", "Exists", "Failed"];
+
+pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
+    let objects = backup::read(&args.file).and_then(|objects| of_nodes(objects, &args.nodes));
+    let objects = objects
+        .with_context(|| format!("nothing was restored, because the backup {} cannot be used", args.file.display()))?;
+    let cluster = connect(flags, None).await?;
+    let restorer = Restorer::new(&cluster, &objects, args.dry_run, args.keep).await;
+
+    let stop = Stop::on_signal(DRAIN, Duration::MAX, Exit::Interrupted as u8)?;
+    let bar = progress::bar("Restoring", objects.len());
+    let restore = async |saved| {
+        // Each of the rest would take as long to fail.
+        if stop.is_requested() || cluster.transport.seems_down() {
+            return Item::new(saved, "Failed", Some("Not attempted; restore it again".into()));
+        }
+        let result =
+            stop.until_overdue(restorer.restore(saved)).await.context("interrupted; check the object and its status");
+        bar.inc(1);
+        match result.flatten() {
+            Ok(Restored::Yes(note)) => Item::new(saved, "Restored", note.map(Into::into)),
+            Ok(Restored::Would) => Item::new(saved, "WouldRestore", None),
+            Ok(Restored::Exists) => Item::new(saved, "Exists", Some("Left as it is".into())),
+            Err(error) => Item::new(saved, "Failed", Some(format!("{error:#}"))),
+        }
+    };
+    let items: Vec<Item<'_>> = stream::iter(&objects).map(restore).buffered(AT_ONCE).collect().await;
+    bar.finish_and_clear();
+
+    let results = RESULTS.map(|result| (result, items.iter().filter(|item| item.result == result).count()));
+    let (layout, failed) = (args.output.layout(), items.iter().filter(|item| item.result == "Failed"));
+    let has_failed = failed.clone().count() > 0;
+    for item in failed.filter(|_| layout.format == Format::Name) {
+        log::error!("{} {}: {}", item.kind, item.name, item.reason.as_deref().unwrap_or_default());
+    }
+    let summary = Summary { coverage: coverage(&cluster, items.len(), !has_failed), results: results.into() };
+    print_records(items.into_iter().map(|item| (None, item)), &summary, layout)?;
+
+    let counts =
+        results.iter().filter(|(_, number)| *number > 0).map(|(result, number)| format!(", {number} {result}"));
+    log::info!("{}{}", count(objects.len(), "object"), counts.collect::<String>().replacen(',', ":", 1));
+    Ok(if stop.is_requested() { Exit::Interrupted } else { Exit::after_listing(!has_failed, false) })
+}
+
+/// A node that has nothing in the backup is probably a typo.
+fn of_nodes(objects: Vec<Saved>, names: &[String]) -> Result<Vec<Saved>> {
+    if names.is_empty() {
+        return Ok(objects);
+    }
+    let nodes = Nodes::from_complete_list(names.iter().map(|name| Node::new(name.as_str().into(), None)));
+    let (mut selected, mut seen) = (Vec::new(), HashSet::new());
+    for saved in objects {
+        let its_nodes = saved.nodes_among(&nodes)?;
+        selected.extend((!its_nodes.is_empty()).then_some(saved));
+        seen.extend(its_nodes);
+    }
+    let unseen = names.iter().find(|name| !seen.contains(name.as_str()));
+    unseen.map_or(Ok(selected), |name| {
+        Err(anyhow::anyhow!("it has no object of node {name}; --dry-run without a node lists what it has"))
+    })
+}
+
+#[derive(Serialize)]
+struct Summary {
+    #[serde(flatten)]
+    coverage: Coverage,
+    results: BTreeMap<&'static str, usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Item<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+    namespace: Option<&'a str>,
+    name: &'a str,
+    result: &'static str,
+    reason: Option<String>,
+    #[serde(skip)]
+    group: &'a str,
+}
+
+impl<'a> Item<'a> {
+    fn new(saved: &'a Saved, result: &'static str, reason: Option<String>) -> Self {
+        let Saved { api_version, kind, namespace, name, .. } = saved;
+        Item { api_version, kind, namespace: namespace.as_deref(), name, result, reason, group: saved.group() }
+    }
+}
+
+impl Record for Item<'_> {
+    const HEADERS: &'static [&'static str] = &["KIND", "NAMESPACE", "NAME", "RESULT", "REASON"];
+
+    fn cells(&self) -> Vec<String> {
+        let (namespace, reason) = (self.namespace.unwrap_or_default(), self.reason.as_deref().unwrap_or_default());
+        [self.kind, namespace, self.name, self.result, reason].map(Into::into).into()
+    }
+
+    fn name(&self) -> Option<String> {
+        RESULTS[..2]
+            .contains(&self.result)
+            .then(|| format!("{}.{}/{}", self.kind.to_lowercase(), self.group, self.name))
+    }
+}
