@@ -26,7 +26,9 @@ pub fn rules_for(text: &str) -> Result<Vec<Rule>, String> {
             Ok(None) => Err("choose from nrt, nodefeature, lease, all, known, or a collect or report resource that \
                              `kubectl nrt-gc discover` shows; describe any other kind with --rule"
                 .into()),
-            Err(meanings) => Err(format!("that can mean {}; write the full name", meanings.join(" or "))),
+            Err(meanings) => {
+                Err(format!("that can mean {}; name the per-node kind in full, with its group", meanings.join(" or ")))
+            }
         },
     }
 }

@@ -104,14 +104,12 @@ impl Objects {
         self.kinds.is_empty() && self.rules.is_empty()
     }
 
-    /// A name or a `--rule` takes the place of what `known` says of the same resource.
     fn rules(&self) -> Vec<Rule> {
         let default = CATALOG.first().filter(|_| self.is_default()).map(|entry| Rule::built_in(entry, Origin::Named));
         let given = || self.kinds.iter().flatten().chain(&default).chain(&self.rules);
         let mut rules = Vec::new();
         for rule in given() {
-            let gives_way =
-                rule.origin == Origin::Known && given().any(|other| other.same_resource(rule) && other != rule);
+            let gives_way = given().any(|other| other.same_resource(rule) && takes_the_place_of(other, rule));
             if !gives_way && !rules.contains(rule) {
                 rules.push(rule.clone());
             }
@@ -151,5 +149,14 @@ impl Selection {
 impl Output {
     pub fn layout(&self) -> Layout {
         Layout { format: self.output, headers: !self.no_headers }
+    }
+}
+
+fn takes_the_place_of(one: &Rule, other: &Rule) -> bool {
+    match other.origin {
+        Origin::Known => one.origin != Origin::Known,
+        // That is how a `report` kind gets deleted.
+        Origin::Named => one.is_explicit() && one.source == other.source,
+        Origin::Explicit => false,
     }
 }

@@ -20,15 +20,19 @@ use crate::{
 };
 
 const KINDS_AT_ONCE: usize = 16;
-const WHOLE_SAMPLE: u32 = 100;
-/// A list is sorted by name, so where most nodes are dead, the first objects may all be orphans.
-const METADATA_SAMPLE: u32 = 2_000;
+const FIRST_SAMPLE: usize = 100;
+/// A list is sorted by name, so the first objects may all be orphans, or all be one node's.
+const LARGEST_SAMPLE: usize = 2_000;
+const LARGEST_SAMPLE_BYTES: usize = 16 << 20;
 
 pub struct Inventory {
     /// Sorted by resource. One with no entry in the catalogue is a guess.
     pub kinds: Vec<Tally>,
     /// How many resources were looked at.
     pub examined: usize,
+    /// Those in which a sample showed no node, and that have more objects.
+    pub only_sampled: Vec<String>,
+    pub nodes: usize,
     pub failures: Vec<ApiError>,
 }
 
@@ -45,13 +49,15 @@ pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Re
     let (nodes, examined) = (Arc::new(nodes), candidates.len());
     progress(0, examined);
 
-    let mut counted = Vec::new();
+    let (mut counted, mut only_sampled) = (Vec::new(), Vec::new());
     let mut counting =
         stream::iter(candidates).map(|kind| count(cluster, kind, &nodes)).buffer_unordered(KINDS_AT_ONCE).enumerate();
     while let Some((done, result)) = counting.next().await {
         progress(done + 1, examined);
         match result {
-            Ok(count) => counted.extend(count),
+            Ok(Count::PerNode(rule, by_node)) => counted.push((rule, by_node)),
+            Ok(Count::OnlySampled(rule)) => only_sampled.push(rule.to_string()),
+            Ok(Count::NotPerNode) => {}
             Err(error) => failures.push(error),
         }
     }
@@ -64,7 +70,8 @@ pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Re
     };
     let mut kinds: Vec<Tally> = counted.into_iter().map(tally).collect();
     kinds.sort_by_cached_key(|tally| tally.rule.to_string());
-    Ok(Inventory { kinds, examined, failures })
+    only_sampled.sort();
+    Ok(Inventory { kinds, examined, only_sampled, nodes: nodes.count(), failures })
 }
 
 /// Every resource that a `--rule` could name, and that can be listed and deleted.
@@ -92,35 +99,64 @@ async fn candidates(cluster: &Cluster) -> Result<(Vec<Kind>, Vec<ApiError>), Api
 /// How many objects name each node.
 type ByNode = HashMap<Option<Box<str>>, usize>;
 
-/// `None` for a kind that does not seem to be per-node.
-async fn count(cluster: &Cluster, mut kind: Kind, nodes: &Arc<Nodes>) -> Result<Option<(Rule, ByNode)>, ApiError> {
+enum Count {
+    PerNode(Rule, ByNode),
+    NotPerNode,
+    OnlySampled(Rule),
+}
+
+async fn count(cluster: &Cluster, mut kind: Kind, nodes: &Arc<Nodes>) -> Result<Count, ApiError> {
     if kind.rule.entry.is_none() {
-        let Some(source) = guess(cluster, &kind, nodes).await? else { return Ok(None) };
-        kind.rule.source = source;
+        match guess(cluster, &kind, nodes).await? {
+            Sample { guess: Some(source), .. } => kind.rule.source = source,
+            Sample { is_all: true, .. } => return Ok(Count::NotPerNode),
+            Sample { .. } => return Ok(Count::OnlySampled(kind.rule)),
+        }
     }
     let (kind, mut by_node) = (Arc::new(kind), ByNode::new());
     for object in selected(cluster, &Scope::default(), &kind, Reach::Everything).await? {
         *by_node.entry(object.node().map(Into::into)).or_default() += 1;
     }
-    Ok(Some((kind.rule.clone(), by_node)))
+    Ok(Count::PerNode(kind.rule.clone(), by_node))
 }
 
-async fn guess(cluster: &Cluster, kind: &Kind, nodes: &Arc<Nodes>) -> Result<Option<NodeSource>, ApiError> {
-    for (size, shape) in [(WHOLE_SAMPLE, Shape::Whole), (METADATA_SAMPLE, Shape::Metadata)] {
-        let call = &Collection::of(kind, None).list(&ListParams::default().limit(size), shape).impatient();
-        let sample = cluster.transport.retrying(call, |attempt| {
-            let nodes = nodes.clone();
-            // An object that is too deeply nested to parse gives no clue, and voids no other's.
-            let clues = move |text: Box<RawValue>| {
-                serde_json::from_str(text.get()).map(|object| orphan::clues(&object, &nodes))
-            };
-            async move { attempt.fetch_with(call, PageOf::new(clues)).await }
-        });
-        let page = sample.await?;
-        let guess = orphan::guess(&page.items.into_iter().flatten().flatten().collect::<Vec<_>>(), nodes);
-        if guess.is_some() || page.metadata.continue_token.is_empty() {
-            return Ok(guess);
-        }
+struct Sample {
+    guess: Option<NodeSource>,
+    /// Whether it held every object, whole.
+    is_all: bool,
+    bytes_each: usize,
+}
+
+async fn guess(cluster: &Cluster, kind: &Kind, nodes: &Arc<Nodes>) -> Result<Sample, ApiError> {
+    let first = sample(cluster, kind, nodes, FIRST_SAMPLE, Shape::Whole).await?;
+    if first.guess.is_some() || first.is_all {
+        return Ok(first);
     }
-    Ok(None)
+    // Of large objects only the names and labels can be afforded.
+    let is_small = first.bytes_each * LARGEST_SAMPLE <= LARGEST_SAMPLE_BYTES;
+    let second =
+        sample(cluster, kind, nodes, LARGEST_SAMPLE, if is_small { Shape::Whole } else { Shape::Metadata }).await?;
+    Ok(Sample { is_all: second.is_all && is_small, ..second })
+}
+
+async fn sample(
+    cluster: &Cluster,
+    kind: &Kind,
+    nodes: &Arc<Nodes>,
+    size: usize,
+    shape: Shape,
+) -> Result<Sample, ApiError> {
+    let call = &Collection::of(kind, None).list(&ListParams::default().limit(size as u32), shape).impatient();
+    let reading = cluster.transport.retrying(call, |attempt| {
+        let nodes = nodes.clone();
+        // An object that is too deeply nested to parse gives no clue, and voids no other's.
+        let clues = move |text: Box<RawValue>| {
+            (text.get().len(), serde_json::from_str(text.get()).map(|object| orphan::clues(&object, &nodes)))
+        };
+        async move { attempt.fetch_with(call, PageOf::new(clues)).await }
+    });
+    let page = reading.await?;
+    let bytes_each = page.items.iter().map(|(bytes, _)| bytes).sum::<usize>() / page.items.len().max(1);
+    let clues: Vec<_> = page.items.into_iter().flat_map(|(_, clues)| clues).flatten().collect();
+    Ok(Sample { guess: orphan::guess(&clues, nodes), is_all: page.metadata.continue_token.is_empty(), bytes_each })
 }

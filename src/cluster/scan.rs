@@ -57,6 +57,8 @@ pub async fn sweep(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Re
 /// Asks for a reading of the objects of some missing nodes.
 pub struct Recheck {
     pub missing: HashSet<Box<str>>,
+    /// The names under which their Leases may be.
+    pub leases: HashSet<Box<str>>,
     pub kinds: Vec<Arc<Kind>>,
     pub nodes: Arc<Nodes>,
     /// The rules of which no object is known to match a live Node.
@@ -67,9 +69,10 @@ pub async fn recheck(cluster: &Cluster, scope: &Scope, asked: Recheck) -> Result
     let filter = Filter { nodes: asked.missing, ..scope.filter };
     // Past this many nodes, lists take fewer requests than lookups.
     let few = filter.nodes.len() <= 4 + asked.nodes.count() / USUAL_PAGE as usize;
-    let reach = if few { Reach::Nodes(&filter.nodes) } else { Reach::Everything };
+    let [reach, leases] =
+        [&filter.nodes, &asked.leases].map(|names| if few { Reach::Nodes(names) } else { Reach::Everything });
     let mut reader = Reader { cluster, scope, reach, failures: Vec::new() };
-    let (views, leases) = join(reader.views(&asked.kinds), leases_in(cluster, scope, reach)).await;
+    let (views, leases) = join(reader.views(&asked.kinds), leases_in(cluster, scope, leases)).await;
     Ok(reader.judge(views, &asked.nodes, &leases?, &filter, &asked.unproven).await)
 }
 

@@ -10,15 +10,17 @@ use crate::orphan::{Kind, NodeSource, Object, Owner, Rule, Test};
 
 /// Whether an [`Item`] has all that is needed. If not, the object is [`Inspected`].
 pub fn is_plain(rule: &Rule) -> bool {
-    tests(rule).next().is_none() && is_in_metadata(rule)
-}
-
-pub fn is_in_metadata(rule: &Rule) -> bool {
-    let source_is = match rule.source {
+    let source_is_plain = match rule.source {
         NodeSource::Name | NodeSource::Label(_) => true,
         NodeSource::Field(_) => false,
     };
-    source_is && tests(rule).all(|test| test.at.first().is_some_and(|key| key == "metadata"))
+    tests(rule).next().is_none() && rule.overruled_source().is_none() && source_is_plain
+}
+
+pub fn is_in_metadata(rule: &Rule) -> bool {
+    let mut paths = [&rule.source].into_iter().chain(rule.overruled_source()).map(NodeSource::path);
+    paths.all(|path| path.first() == Some(&"metadata"))
+        && tests(rule).all(|test| test.at.first().is_some_and(|key| key == "metadata"))
 }
 
 fn tests(rule: &Rule) -> impl Iterator<Item = &Test> {
@@ -51,12 +53,14 @@ impl Inspected {
         }
         let mut object = item.into_object(kind);
         object.protection = entry.and_then(|entry| entry.protected.as_ref()).and_then(tested);
-        match &kind.rule.source {
-            NodeSource::Name | NodeSource::Label(_) => {}
-            NodeSource::Field(path) => object.source_value = string_at(&text, path.split('.')),
-        }
+        object.source_value = node_at(&text, &kind.rule.source);
+        object.catalogued_node = kind.rule.overruled_source().and_then(|source| node_at(&text, source));
         Some(object)
     }
+}
+
+fn node_at(object: &RawValue, source: &NodeSource) -> Option<Box<str>> {
+    string_at(object, source.path().into_iter()).filter(|node| source.admits(node))
 }
 
 /// `None` where the path leads nowhere, or to anything but a string.
@@ -124,6 +128,7 @@ impl Item {
             },
             keep: meta.annotations.and_then(|annotations| annotations.keep),
             protection: None,
+            catalogued_node: None,
             owners: meta.owner_references.into_iter().flatten().map(owner).collect(),
             finalizers: meta.finalizers.unwrap_or_default(),
         }

@@ -12,7 +12,7 @@ use crate::{
     cli::Discover,
     cluster::{self, Inventory, Tally},
     connect::Flags,
-    orphan::Policy,
+    orphan::{Guard, Policy},
     output::{Record, count, print_records, progress},
 };
 
@@ -32,10 +32,13 @@ pub async fn run(args: &Discover, flags: &Flags) -> Result<Exit> {
         .flat_map(|visit| visit.found.kinds.iter().map(|tally| (visit.context(), Item::from(tally))));
     print_records(items, &fleet.coverage, args.output.layout())?;
     fleet.sum_up(|visit| {
-        let Inventory { kinds, examined, failures } = &visit.found;
+        let Inventory { kinds, examined, only_sampled, nodes, failures } = &visit.found;
+        if !only_sampled.is_empty() {
+            log::info!("Too large to search whole, and a sample named no Nodes: {}", only_sampled.join(", "));
+        }
         let caveat = if failures.is_empty() { "" } else { "The search is incomplete. " };
         log::info!("{caveat}{} among {}", count(kinds.len(), "per-node kind"), count(*examined, "resource"));
-        advise(kinds, &visit.flags);
+        if *nodes == 0 { log::warn!("{}", Guard::NoNodes) } else { advise(kinds, &visit.flags) }
     });
     Ok(Exit::after_listing(fleet.coverage.complete, false))
 }

@@ -16,6 +16,7 @@ use crate::{
     cluster::{self, Gap, Gaps},
     connect::Flags,
     duration,
+    orphan::Origin,
     output::{Record, count, print_records},
 };
 
@@ -39,8 +40,13 @@ pub async fn run(args: &ListMissing, flags: &Flags) -> Result<Exit> {
     fleet.sum_up(|visit| sum_up(args, &visit.found));
     Ok(Exit::after_listing(
         fleet.coverage.complete,
-        args.exit_code && fleet.visits.iter().any(|visit| !visit.found.gaps.is_empty()),
+        args.exit_code && fleet.visits.iter().any(|visit| has_gaps(&visit.found)),
     ))
+}
+
+/// Every Node lacks a kind that is not installed, unless only `known` asked for that.
+fn has_gaps(Gaps { gaps, nodes, discovery }: &Gaps) -> bool {
+    !gaps.is_empty() || (!nodes.is_empty() && discovery.absent.iter().any(|rule| rule.origin != Origin::Known))
 }
 
 fn sum_up(args: &ListMissing, Gaps { gaps, nodes, discovery }: &Gaps) {

@@ -157,7 +157,9 @@ fn must_ask(args: &Prune) -> bool {
 }
 
 fn check_guards(args: &Prune, survey: &Survey, agenda: &Agenda) -> Result<()> {
-    if let Some(guard) = survey.guards.holding().first().filter(|_| !survey.scan().findings().is_empty()) {
+    let holding = survey.guards.holding();
+    if let Some((guard, others)) = holding.split_first().filter(|_| !survey.scan().findings().is_empty()) {
+        others.iter().for_each(|guard| log::warn!("{guard}"));
         bail!("refusing to delete: {guard}; if it is right after all, pass {}", guard.remedy());
     }
     survey.guards.tripped().iter().for_each(|guard| log::warn!("{guard}"));

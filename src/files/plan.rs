@@ -113,6 +113,7 @@ impl Item {
             source_value: self.node,
             keep: None,
             protection: None,
+            catalogued_node: None,
             owners: [].into(),
             finalizers: [].into(),
         };

@@ -56,8 +56,8 @@ impl fmt::Display for Guard {
                 write!(f, "no object of {rule} matches a live Node, so its --rule is probably wrong")
             }
             Self::ContradictsBuiltIn(rule) => {
-                let known = rule.entry.map_or(&rule.source, |entry| &entry.node);
-                write!(f, "{rule} has its node at {known}, and not where this --rule says; use --kinds")
+                let known = rule.overruled_source().unwrap_or(&rule.source);
+                write!(f, "{rule} has its node at {known}, and not where this --rule says; use --kinds, or that place")
             }
             Self::GuardedKind(rule) => {
                 write!(f, "a --rule on {rule} is not safe: {}", rule.risk(Policy::Guarded).unwrap_or_default())
@@ -128,16 +128,14 @@ impl Guards {
         if self.no_nodes {
             return vec![Guard::NoNodes];
         }
-        let guard = |(rule, fit): &(Rule, Fit)| {
-            if rule.risk(Policy::Guarded).is_some() {
-                Some(Guard::GuardedKind(rule.clone()))
-            } else if contradicts_catalog(rule) {
-                Some(Guard::ContradictsBuiltIn(rule.clone()))
-            } else {
-                (*fit == Fit::MatchesNoNode).then(|| Guard::MatchesNoNode(rule.clone()))
-            }
+        let guards = |(rule, fit): &(Rule, Fit)| {
+            [
+                rule.risk(Policy::Guarded).map(|_| Guard::GuardedKind(rule.clone())),
+                contradicts_catalog(rule).then(|| Guard::ContradictsBuiltIn(rule.clone())),
+                (*fit == Fit::MatchesNoNode).then(|| Guard::MatchesNoNode(rule.clone())),
+            ]
         };
-        self.rules.iter().filter_map(guard).collect()
+        self.rules.iter().flat_map(guards).flatten().collect()
     }
 
     pub fn holding(&self) -> Vec<Guard> {
@@ -153,7 +151,7 @@ impl Guards {
 }
 
 fn contradicts_catalog(rule: &Rule) -> bool {
-    rule.entry.filter(|entry| entry.node != rule.source).is_some_and(|entry| match rule.source {
+    rule.entry.filter(|_| rule.overruled_source().is_some()).is_some_and(|entry| match rule.source {
         // Many kinds carry their node in a label as well, and rules written before their entry rely on that.
         NodeSource::Label(_) => entry.in_all,
         NodeSource::Name | NodeSource::Field(_) => true,

@@ -24,6 +24,8 @@ pub struct Object {
     pub terminating: bool,
     /// What stands at its kind's [`NodeSource`], unless that is the name.
     pub source_value: Option<Box<str>>,
+    /// Where a `--rule` reads another place than the catalogue does, what stands in the catalogue's.
+    pub catalogued_node: Option<Box<str>>,
     /// The value of the annotation `nrt-gc/keep`.
     pub keep: Option<Box<str>>,
     /// What stands where its own project marks an object as protected.
@@ -58,7 +60,12 @@ impl Object {
         self.node().is_some_and(|node| are_similar(node, name)) || self.owner_nodes().any(|owner| owner == name)
     }
 
+    /// The Nodes that it names as its own, other than where its rule looks.
     pub fn owner_nodes(&self) -> impl Iterator<Item = &str> {
-        self.owners.iter().filter(|owner| owner.is_node).map(|owner| &*owner.name)
+        self.owners
+            .iter()
+            .filter(|owner| owner.is_node)
+            .map(|owner| &*owner.name)
+            .chain(self.catalogued_node.as_deref())
     }
 }

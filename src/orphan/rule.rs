@@ -47,6 +47,11 @@ impl Rule {
         self.entry?.only_namespace.as_deref()
     }
 
+    /// The catalogue's source, where that is another.
+    pub fn overruled_source(&self) -> Option<&'static NodeSource> {
+        Some(&self.entry?.node).filter(|known| **known != self.source)
+    }
+
     /// What a delete can cost, if the catalogue gives its kind this policy.
     pub fn risk(&self, policy: Policy) -> Option<&'static str> {
         self.entry.filter(|entry| entry.policy == policy).map(|entry| &*entry.risk)

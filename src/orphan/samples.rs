@@ -33,6 +33,7 @@ pub fn object(kind: &Arc<Kind>, node: &str) -> Object {
         source_value: Some(node.into()),
         keep: None,
         protection: None,
+        catalogued_node: None,
         owners: [].into(),
         finalizers: [].into(),
     }

@@ -17,11 +17,23 @@ pub enum NodeSource {
 }
 
 impl NodeSource {
+    /// The keys that lead there.
+    pub fn path(&self) -> Vec<&str> {
+        match self {
+            Self::Name => vec!["metadata", "name"],
+            Self::Label(key) => vec!["metadata", "labels", key],
+            Self::Field(path) => path.split('.').collect(),
+        }
+    }
+
     /// Whether `text`, found there, can be meant as a node's name. A field may hold anything, such as a URL.
-    pub(super) fn admits(&self, text: &str) -> bool {
+    pub fn admits(&self, text: &str) -> bool {
         match self {
             Self::Name | Self::Label(_) => !text.is_empty(),
-            Self::Field(_) => is_made_of(text, "-_.") && text.len() <= LONGEST_NODE_NAME,
+            Self::Field(_) => {
+                let is_label = |label: &str| is_made_of(label, "-_") && label.trim_matches(['-', '_']) == label;
+                text.split('.').all(is_label) && text.len() <= LONGEST_NODE_NAME
+            }
         }
     }
 

@@ -52,8 +52,8 @@ pub struct Finding {
     pub object: Object,
     pub status: Status,
     pub reason: String,
-    /// Its node's, whether or not it has expired.
-    pub lease: Option<Lease>,
+    /// Its node's, whether or not it has expired, and the name that it has.
+    pub lease: Option<(Box<str>, Lease)>,
 }
 
 /// Judges the objects of one kind.
@@ -68,7 +68,7 @@ pub(super) struct Judge<'a> {
 impl Judge<'_> {
     pub fn judge(&self, object: Object) -> Finding {
         let lease = self.leases.of(&object);
-        let (status, reason) = self.verdict(&object, lease);
+        let (status, reason) = self.verdict(&object, lease.as_ref().map(|(_, lease)| *lease));
         Finding { object, status, reason, lease }
     }
 
@@ -98,12 +98,12 @@ impl Judge<'_> {
             return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
         }
         if let Some(owner) = object.owner_nodes().find(|owner| self.nodes.contains(owner)) {
-            return (Status::Ambiguous, format!("Node not found, but the live Node {owner} owns it"));
+            return (Status::Ambiguous, format!("Node not found, but it also names the live Node {owner} as its own"));
         }
-        // One that has an object of its own was renamed, and this is what it left.
-        if let Some(other) = self.nodes.lookalikes(node).into_iter().find(|other| !self.supplied.contains(other)) {
-            let reason = format!("Node not found, but the live Node {other} may go by this name, and has no other");
-            return (Status::Ambiguous, format!("{reason} {}", object.kind.name));
+        // One that has an object of its own was renamed, and this is what it left. No Node's name has a capital.
+        let may_be_its_node = |other: &&str| !self.supplied.contains(other) || other.eq_ignore_ascii_case(node);
+        if let Some(other) = self.nodes.lookalikes(node).into_iter().find(may_be_its_node) {
+            return (Status::Ambiguous, format!("Node not found, but the live Node {other} may go by this name"));
         }
         if let Some(lease) = lease.filter(|lease| lease.expires() >= self.now) {
             return (Status::Heartbeating, format!("Node not found, but its Lease {}", lease.describe(self.now)));

@@ -77,6 +77,14 @@ impl Ledger {
         })
     }
 
+    /// The Leases that were last found for these nodes, which may have other names than they do.
+    pub fn lease_names(&self, node: impl Fn(&str) -> bool) -> impl Iterator<Item = Box<str>> {
+        let findings = self.entries.values().map(|entry| &entry.finding);
+        findings
+            .filter(move |finding| finding.object.node().is_some_and(&node))
+            .filter_map(|finding| Some(finding.lease.clone()?.0))
+    }
+
     /// `None` if nothing has changed since the last.
     pub fn new_census(&mut self) -> Option<Vec<(Arc<Kind>, Status)>> {
         let census = self.entries.values().map(|entry| (entry.finding.object.kind.clone(), entry.status));

@@ -232,23 +232,25 @@ fn a_booting_server_is_held_until_its_own_rule_is_trusted() {
     let cluster = Cluster::with(&["a"], &[]).keep();
     cluster.install([&CLAIM]);
     cluster.add(&CLAIM, ["a", "booting"]);
+    cluster.create(&CLAIM, [CLAIM.holding("running", "status.nodeName", "a")]);
     cluster.add(&WIDGET, ["x"]);
     let (shell, rule) = (cluster.shell(), "--rule nodeclaims.karpenter.sh=name");
     shell
         .run(&format!("prune --yes {rule}"))
         .exits(1)
         .says("still booting")
+        .says("has its node at field:status.nodeName")
         .says("--trust-rule nodeclaims.karpenter.sh");
     assert_eq!(shell.run(&format!("list-orphans {rule} -o name")).stdout, "");
     synced(&shell, &format!("--yes --grace 0s {rule}")).until_said("still booting");
 
     let trusted = format!("prune --yes {rule} --trust-rule nodeclaims.karpenter.sh");
     shell.run(&format!("{trusted} --rule widgets.example.com=name")).exits(1).says("widgets.example.com");
-    assert_eq!(cluster.names(&CLAIM), ["a", "booting"]);
+    assert_eq!(cluster.names(&CLAIM), ["a", "booting", "running"]);
     cluster.delete(&NODE, ["a"]);
     shell.run(&trusted).exits(1).says("no Nodes are visible");
     cluster.add(&NODE, ["a"]);
-    assert_eq!(shell.run(&format!("{trusted} -o json")).exits(0).each("result"), ["booting=Deleted"]);
+    assert_eq!(shell.run(&format!("{trusted} -o json")).exits(0).each("result"), ["booting=Deleted", "running=-"]);
 }
 
 #[test]
@@ -259,6 +261,9 @@ fn known_is_silent_about_what_is_not_installed_and_gives_way_to_a_rule() {
     let output = shell.run("list-orphans --kinds known --exit-code -o json").exits(3);
     assert!(!output.stderr.contains("not installed") && output.each("reason")[1].contains("detaches the volume"));
     shell.run("list-orphans --kinds known,ciliumnode").says("ciliumnodes.cilium.io, which is not installed");
+    shell
+        .run("prune --dry-run --kinds volumeattachment --rule volumeattachments.storage.k8s.io=field:spec.nodeName")
+        .exits(0);
     assert_eq!(shell.run("list-orphans --kinds volumeattachments --exit-code -o name").exits(0).stdout, "");
 
     shell
@@ -276,5 +281,8 @@ fn a_rule_of_the_first_release_that_reads_another_label_still_works() {
         .run("prune --yes --rule csinodes.storage.k8s.io=field:metadata.labels.mine")
         .exits(1)
         .says("has its node at name");
-    shell.run("prune --yes --rule csinodes.storage.k8s.io=label:mine").exits(0).says("1 Deleted");
+    cluster.add(&NODE, ["c"]);
+    cluster.create(&CSI_NODE, [CSI_NODE.with("c", json!({ "labels": { "mine": "wrong" } }))]);
+    let output = shell.run("prune --yes --rule csinodes.storage.k8s.io=label:mine -o json").exits(0).says("1 Deleted");
+    assert_eq!(output.each("status"), ["b=Orphaned", "c=Ambiguous"]);
 }

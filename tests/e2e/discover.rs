@@ -27,6 +27,7 @@ fn finds_kinds_by_name_label_and_field_and_goes_on_past_what_is_broken() {
         &DISK,
         ["n1", "n3", "dead", "gone"].map(|node| DISK.holding(&format!("of-{node}"), "spec.host.name", node)),
     );
+    cluster.create(&DISK, numbered("dead", 110).iter().map(|node| DISK.holding(node, "spec.host.name", &**node)));
     cluster.add(&DECOY, numbered("other", 19).iter().map(String::as_str).chain(["n2"]));
     let event =
         |node: &str| json!({ "metadata": { "name": node }, "involvedObject": { "kind": "Node", "name": node } });
@@ -35,7 +36,7 @@ fn finds_kinds_by_name_label_and_field_and_goes_on_past_what_is_broken() {
     let proxy = Proxy::start(&cluster);
     let output = proxy.shell.run("discover -o json --context throwaway").exits(0);
     let found = [
-        "disks.drives.example.com disks.drives.example.com=field:spec.host.name unknown 4 2",
+        "disks.drives.example.com disks.drives.example.com=field:spec.host.name unknown 114 112",
         "fans.made-up.example.com fans.made-up.example.com=name unknown 123 120",
         "lamps.made-up.example.com lamps.made-up.example.com=label:example.com/n unknown 4 1",
         "noderesourcetopologies.topology.node.k8s.io noderesourcetopologies.topology.node.k8s.io=name collect 2 1",
@@ -46,7 +47,7 @@ fn finds_kinds_by_name_label_and_field_and_goes_on_past_what_is_broken() {
     let commands: Vec<&str> = output.stderr.lines().filter_map(|line| line.strip_prefix("  kubectl ")).collect();
     assert_eq!(commands[0], "nrt-gc prune --kinds known --context=throwaway");
     let shown = |command: &&str| proxy.shell.kubectl(command).exits(0).stdout.lines().count() - 1;
-    assert_eq!(commands[1..].iter().map(shown).collect::<Vec<_>>(), [2, 120, 1]);
+    assert_eq!(commands[1..].iter().map(shown).collect::<Vec<_>>(), [112, 120, 1]);
     let table = proxy.shell.run("discover").stdout;
     assert_eq!(
         table.lines().next().unwrap().split("  ").filter(|cell| !cell.is_empty()).map(str::trim).collect::<Vec<_>>(),
@@ -86,4 +87,20 @@ fn a_command_to_paste_holds_no_credential() {
     let output =
         cluster.shell().run(&format!("discover --token {}", cluster.token)).exits(0).says("add your connection flags");
     assert!(!output.stderr.contains(&cluster.token));
+}
+
+#[test]
+fn it_says_what_it_could_not_be_sure_of() {
+    let cluster = Cluster::with(&[], &["b"]);
+    cluster.create(
+        &WIDGET,
+        numbered("large", 101).iter().map(|name| WIDGET.holding(name, "spec.bulk", "x".repeat(10_000))),
+    );
+    let output = cluster
+        .shell()
+        .run("discover")
+        .exits(0)
+        .says("a sample named no Nodes: widgets.example.com")
+        .says("no Nodes are visible");
+    assert!(!output.stderr.contains("prune"));
 }

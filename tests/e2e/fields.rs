@@ -15,6 +15,10 @@ fn only_a_string_that_could_be_a_name_is_taken_for_a_node() {
         json!({ "name": "b" }),
         json!("aws:///zone/i-0abc"),
         json!("b c"),
+        json!("_"),
+        json!("b."),
+        json!(".."),
+        json!("A"),
     ];
     cluster.create(
         &WIDGET,
@@ -33,13 +37,19 @@ fn only_a_string_that_could_be_a_name_is_taken_for_a_node() {
     );
 
     let shell = cluster.shell();
-    let statuses =
-        shell.run(&format!("prune --yes --allow-all {RULE} -o json")).exits(0).says("1 Deleted, 9 kept").each("status");
+    let statuses = shell
+        .run(&format!("prune --yes --allow-all {RULE} -o json"))
+        .exits(0)
+        .says("1 Deleted, 13 kept")
+        .each("status");
     assert!(
-        statuses.iter().all(|status| status.ends_with("=Unattributed") || status == "of-b=Orphaned"),
+        statuses
+            .iter()
+            .all(|status| status.ends_with("=Unattributed")
+                || ["of-b=Orphaned", "odd-10=Ambiguous"].contains(&&**status)),
         "{statuses:?}"
     );
-    shell.run("prune --yes --allow-all --rule widgets.example.com=field:spec.host").exits(0).says("10 kept");
+    shell.run("prune --yes --allow-all --rule widgets.example.com=field:spec.host").exits(0).says("14 kept");
     shell.run("prune --yes --rule widgets.example.com=field:spec.typo").exits(1).says("probably wrong");
     cluster.delete(&WIDGET, ["of-a"]);
 }

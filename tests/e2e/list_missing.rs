@@ -25,6 +25,7 @@ fn shows_each_live_node_that_lacks_a_kind() {
     assert_eq!(output.json()["items"][0], json!({ "node": "b", "apiVersion": NRT.api_version, "kind": NRT.kind }));
     assert_eq!(proxy.shell.run("list-missing --kinds nrt,nodefeature -o name").stdout, "node/b\nnode/c\n");
     assert!(proxy.shell.run("list-missing").stdout.starts_with("NODE   KIND                   NODE AGE\nb  "));
+    proxy.shell.run("list-missing --kinds ciliumnode --exit-code").exits(3).says("not installed");
     assert!(proxy.seen().iter().all(|seen| seen.method == "GET"));
 }
 

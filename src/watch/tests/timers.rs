@@ -499,3 +499,14 @@ async fn max_deletes_counts_what_may_have_gone_and_not_what_was_refused() {
         assert_eq!(watch.metric("nrt_gc_guard_held"), 0);
     }
 }
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn a_lease_under_the_nodes_name_keeps_an_object_under_the_hosts() {
+    let server = Server::with(&["a"], &["b"]);
+    server.renew("b.lab.test", 400);
+    let watch = Watch::start(&server, grace(5)).await;
+    pass(390).await;
+    assert_eq!(watch.rows(), ["b Heartbeating -"]);
+    pass(20).await;
+    assert!(server.names(NRTS).is_empty());
+}
