@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_kubectl_nrt_gc_global_optspecs
-    string join \n v/v= kubeconfig= context= cluster= user= s/server= token= as= as-group= as-uid= certificate-authority= client-certificate= client-key= insecure-skip-tls-verify tls-server-name= disable-compression cache-dir= request-timeout= h/help V/version
+    string join \n v/v= kubeconfig= context= cluster= user= s/server= token= as= as-group= as-uid= as-user-extra= kuberc= certificate-authority= client-certificate= client-key= insecure-skip-tls-verify tls-server-name= disable-compression cache-dir= request-timeout= h/help V/version
 end
 
 function __fish_kubectl_nrt_gc_needs_command
@@ -34,6 +34,8 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l token -d 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l as -d 'A user or service account to impersonate' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l client-key -d 'The key of the client certificate' -r -F
@@ -68,6 +70,8 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as -d 'A user or service account to impersonate' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l client-key -d 'The key of the client certificate' -r -F
@@ -148,7 +152,7 @@ securityprofilenodestatus\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s o -l output -d 'The output format' -r -f -a "table\t''
@@ -167,6 +171,8 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orpha
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l as -d 'A user or service account to impersonate' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l client-key -d 'The key of the client certificate' -r -F
@@ -233,7 +239,7 @@ securityprofilenodestatus\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -250,6 +256,8 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missi
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as -d 'A user or service account to impersonate' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l client-key -d 'The key of the client certificate' -r -F
@@ -268,7 +276,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l concurrency -d 'How many objects to delete at once' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l concurrency -d 'How many objects to delete at once [default: 16, or up to 96 far from a server that keeps up]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l sort-by -d 'Sort the rows by this column' -r -f -a "context\t''
 kind\t''
 namespace\t''
@@ -332,7 +340,7 @@ securityprofilenodestatus\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s o -l output -d 'The output format' -r -f -a "table\t''
@@ -351,6 +359,8 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l as -d 'A user or service account to impersonate' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l client-key -d 'The key of the client certificate' -r -F
@@ -387,6 +397,8 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as -d 'A user or service account to impersonate' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l client-key -d 'The key of the client certificate' -r -F
@@ -403,7 +415,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l concurrency -d 'How many objects to delete at once' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l concurrency -d 'How many objects to delete at once [default: 16, or up to 96 far from a server that keeps up]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l grace -d 'How long a node must stay missing before its objects go' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l gc-interval -d 'The time between full sweeps; 0 for no periodic ones' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l max-deletes -d 'Delete at most N objects in any hour; the rest wait' -r
@@ -458,7 +470,7 @@ securityprofilenodestatus\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s o -l output -d 'The output format' -r -f -a "table\t''
@@ -477,6 +489,8 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l as -d 'A user or service account to impersonate' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l client-key -d 'The key of the client certificate' -r -F
@@ -504,6 +518,8 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l as -d 'A user or service account to impersonate' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l as-group -d 'A group to impersonate; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l client-certificate -d 'A client certificate for TLS' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l client-key -d 'The key of the client certificate' -r -F

@@ -235,9 +235,9 @@ pub struct Deleting {
     #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_value = "none", default_missing_value = "client")]
     pub dry_run: DryRun,
 
-    /// How many objects to delete at once
-    #[arg(long, value_name = "N", default_value = "16", value_parser = concurrency)]
-    pub concurrency: usize,
+    /// How many objects to delete at once [default: 16, or up to 96 far from a server that keeps up]
+    #[arg(long, value_name = "N", value_parser = concurrency)]
+    pub concurrency: Option<usize>,
 
     /// Record a Kubernetes Event for each delete
     #[arg(long)]

@@ -39,7 +39,7 @@ pub struct Objects {
     #[arg(short = 'A', long)]
     all_namespaces: bool,
 
-    /// List this many objects a request; 0 for no paging [default: 500, or more in a list of over 5,500]
+    /// List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]
     #[arg(long, alias = "list-size", value_name = "N")]
     pub chunk_size: Option<u32>,
 }

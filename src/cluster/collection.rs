@@ -11,41 +11,11 @@ use kube::{
     core::Request,
 };
 
+use super::shapes::Shape;
 use crate::{
     orphan::{Kind, NODE_LEASE_NAMESPACE, Object},
     transport::{Call, Verb},
 };
-
-/// How much of each object to ask for. Every shape falls back to whole objects, which parse alike.
-#[derive(Clone, Copy)]
-pub enum Shape {
-    Whole,
-    Metadata,
-    /// A Table without objects: a tenth of the bytes of Node metadata, but no uids or labels.
-    Names,
-}
-
-impl Shape {
-    fn accept_one(self) -> &'static str {
-        match self {
-            Self::Whole => "application/json",
-            Self::Metadata | Self::Names => {
-                "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
-            }
-        }
-    }
-
-    fn accept_list(self) -> &'static str {
-        match self {
-            Self::Whole => "application/json",
-            Self::Metadata => "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json",
-            Self::Names => {
-                "application/json;as=Table;g=meta.k8s.io;v=v1,\
-                 application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
-            }
-        }
-    }
-}
 
 /// A resource, in one namespace or in all.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,9 +55,8 @@ impl<'a> Collection<'a> {
         if matches!(shape, Shape::Names) { call.with_parameter("includeObject=None") } else { call }
     }
 
-    pub fn watch(self, params: &WatchParams, version: &str) -> Call {
-        Call::new(Verb::Watch, self.to_string(), self.request().watch(params, version))
-            .accepting(Shape::Metadata.accept_one())
+    pub fn watch(self, params: &WatchParams, version: &str, shape: Shape) -> Call {
+        Call::new(Verb::Watch, self.to_string(), self.request().watch(params, version)).accepting(shape.accept_one())
     }
 
     pub fn delete(self, name: &str, params: &DeleteParams) -> Call {

@@ -14,11 +14,13 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    collection::{Collection, NODES, Shape},
+    collection::{Collection, NODES},
     handle::Cluster,
     list::get_once,
+    shapes::Shape,
 };
 use crate::{
+    connect::Gate,
     orphan::{Orphan, Outcome},
     stop::Stop,
     transport::{ApiError, Attempt, Call, Cause, Verb},
@@ -110,14 +112,15 @@ impl<'a> Delete<'a> {
         for allowance in FRESH_FOR {
             // By both clocks: the monotonic one stops while a laptop sleeps, and the other can be set back.
             let asked = (Instant::now(), SystemTime::now());
-            let is_fresh = || asked.0.elapsed() < allowance && asked.1.elapsed().is_ok_and(|age| age < allowance);
+            let is_fresh = move || asked.0.elapsed() < allowance && asked.1.elapsed().is_ok_and(|age| age < allowance);
             if self.node_exists(&attempt).await? {
                 return Ok(Some(Outcome::NodeReturned));
             }
             if self.dry_run == DryRun::Client {
                 return Ok(Some(Outcome::WouldDelete));
             }
-            let outcome = self.send_if(&attempt, || is_fresh() && !self.stop.is_requested()).await?;
+            let stop = self.stop.clone();
+            let outcome = self.send_if(&attempt, Gate::new(move || is_fresh() && !stop.is_requested())).await?;
             if outcome.is_some() || self.stop.is_requested() {
                 return Ok(outcome);
             }
@@ -139,10 +142,10 @@ impl<'a> Delete<'a> {
         Ok(false)
     }
 
-    async fn send_if(&self, attempt: &Attempt<'_>, may_send: impl Fn() -> bool) -> Result<Option<Outcome>, ApiError> {
+    async fn send_if(&self, attempt: &Attempt<'_>, gate: Gate) -> Result<Option<Outcome>, ApiError> {
         let for_real = u32::from(self.dry_run == DryRun::None);
         self.unanswered.fetch_add(for_real, Relaxed);
-        let reply = attempt.fetch_if::<Reply>(&self.call, may_send).await;
+        let reply = attempt.fetch_if::<Reply>(&self.call, gate).await;
         if reply.as_ref().err().is_none_or(ApiError::was_turned_away) {
             self.unanswered.fetch_sub(for_real, Relaxed);
         }

@@ -2,13 +2,14 @@
 
 use std::{collections::HashMap, pin::pin, sync::Arc, time::Duration};
 
-use futures::{Stream, StreamExt, channel::mpsc::UnboundedSender, stream};
+use futures::{Stream, StreamExt, channel::mpsc::UnboundedSender, stream::FuturesUnordered};
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::{
     delete::{Delete, DryRun},
     handle::Cluster,
+    tuning::Window,
 };
 use crate::{
     orphan::{Orphan, Outcome},
@@ -23,7 +24,8 @@ const FAILING_TOLERATED: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy)]
 pub struct Deletion {
     pub dry_run: DryRun,
-    pub concurrency: usize,
+    /// `None` to adapt it to the round trip.
+    pub concurrency: Option<usize>,
     /// No delete starts later than this. Without it, only a failing server ends the batch early.
     pub start_within: Option<Duration>,
 }
@@ -60,15 +62,20 @@ async fn run(
     let delete = |orphan: Orphan| {
         let closed = by_kind.get(&resource(&orphan)).unwrap_or(closed);
         async move {
+            let started = Instant::now();
             let ending = Delete::new(cluster, &orphan, how.dry_run, stop).run(closed).await?;
-            Some((orphan, ending, closed))
+            Some((orphan, ending, closed, started.elapsed()))
         }
     };
 
     let mut streaks: HashMap<String, Streak> = HashMap::new();
-    let mut deletes = stream::iter(orphans).map(delete).buffer_unordered(how.concurrency);
-    while let Some(done) = deletes.next().await {
-        let Some((orphan, ending, kind_closed)) = done else { continue };
+    let (mut waiting, mut under_way, mut window) =
+        (orphans.into_iter().map(delete), FuturesUnordered::new(), Window::new(how.concurrency));
+    loop {
+        under_way.extend(waiting.by_ref().take(window.size.saturating_sub(under_way.len())));
+        let Some(done) = under_way.next().await else { return };
+        let Some((orphan, ending, kind_closed, took)) = done else { continue };
+        window.note(took, cluster.transport.distance());
         let is_hopeless = streaks.entry(resource(&orphan)).or_default().record(ending.strained);
         // Each of the rest would take as long to fail.
         if ending.strained && how.start_within.is_none() && !kind_closed.is_cancelled() {

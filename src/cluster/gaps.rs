@@ -9,6 +9,7 @@ use super::{
     handle::Cluster,
     nodes::node_ages,
     objects::{Reach, Scope},
+    order::Snapshots,
     reader::Reader,
 };
 use crate::{
@@ -36,7 +37,7 @@ pub async fn find_gaps(cluster: &Cluster, scope: &Scope, node_selector: Option<S
     let (Discovery { served, absent, failures }, mut nodes) =
         futures::try_join!(discover(cluster, &scope.rules), node_ages(cluster, node_selector))?;
     let mut reader = Reader { cluster, scope, reach: Reach::Everything, failures };
-    let views = reader.views(&served).await;
+    let views = reader.views(&served, &Snapshots::of(0)).await;
 
     let now = cluster.transport.now();
     nodes.retain(|(node, created)| scope.filter.admits(Some(node), *created, now));

@@ -10,6 +10,7 @@ use std::{
 
 use parking_lot::Mutex;
 
+use super::{shapes::Shapes, tuning};
 use crate::transport::Transport;
 
 pub struct Cluster {
@@ -20,6 +21,7 @@ pub struct Cluster {
     pub(super) get_forbidden: Mutex<HashSet<String>>,
     /// The resources whose objects cannot be selected by the field that names their node.
     pub(super) unselectable: Mutex<HashSet<String>>,
+    pub(super) shapes: Shapes,
     pub(super) lease_access: Mutex<Access>,
 }
 
@@ -33,8 +35,13 @@ pub(super) enum Access {
 
 impl Cluster {
     pub fn new(transport: Transport, chunk_size: Option<u32>) -> Arc<Self> {
-        let (listed, get_forbidden, unselectable, lease_access) = Default::default();
-        Arc::new(Cluster { transport, chunk_size, listed, get_forbidden, unselectable, lease_access })
+        let (listed, get_forbidden, unselectable, shapes, lease_access) = Default::default();
+        Arc::new(Cluster { transport, chunk_size, listed, get_forbidden, unselectable, shapes, lease_access })
+    }
+
+    /// How many requests are worth having in flight.
+    pub fn at_once(&self) -> usize {
+        tuning::at_once(self.transport.distance())
     }
 
     /// How many objects the lists have returned so far.

@@ -2,7 +2,7 @@
 
 use futures::future::join_all;
 use http::StatusCode;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::handle::Cluster;
 use crate::{
@@ -10,22 +10,56 @@ use crate::{
     transport::{ApiError, Call, Cause},
 };
 
+/// From Kubernetes 1.30, the index can have every resource in it, which saves a round trip.
+const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
+
 /// Unlike k8s-openapi's types, these do not take `{}` for a cluster that serves nothing.
 #[derive(Deserialize)]
 pub struct Index {
+    #[serde(alias = "items")]
     pub groups: Vec<Group>,
 }
 
 #[derive(Deserialize)]
 pub struct Group {
+    #[serde(alias = "metadata", deserialize_with = "name_of_group")]
     pub name: String,
     /// In order of preference.
     versions: Option<Vec<Version>>,
 }
 
+fn name_of_group<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Name {
+        Plain(String),
+        InMetadata { name: String },
+    }
+    Name::deserialize(deserializer).map(|(Name::Plain(name) | Name::InMetadata { name })| name)
+}
+
 #[derive(Deserialize)]
 struct Version {
     version: String,
+    /// Only in the aggregated index.
+    resources: Option<Vec<Aggregated>>,
+    freshness: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Aggregated {
+    resource: String,
+    response_kind: Option<ResponseKind>,
+    #[serde(default)]
+    scope: String,
+    verbs: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+struct ResponseKind {
+    #[serde(default)]
+    kind: String,
 }
 
 #[derive(Deserialize)]
@@ -55,6 +89,14 @@ pub struct Served {
 
 impl Index {
     pub async fn read(cluster: &Cluster) -> Result<Self, ApiError> {
+        match cluster.transport.fetch(&Call::discover("/apis").accepting(AGGREGATED)).await {
+            Err(error) if error.is_refusal_of_shape() => Index::read_briefly(cluster).await,
+            index => index,
+        }
+    }
+
+    /// Only the groups, for a question that is asked again and again.
+    pub async fn read_briefly(cluster: &Cluster) -> Result<Self, ApiError> {
         cluster.transport.fetch(&Call::discover("/apis")).await
     }
 
@@ -72,16 +114,12 @@ impl Group {
     /// `adjust` sees each call before it is sent.
     pub async fn served(&self, cluster: &Cluster, adjust: fn(Call) -> Call) -> Served {
         let versions = self.versions.as_deref().unwrap_or_default();
-        let calls: Vec<Call> = versions
-            .iter()
-            .map(|Version { version }| adjust(Call::discover(&format!("/apis/{}/{version}", self.name))))
-            .collect();
-        let lists = join_all(calls.iter().map(|call| cluster.transport.fetch::<ResourceList>(call))).await;
+        let lists = join_all(versions.iter().map(|version| version.resources(cluster, &self.name, adjust))).await;
 
         let mut served = Served::default();
-        for (Version { version }, list) in versions.iter().zip(lists) {
+        for (Version { version, .. }, list) in versions.iter().zip(lists) {
             match list {
-                Ok(list) => list.resources.into_iter().flatten().for_each(|resource| served.add(resource, version)),
+                Ok(resources) => resources.into_iter().for_each(|resource| served.add(resource, version)),
                 Err(error) => _ = served.failure.get_or_insert(error),
             }
         }
@@ -89,9 +127,38 @@ impl Group {
     }
 }
 
+impl Version {
+    async fn resources(
+        &self,
+        cluster: &Cluster,
+        group: &str,
+        adjust: fn(Call) -> Call,
+    ) -> Result<Vec<Resource>, ApiError> {
+        // Of a stale one, only its own path says what is wrong.
+        let Some(resources) = self.resources.as_ref().filter(|_| self.freshness.as_deref() == Some("Current")) else {
+            return resources_of(cluster, &format!("{group}/{}", self.version), adjust).await;
+        };
+        let resource = |listed: &Aggregated| {
+            let (plural, kind) = (listed.resource.clone(), listed.response_kind.as_ref()?.kind.clone());
+            Some(Resource {
+                plural,
+                kind,
+                namespaced: listed.scope == "Namespaced",
+                verbs: listed.verbs.clone(),
+                version: String::new(),
+            })
+        };
+        Ok(resources.iter().filter_map(resource).collect())
+    }
+}
+
 /// Subresources too, as `PLURAL/status`.
-pub async fn resources_of(cluster: &Cluster, api_version: &str) -> Result<Vec<Resource>, ApiError> {
-    let list: ResourceList = cluster.transport.fetch(&Call::discover(&format!("/apis/{api_version}"))).await?;
+pub async fn resources_of(
+    cluster: &Cluster,
+    api_version: &str,
+    adjust: fn(Call) -> Call,
+) -> Result<Vec<Resource>, ApiError> {
+    let list: ResourceList = cluster.transport.fetch(&adjust(Call::discover(&format!("/apis/{api_version}")))).await?;
     Ok(list.resources.unwrap_or_default())
 }
 

@@ -7,19 +7,21 @@ use kube::api::ListParams;
 use serde_json::value::RawValue;
 
 use super::{
-    collection::{Collection, Shape},
+    collection::Collection,
     handle::Cluster,
     index::{Index, require_ready},
     nodes::{Hostnames, list_nodes},
     objects::{Reach, Scope, selected},
     page::PageOf,
+    shapes::Shape,
 };
 use crate::{
     orphan::{self, Kind, NodeSource, Nodes, Origin, Rule},
     transport::{ApiError, Call},
 };
 
-const KINDS_AT_ONCE: usize = 16;
+/// Each may hold a MiB of its reply.
+const MOST_KINDS_AT_ONCE: usize = 48;
 const FIRST_SAMPLE: usize = 100;
 /// A list is sorted by name, so the first objects may all be orphans, or all be one node's.
 const LARGEST_SAMPLE: usize = 2_000;
@@ -50,8 +52,10 @@ pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Re
     progress(0, examined);
 
     let (mut counted, mut only_sampled) = (Vec::new(), Vec::new());
-    let mut counting =
-        stream::iter(candidates).map(|kind| count(cluster, kind, &nodes)).buffer_unordered(KINDS_AT_ONCE).enumerate();
+    let mut counting = stream::iter(candidates)
+        .map(|kind| count(cluster, kind, &nodes))
+        .buffer_unordered(cluster.at_once().min(MOST_KINDS_AT_ONCE))
+        .enumerate();
     while let Some((done, result)) = counting.next().await {
         progress(done + 1, examined);
         match result {
@@ -82,7 +86,7 @@ async fn candidates(cluster: &Cluster) -> Result<(Vec<Kind>, Vec<ApiError>), Api
     let groups = index.groups.iter().filter(|group| group.name.contains('.') && group.name != "events.k8s.io");
     let mut groups = stream::iter(groups)
         .map(async |group| (group, group.served(cluster, Call::impatient).await))
-        .buffered(KINDS_AT_ONCE);
+        .buffered(cluster.at_once().min(MOST_KINDS_AT_ONCE));
 
     let mut kinds = Vec::new();
     while let Some((group, served)) = groups.next().await {
@@ -114,7 +118,7 @@ async fn count(cluster: &Cluster, mut kind: Kind, nodes: &Arc<Nodes>) -> Result<
         }
     }
     let (kind, mut by_node) = (Arc::new(kind), ByNode::new());
-    for object in selected(cluster, &Scope::default(), &kind, Reach::Everything).await? {
+    for object in selected(cluster, &Scope::default(), &kind, Reach::Everything, &|| {}).await? {
         *by_node.entry(object.node().map(Into::into)).or_default() += 1;
     }
     Ok(Count::PerNode(kind.rule.clone(), by_node))
@@ -146,17 +150,17 @@ async fn sample(
     size: usize,
     shape: Shape,
 ) -> Result<Sample, ApiError> {
+    let shape = shape.min(cluster.shapes.of_every_resource());
     let call = &Collection::of(kind, None).list(&ListParams::default().limit(size as u32), shape).impatient();
     let reading = cluster.transport.retrying(call, |attempt| {
         let nodes = nodes.clone();
         // An object that is too deeply nested to parse gives no clue, and voids no other's.
-        let clues = move |text: Box<RawValue>| {
-            (text.get().len(), serde_json::from_str(text.get()).map(|object| orphan::clues(&object, &nodes)))
-        };
+        let clues =
+            move |text: Box<RawValue>| serde_json::from_str(text.get()).map(|object| orphan::clues(&object, &nodes));
         async move { attempt.fetch_with(call, PageOf::new(clues)).await }
     });
-    let page = reading.await?;
-    let bytes_each = page.items.iter().map(|(bytes, _)| bytes).sum::<usize>() / page.items.len().max(1);
-    let clues: Vec<_> = page.items.into_iter().flat_map(|(_, clues)| clues).flatten().collect();
+    let (page, bytes) = reading.await?;
+    let bytes_each = bytes / page.items.len().max(1);
+    let clues: Vec<_> = page.items.into_iter().flatten().flatten().collect();
     Ok(Sample { guess: orphan::guess(&clues, nodes), is_all: page.metadata.continue_token.is_empty(), bytes_each })
 }

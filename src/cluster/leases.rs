@@ -7,11 +7,12 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{
-    collection::{NODE_LEASES, Shape},
+    collection::NODE_LEASES,
     handle::{Access, Cluster},
     index::require_ready,
-    list::{LOOKUPS_AT_ONCE, get, list},
+    list::{Listing, get},
     objects::Reach,
+    shapes::Shape,
 };
 use crate::{
     orphan::{Lease, Leases, NODE_LEASE_NAMESPACE},
@@ -45,10 +46,12 @@ pub async fn leases(cluster: &Cluster, reach: Reach<'_>) -> Result<Leases, ApiEr
 
 async fn read(cluster: &Cluster, reach: Reach<'_>) -> Result<Leases, ApiError> {
     let found: Vec<_> = match reach {
-        Reach::Everything => list(cluster, NODE_LEASES, ListParams::default(), Shape::Whole, parse).await?.items,
+        Reach::Everything => {
+            Listing::new(cluster, NODE_LEASES, ListParams::default(), Shape::Whole).read(parse).await?.items
+        }
         Reach::Nodes(nodes) => {
             let lookups: Vec<_> = nodes.iter().map(|node| get(cluster, NODE_LEASES, node, Shape::Whole)).collect();
-            let leases = stream::iter(lookups).buffer_unordered(LOOKUPS_AT_ONCE);
+            let leases = stream::iter(lookups).buffer_unordered(cluster.at_once());
             leases.map_ok(|lease| lease.and_then(parse)).try_collect().await?
         }
     };

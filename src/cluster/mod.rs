@@ -14,11 +14,14 @@ mod list;
 mod node_watch;
 mod nodes;
 mod objects;
+mod order;
 mod page;
 mod reader;
 mod restore;
 mod scan;
+mod shapes;
 mod snapshot;
+mod tuning;
 mod wire;
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ use tokio_util::{
     io::StreamReader,
 };
 
-use super::{collection::NODES, handle::Cluster, nodes::WireNode};
+use super::{collection::NODES, handle::Cluster, nodes::WireNode, shapes::Shape};
 use crate::{
     orphan::Node,
     task::spawn_feeding,
@@ -84,10 +84,22 @@ impl Follower {
             catching_up = catching_up || catch_up.notified().now_or_never().is_some();
             let length =
                 if catching_up { CATCH_UP } else { timeout.saturating_mul(2).clamp(2 * CATCH_UP, LONGEST_REQUEST) };
-            let call = &NODES.watch(&WatchParams::default().timeout(length.as_secs() as u32), &self.version);
-            let opening = cluster
-                .transport
-                .retrying(call, |attempt| async move { Ok((Instant::now(), attempt.open(call).await?, attempt)) });
+            let params = WatchParams::default().timeout(length.as_secs() as u32);
+            let (version, call) = (self.version.clone(), &NODES.watch(&params, &self.version, Shape::Metadata));
+            let open = |shape: Shape| {
+                let call = NODES.watch(&params, &version, shape);
+                async move {
+                    let call = &call;
+                    cluster
+                        .transport
+                        .retrying(
+                            call,
+                            |attempt| async move { Ok((Instant::now(), attempt.open(call).await?, attempt)) },
+                        )
+                        .await
+                }
+            };
+            let opening = cluster.shapes.read(NODES.to_string(), Shape::Metadata, open, |_| false);
             // A long Retry-After or a login can keep it from being sent at all.
             let not_sent =
                 || cluster.transport.error(call, Cause::InDoubt("it has had to wait too long to go on".into()));
@@ -95,7 +107,6 @@ impl Follower {
                 tokio::time::timeout(timeout.saturating_add(LONGEST_WAIT), opening).await.map_err(|_| not_sent())??;
             self.emit(NodeEvent::Opened);
 
-            let version = self.version.clone();
             tokio::select! {
                 read = attempt.within(length + timeout.min(LATENESS_ALLOWED), call, self.read(body)) => match read {
                     // Some gateways cut every long request. The next one replays whatever this one missed.

@@ -9,9 +9,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    collection::{NODES, Shape, field_is},
+    collection::{NODES, field_is},
     handle::Cluster,
-    list::{LOOKUPS_AT_ONCE, list},
+    list::Listing,
+    shapes::Shape,
+    tuning::USUAL_AT_ONCE,
 };
 use crate::{
     orphan::{Filter, Node, Nodes, View},
@@ -81,7 +83,7 @@ impl TryFrom<RowOrItem> for Listed {
 /// Also returns the version at which a watch must start to miss no change.
 pub async fn list_nodes(cluster: &Cluster, hostnames: Hostnames) -> Result<(Nodes, String), ApiError> {
     let shape = if hostnames == Hostnames::All { Shape::Metadata } else { Shape::Names };
-    let listed = list(cluster, NODES, ListParams::default(), shape, Listed::node).await?;
+    let listed = Listing::new(cluster, NODES, ListParams::default(), shape).read(Listed::node).await?;
     Ok((Nodes::from_complete_list(listed.items), listed.resource_version))
 }
 
@@ -91,7 +93,8 @@ pub async fn node_ages(
     selector: Option<String>,
 ) -> Result<Vec<(Box<str>, Option<Timestamp>)>, ApiError> {
     let keep = |WireNode { metadata }| (metadata.name, metadata.creation_timestamp.and_then(|time| time.parse().ok()));
-    Ok(list(cluster, NODES, ListParams { label_selector: selector, ..ListParams::default() }, Shape::Metadata, keep)
+    Ok(Listing::new(cluster, NODES, ListParams { label_selector: selector, ..ListParams::default() }, Shape::Metadata)
+        .read(keep)
         .await?
         .items)
 }
@@ -106,14 +109,15 @@ pub async fn add_hostnames(
     let mut lacking: HashSet<String> = HashSet::new();
     for view in views.iter().filter(|view| !view.missing_nodes(&nodes, filter).is_empty()) {
         let supplied = view.supplied(&nodes);
-        lacking.extend(nodes.names().filter(|name| !supplied.contains(name)).take(LOOKUPS_AT_ONCE + 1).map(Into::into));
+        lacking.extend(nodes.names().filter(|name| !supplied.contains(name)).take(USUAL_AT_ONCE + 1).map(Into::into));
     }
-    if lacking.len() > LOOKUPS_AT_ONCE {
+    if lacking.len() > USUAL_AT_ONCE {
         drop(nodes);
         return Ok(list_nodes(cluster, Hostnames::All).await?.0);
     }
-    let lookups =
-        lacking.iter().map(|name| list(cluster, NODES, field_is("metadata.name", name), Shape::Metadata, Listed::node));
+    let lookups = lacking
+        .iter()
+        .map(|name| Listing::new(cluster, NODES, field_is("metadata.name", name), Shape::Metadata).read(Listed::node));
     try_join_all(lookups).await?.into_iter().flat_map(|listed| listed.items).for_each(|node| nodes.insert(node));
     Ok(nodes)
 }

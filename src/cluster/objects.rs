@@ -7,9 +7,10 @@ use http::StatusCode;
 use kube::api::ListParams;
 
 use super::{
-    collection::{Collection, Shape, field_is},
+    collection::{Collection, field_is},
     handle::Cluster,
-    list::{LOOKUPS_AT_ONCE, get, list},
+    list::{Listing, get},
+    shapes::Shape,
     wire::{Inspected, Item, is_in_metadata, is_plain},
 };
 use crate::{
@@ -76,18 +77,20 @@ fn everywhere(kind: &Kind) -> Collection<'_> {
     Collection::of(kind, kind.rule.only_namespace())
 }
 
+/// `on_snapshot` is as in [`Listing`].
 pub async fn selected(
     cluster: &Cluster,
     scope: &Scope,
     kind: &Arc<Kind>,
     reach: Reach<'_>,
+    on_snapshot: &(dyn Fn() + Sync),
 ) -> Result<Vec<Object>, ApiError> {
     let Some(from) = scope.collection(kind) else { return Ok(Vec::new()) };
     if let Reach::Nodes(nodes) = reach
         && !must_list_in_full(cluster, kind)
     {
         let lookups: Vec<_> = nodes.iter().map(|node| of_node(cluster, scope, kind, from, node)).collect();
-        match stream::iter(lookups).buffer_unordered(LOOKUPS_AT_ONCE).try_concat().await {
+        match stream::iter(lookups).buffer_unordered(cluster.at_once()).try_concat().await {
             // Only the fields that a kind declares can be selected by, and the server says which only by refusing.
             Err(error) if error.is_bad_field_selector() => {
                 _ = cluster.unselectable.lock().insert(kind.rule.to_string())
@@ -95,7 +98,11 @@ pub async fn selected(
             result => return result,
         }
     }
-    list_objects(cluster, kind, from, scope.select(ListParams::default())).await
+    list_objects(
+        kind,
+        Listing { on_snapshot, ..Listing::new(cluster, from, scope.select(ListParams::default()), Shape::Metadata) },
+    )
+    .await
 }
 
 /// Whether even one node's objects take a list of them all.
@@ -106,10 +113,13 @@ pub fn must_list_in_full(cluster: &Cluster, kind: &Kind) -> bool {
 /// Whatever `--selector` says, and in every namespace if RBAC allows that.
 pub async fn unselected(cluster: &Cluster, scope: &Scope, kind: &Arc<Kind>) -> Result<Vec<Object>, ApiError> {
     let nearby = scope.collection(kind).filter(|nearby| *nearby != everywhere(kind));
-    match (list_objects(cluster, kind, everywhere(kind), ListParams::default()).await, nearby) {
+    match (
+        list_objects(kind, Listing::new(cluster, everywhere(kind), ListParams::default(), Shape::Metadata)).await,
+        nearby,
+    ) {
         (Err(error), Some(nearby)) if error.is_servers(StatusCode::FORBIDDEN) => {
             log::warn!("judging by one namespace only: {error}");
-            list_objects(cluster, kind, nearby, ListParams::default()).await
+            list_objects(kind, Listing::new(cluster, nearby, ListParams::default(), Shape::Metadata)).await
         }
         (result, _) => result,
     }
@@ -118,7 +128,7 @@ pub async fn unselected(cluster: &Cluster, scope: &Scope, kind: &Arc<Kind>) -> R
 /// Whether the kind can be listed at all.
 pub async fn try_listing(cluster: &Cluster, scope: &Scope, kind: &Kind) -> Result<(), ApiError> {
     let Some(from) = scope.collection(kind) else { return Ok(()) };
-    let call = from.list(&ListParams::default().limit(1), Shape::Metadata);
+    let call = from.list(&ListParams::default().limit(1), Shape::Whole);
     cluster.transport.fetch::<serde::de::IgnoredAny>(&call).await.map(drop)
 }
 
@@ -143,24 +153,20 @@ async fn of_node(
         NodeSource::Field(path) => field_is(path, node),
     };
     // An extension server may ignore a selector.
-    let mut objects = list_objects(cluster, kind, from, scope.select(params)).await?;
+    let mut objects = list_objects(kind, Listing::new(cluster, from, scope.select(params), Shape::Metadata)).await?;
     objects.retain(|object| object.node() == Some(node));
     Ok(objects)
 }
 
-async fn list_objects(
-    cluster: &Cluster,
-    kind: &Arc<Kind>,
-    from: Collection<'_>,
-    params: ListParams,
-) -> Result<Vec<Object>, ApiError> {
-    let (kind, now) = (kind.clone(), cluster.transport.now());
-    let shape = if is_in_metadata(&kind.rule) { Shape::Metadata } else { Shape::Whole };
+async fn list_objects(kind: &Arc<Kind>, mut listing: Listing<'_>) -> Result<Vec<Object>, ApiError> {
+    let (kind, now) = (kind.clone(), listing.cluster.transport.now());
     if is_plain(&kind.rule) {
-        return Ok(list(cluster, from, params, shape, move |item: Item| item.into_object(&kind)).await?.items);
+        return Ok(listing.read(move |item: Item| item.into_object(&kind)).await?.items);
     }
-    let listed = list(cluster, from, params, shape, move |item: Inspected| item.into_object(&kind, now)).await?;
-    Ok(listed.items.into_iter().flatten().collect())
+    if !is_in_metadata(&kind.rule) {
+        listing.shape = Shape::Whole;
+    }
+    Ok(listing.read(move |item: Inspected| item.into_object(&kind, now)).await?.items.into_iter().flatten().collect())
 }
 
 fn is_label_value(text: &str) -> bool {

@@ -6,8 +6,8 @@ use futures::{StreamExt, future::join_all, stream};
 
 use super::{
     handle::Cluster,
-    list::LOOKUPS_AT_ONCE,
     objects::{Reach, Scope, must_list_in_full, selected, unselected},
+    order::Snapshots,
 };
 use crate::{
     orphan::{Filter, Kind, Leases, Nodes, Rule, Scan, View},
@@ -30,9 +30,14 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub async fn views(&mut self, kinds: &[Arc<Kind>]) -> Vec<View> {
-        let reads: Vec<_> = kinds.iter().map(|kind| selected(self.cluster, self.scope, kind, self.reach)).collect();
-        let read: Vec<_> = stream::iter(reads).buffered(LOOKUPS_AT_ONCE).collect().await;
+    pub async fn views(&mut self, kinds: &[Arc<Kind>], snapshots: &Snapshots) -> Vec<View> {
+        let read = async |(place, kind)| {
+            let read = selected(self.cluster, self.scope, kind, self.reach, &move || snapshots.taken(place)).await;
+            snapshots.ended(place);
+            read
+        };
+        let reads: Vec<_> = kinds.iter().enumerate().map(read).collect();
+        let read: Vec<_> = stream::iter(reads).buffered(self.cluster.at_once()).collect().await;
         let views =
             kinds.iter().zip(read).filter_map(|(kind, read)| Some(View::new(kind.clone(), self.ok(kind, read)?)));
         views.collect()

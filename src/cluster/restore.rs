@@ -10,11 +10,12 @@ use http::StatusCode;
 use serde_json::Value;
 
 use super::{
-    collection::{Collection, Shape},
+    collection::Collection,
     delete::DryRun,
     handle::Cluster,
     index::{Resource, resources_of},
     list::get,
+    shapes::Shape,
 };
 use crate::{
     orphan::{KEEP_ANNOTATION, Saved},
@@ -44,7 +45,7 @@ impl<'a> Restorer<'a> {
         let mut served = HashMap::new();
         for api_version in objects.iter().map(|saved| &*saved.api_version) {
             if !served.contains_key(api_version) {
-                served.insert(api_version, resources_of(cluster, api_version).await);
+                served.insert(api_version, resources_of(cluster, api_version, |call| call).await);
             }
         }
         Restorer { cluster, served, dry_run, keep }

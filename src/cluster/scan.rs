@@ -2,20 +2,25 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use futures::future::{join, join_all};
+use futures::{
+    FutureExt,
+    future::{join, join_all},
+};
 
 use super::{
     discovery::{Discovery, discover, listed},
     handle::Cluster,
     index::Index,
     leases::leases,
-    list::USUAL_PAGE,
     nodes::{Hostnames, add_hostnames, list_nodes},
     objects::{Reach, Scope, try_listing},
+    order::Snapshots,
     reader::{Reader, Reading},
+    shapes::Shape,
+    tuning::USUAL_PAGE,
 };
 use crate::{
-    orphan::{Filter, Kind, Leases, Nodes, Rule},
+    orphan::{Filter, Kind, Leases, Nodes, Rule, View},
     transport::ApiError,
 };
 
@@ -33,18 +38,23 @@ pub async fn sweep(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Re
     // A permission may have been granted, or a CRD upgraded, since the last sweep.
     cluster.get_forbidden.lock().clear();
     cluster.unselectable.lock().clear();
-    let Discovery { served, absent, failures } = discover(cluster, &scope.rules).await?;
-    let mut reader = Reader { cluster, scope, reach: Reach::Everything, failures };
-
-    let objects_then_nodes = async {
-        // A Node exists before its objects do. In this order, one that joins mid-scan is
-        // in the Node list whenever an object of its was seen.
-        let views = reader.views(&served).await;
-        Ok((views, list_nodes(cluster, hostnames).await?))
+    // A failure of the Leases waits, since any other is the more telling.
+    let leases = async { Ok(leases_in(cluster, scope, Reach::Everything).await) };
+    let objects_and_nodes = async {
+        let Discovery { served, absent, failures } = discover(cluster, &scope.rules).await?;
+        loop {
+            let (mut reader, shape) = (
+                Reader { cluster, scope, reach: Reach::Everything, failures: failures.clone() },
+                cluster.shapes.of_every_resource(),
+            );
+            let (views, nodes) = objects_then_nodes(&mut reader, &served, hostnames).await?;
+            // If only whole Nodes got through a gateway, the objects may have been hidden as well.
+            if shape == Shape::Whole || cluster.shapes.of_every_resource() != Shape::Whole {
+                return Ok::<_, ApiError>((reader, absent, views, nodes));
+            }
+        }
     };
-    // A failure of the Leases waits, since one of the Node list is the more telling.
-    let leases = async { Ok::<_, ApiError>(leases_in(cluster, scope, Reach::Everything).await) };
-    let ((views, (mut nodes, nodes_version)), leases) = futures::try_join!(objects_then_nodes, leases)?;
+    let ((reader, absent, views, (mut nodes, nodes_version)), leases) = futures::try_join!(objects_and_nodes, leases)?;
     let leases = leases?;
 
     if hostnames == Hostnames::AsNeeded {
@@ -52,6 +62,21 @@ pub async fn sweep(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Re
     }
     let reading = reader.judge(views, &nodes, &leases, &scope.filter, &scope.rules).await;
     Ok(Sweep { reading, nodes, nodes_version, absent })
+}
+
+async fn objects_then_nodes(
+    reader: &mut Reader<'_>,
+    kinds: &[Arc<Kind>],
+    hostnames: Hostnames,
+) -> Result<(Vec<View>, (Nodes, String)), ApiError> {
+    let (cluster, snapshots) = (reader.cluster, Snapshots::of(kinds.len()));
+    // Whoever sets the size of pages wants the server spared, and gets one list after the other.
+    if cluster.chunk_size.is_some() {
+        return Ok((reader.views(kinds, &snapshots).await, list_nodes(cluster, hostnames).await?));
+    }
+    let nodes = async { Ok::<_, ApiError>((snapshots.all().await, list_nodes(cluster, hostnames).await?)) };
+    let (views, (taken_before, nodes)) = futures::try_join!(reader.views(kinds, &snapshots).map(Ok), nodes)?;
+    Ok((views, if snapshots.count() == taken_before { nodes } else { list_nodes(cluster, hostnames).await? }))
 }
 
 /// Asks for a reading of the objects of some missing nodes.
@@ -72,13 +97,13 @@ pub async fn recheck(cluster: &Cluster, scope: &Scope, asked: Recheck) -> Result
     let [reach, leases] =
         [&filter.nodes, &asked.leases].map(|names| if few { Reach::Nodes(names) } else { Reach::Everything });
     let mut reader = Reader { cluster, scope, reach, failures: Vec::new() };
-    let (views, leases) = join(reader.views(&asked.kinds), leases_in(cluster, scope, leases)).await;
+    let (views, leases) = join(reader.views(&asked.kinds, &Snapshots::of(0)), leases_in(cluster, scope, leases)).await;
     Ok(reader.judge(views, &asked.nodes, &leases?, &filter, &asked.unproven).await)
 }
 
 /// Says cheaply, for each kind that the last sweep could not read, whether it is served and can be listed now.
 pub async fn rediscover(cluster: &Cluster, scope: &Scope, rules: &[Rule]) -> Vec<Result<bool, ApiError>> {
-    let index = match Index::read(cluster).await {
+    let index = match Index::read_briefly(cluster).await {
         Ok(index) => index,
         Err(error) => return vec![Err(error); rules.len()],
     };

@@ -5,12 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Preconditions;
 use serde_json::value::RawValue;
 
-use super::{
-    collection::{Collection, Shape},
-    handle::Cluster,
-    list::get,
-    wire::Item,
-};
+use super::{collection::Collection, handle::Cluster, list::get, shapes::Shape, wire::Item};
 use crate::{
     orphan::{Object, Outcome},
     transport::ApiError,

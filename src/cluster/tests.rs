@@ -9,7 +9,7 @@ use super::*;
 use crate::{
     orphan::{Guards, Outcome, samples::rule},
     stop::Stop,
-    testing::{FEATURES, Fault, NODES, NRTS, Server, said, secs},
+    testing::{FEATURES, Fault, NODES, NRTS, Network, Server, said, secs},
     transport::{ApiError, Patience},
 };
 
@@ -29,7 +29,7 @@ impl Pruned {
     }
 }
 
-async fn prune_with(server: &Server, concurrency: usize, stop: Stop) -> Result<Pruned, ApiError> {
+async fn prune_with(server: &Server, concurrency: Option<usize>, stop: Stop) -> Result<Pruned, ApiError> {
     let (cluster, started) = (server.cluster(Patience::Retry), Instant::now());
     let scope = Scope { rules: vec![rule("nrt"), rule("nodefeature")], ..Scope::default() };
     let Sweep { reading, nodes, .. } = sweep(&cluster, &scope, Hostnames::AsNeeded).await?;
@@ -42,7 +42,7 @@ async fn prune_with(server: &Server, concurrency: usize, stop: Stop) -> Result<P
 }
 
 async fn prune(server: &Server) -> Pruned {
-    prune_with(server, 16, Stop::default()).await.unwrap()
+    prune_with(server, None, Stop::default()).await.unwrap()
 }
 
 fn with_orphans(resource: &str, number: usize) -> Server {
@@ -73,12 +73,13 @@ async fn an_absence_that_has_grown_old_by_the_time_of_the_delete_is_checked_agai
     assert_eq!(prune(&server).await.outcomes, [Outcome::NodeReturned]);
 
     let server = returning_after_the_check(Fault::CloseFor(delay));
+    server.set_network(Network { http2_streams: None, ..Network::default() });
     // With no idle connection to fall back on.
     let cluster = server.cluster(Patience::Retry);
     let scope = Scope { rules: vec![rule("nrt")], ..Scope::default() };
     let scan = sweep(&cluster, &scope, Hostnames::All).await.unwrap().reading.scan;
     let orphans = Guards::new(&[], Default::default()).permit(&scan.findings()[0]).into_iter().collect();
-    let how = Deletion { dry_run: DryRun::None, concurrency: 1, start_within: None };
+    let how = Deletion { dry_run: DryRun::None, concurrency: Some(1), start_within: None };
     let outcome = delete_all(server.cluster(Patience::Retry), orphans, how, Stop::default()).next().await.unwrap().1;
     assert_eq!((outcome, server.count("delete", NRTS)), (Outcome::NodeReturned, 0));
 }
@@ -96,7 +97,7 @@ async fn a_slow_server_is_allowed_for_up_to_a_point() {
 async fn a_stalled_server_times_out() {
     let (server, started) = (with_orphans(NRTS, 1), Instant::now());
     server.on("list", NODES, Fault::Stall);
-    let error = prune_with(&server, 16, Stop::default()).await.err().unwrap().to_string();
+    let error = prune_with(&server, None, Stop::default()).await.err().unwrap().to_string();
     assert!(error.contains("timed out after 20s waiting for https://in-memory"), "{error}");
     assert_eq!(started.elapsed().as_secs(), 20);
 
@@ -166,7 +167,7 @@ async fn no_more_deletes_are_started_when_the_server_goes_away() {
         deletes += usize::from(seen.verb == "delete");
         fault
     });
-    let pruned = prune_with(&server, 1, Stop::default()).await.unwrap();
+    let pruned = prune_with(&server, Some(1), Stop::default()).await.unwrap();
     assert_eq!((pruned.count("Deleted"), pruned.count("Failed"), pruned.outcomes.len()), (5, 1, 6));
     assert!(!said("(retrying)").is_empty() && said("no longer answers").len() == 1);
 }
@@ -181,7 +182,7 @@ async fn events_that_fail_cost_no_time_and_one_warning() {
         let (scan, events) =
             (sweep(&cluster, &scope, Hostnames::All).await.unwrap().reading.scan, Events::start(&cluster));
         let orphans = scan.findings().iter().filter_map(|finding| Guards::new(&[], Default::default()).permit(finding));
-        let how = Deletion { dry_run: DryRun::None, concurrency: 1, start_within: None };
+        let how = Deletion { dry_run: DryRun::None, concurrency: Some(1), start_within: None };
         let (started, mut deletes) = (Instant::now(), delete_all(cluster, orphans.collect(), how, Stop::default()));
         while let Some((orphan, outcome)) = deletes.next().await {
             events.record(orphan.finding(), &outcome);
@@ -201,6 +202,77 @@ async fn no_delete_is_sent_after_a_stop() {
         sleep(Duration::from_millis(700)).await;
         stop.request();
     };
-    let (pruned, ()) = tokio::join!(prune_with(&server, 16, stop.clone()), stopping);
+    let (pruned, ()) = tokio::join!(prune_with(&server, None, stop.clone()), stopping);
     assert_eq!((pruned.unwrap().outcomes.len(), server.count("delete", NRTS)), (16, 16));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_delete_that_waits_for_a_free_stream_is_judged_when_it_gets_one() {
+    let server = Server::with(&["a"], &["a", "b", "c", "d", "e"]);
+    server.set_network(Network { http2_streams: Some(1), ..Network::default() });
+    let (cluster, mut is_first) = (server.clone(), true);
+    server.script(move |seen| {
+        if seen.verb != "delete" || !std::mem::take(&mut is_first) {
+            return Fault::None;
+        }
+        ["c", "d", "e"].iter().for_each(|node| cluster.add(NODES, node));
+        Fault::Late(secs(2))
+    });
+    let pruned = prune(&server).await;
+    assert_eq!((pruned.count("Deleted"), pruned.count("NodeReturned")), (1, 3), "{:?}", pruned.outcomes);
+    assert_eq!(server.names(NRTS), ["a", "c", "d", "e"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_connection_serves_all_and_a_goaway_is_no_failure() {
+    let server = with_orphans(NRTS, 200);
+    assert_eq!((prune(&server).await.count("Deleted"), server.connections()), (200, 1));
+
+    let (server, mut requests) = (with_orphans(NRTS, 200), 0);
+    let sender = server.clone();
+    server.script(move |_| {
+        requests += 1;
+        if requests % 37 == 0 {
+            sender.send_away();
+        }
+        Fault::None
+    });
+    let pruned = prune(&server).await;
+    assert_eq!((pruned.count("Deleted"), pruned.took, said("").len()), (200, Duration::ZERO, 0));
+    assert!(server.connections() > 5 && server.count("delete", NRTS) == 200);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_connection_that_dies_while_idle_is_found_by_a_ping() {
+    let server = with_orphans(NRTS, 1);
+    let (cluster, scope) = (server.cluster(Patience::FailFast), Scope { rules: vec![rule("nrt")], ..Scope::default() });
+    sweep(&cluster, &scope, Hostnames::All).await.unwrap();
+    server.freeze();
+    sleep(secs(25)).await;
+    let started = Instant::now();
+    sweep(&cluster, &scope, Hostnames::All).await.unwrap();
+    assert_eq!((started.elapsed(), server.connections()), (Duration::ZERO, 2));
+}
+
+#[tokio::test(start_paused = true)]
+async fn more_deletes_run_at_once_from_afar_unless_the_user_or_the_server_objects() {
+    let most_at_once = async |concurrency, mut fault: Option<Fault>, slow: bool| {
+        let server = with_orphans(NRTS, 500);
+        server.set_network(Network { round_trip: Duration::from_millis(50), ..Network::default() });
+        let usual = if slow { Fault::Late(Duration::from_millis(600)) } else { Fault::None };
+        server.script(
+            move |seen| if seen.verb == "delete" { fault.take().unwrap_or(usual.clone()) } else { Fault::None },
+        );
+        assert_eq!(prune_with(&server, concurrency, Stop::default()).await.unwrap().count("Deleted"), 500);
+        let sent: Vec<Instant> =
+            server.seen().iter().filter(|seen| seen.verb == "delete").map(|seen| seen.at).collect();
+        let within_one_delete = |first: &Instant| {
+            sent.iter().filter(|at| (*first..*first + Duration::from_millis(100)).contains(at)).count()
+        };
+        sent.iter().map(within_one_delete).max().unwrap()
+    };
+    assert!((64..=96).contains(&most_at_once(None, None, false).await));
+    assert_eq!(most_at_once(Some(5), None, false).await, 5);
+    assert_eq!(most_at_once(None, Some(Fault::Throttle(None)), false).await, 16);
+    assert_eq!(most_at_once(None, None, true).await, 16);
 }

@@ -15,8 +15,6 @@ use crate::{
     output::count,
 };
 
-const LOOKUPS_AT_ONCE: usize = 16;
-
 /// By uid.
 pub type Outcomes = HashMap<Box<str>, Outcome>;
 
@@ -48,7 +46,8 @@ impl Agenda {
             Some(&now) => (now.clone(), (now.status != Status::Orphaned).then_some(Outcome::Changed)),
             None => (item.clone(), Some(what_became_of(survey, &item.object).await)),
         };
-        let accounts: Vec<_> = stream::iter(&plan.items).map(account).buffered(LOOKUPS_AT_ONCE).collect().await;
+        let accounts: Vec<_> =
+            stream::iter(&plan.items).map(account).buffered(survey.cluster.at_once()).collect().await;
 
         let open = accounts.iter().filter(|(row, outcome)| row.status == Status::Orphaned && outcome.is_none());
         let open: HashSet<&str> = open.map(|(row, _)| &*row.object.uid).collect();

@@ -128,7 +128,7 @@ async fn prune(
     match &args.backup {
         Some(path) if deletion.dry_run != DryRun::None => log::info!("A dry run does not write {}", path.display()),
         Some(path) => {
-            let saving = back_up(cluster, &agenda.orphans, path, deletion.concurrency);
+            let saving = back_up(cluster, &agenda.orphans, path, deletion.concurrency.unwrap_or(cluster.at_once()));
             let Some(overtaken) = stop.cancels(saving).await else { return Ok(Ending::Interrupted) };
             agenda.settle(overtaken.with_context(|| backup_failed(path))?);
             let (file, target) = (path.to_string_lossy(), flags.for_pasting().unwrap_or_default());

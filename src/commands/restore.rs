@@ -23,7 +23,6 @@ use crate::{
     stop::Stop,
 };
 
-const AT_ONCE: usize = 16;
 /// After Ctrl-C, an object that has been created gets this long to have its status too.
 const DRAIN: Duration = Duration::from_secs(3);
 const RESULTS: [&str; 4] = ["Restored", "WouldRestore", "Exists", "Failed"];
@@ -52,7 +51,7 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
             Err(error) => Item::new(saved, "Failed", Some(format!("{error:#}"))),
         }
     };
-    let items: Vec<Item<'_>> = stream::iter(&objects).map(restore).buffered(AT_ONCE).collect().await;
+    let items: Vec<Item<'_>> = stream::iter(&objects).map(restore).buffered(cluster.at_once()).collect().await;
     bar.finish_and_clear();
 
     let results = RESULTS.map(|result| (result, items.iter().filter(|item| item.result == result).count()));

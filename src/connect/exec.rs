@@ -52,6 +52,9 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster, patience: Duration) -> Re
     let mut info = json!({ "apiVersion": version, "kind": "ExecCredential", "spec": { "interactive": interactive } });
     if exec.provide_cluster_info {
         info["spec"]["cluster"] = json!(ExecAuthCluster::try_from(cluster)?);
+        if cluster.disable_compression == Some(true) {
+            info["spec"]["cluster"]["disable-compression"] = true.into();
+        }
     }
 
     // As Go does: on our PATH and not on one that `env` sets, and on Windows by PATHEXT, for `gcloud.cmd`.

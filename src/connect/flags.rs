@@ -44,6 +44,14 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "UID")]
     pub as_uid: Option<String>,
 
+    /// An extra attribute of the user to impersonate; repeatable
+    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub as_user_extra: Vec<(String, String)>,
+
+    /// kubectl's preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub kuberc: Option<OsString>,
+
     /// The certificate authority that signed the server's certificate
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub certificate_authority: Option<String>,
@@ -111,4 +119,8 @@ impl Flags {
 
 pub(super) fn given(flag: &Option<String>) -> Option<String> {
     flag.clone().filter(|value| !value.is_empty())
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("write KEY=VALUE")
 }

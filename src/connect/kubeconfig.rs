@@ -116,7 +116,7 @@ impl Kubeconfig {
 }
 
 /// On Windows kubectl prefers `%HOME%` if that has a kubeconfig.
-fn home() -> Option<PathBuf> {
+pub(super) fn home() -> Option<PathBuf> {
     let home = variable("HOME").map(PathBuf::from);
     if cfg!(windows) { home.filter(|home| home.join(".kube/config").exists()).or_else(env::home_dir) } else { home }
 }

@@ -3,10 +3,15 @@
 //! The crate's own loader is not used: it falls back to in-cluster credentials on any error, and
 //! reads many valid kubeconfigs differently.
 
+mod client;
 mod environment;
 mod exec;
 mod flags;
+mod gate;
 mod kubeconfig;
+mod kuberc;
+mod login;
+mod pool;
 mod proxy;
 mod session;
 mod target;
@@ -14,5 +19,7 @@ mod tls;
 mod url;
 
 pub use flags::Flags;
+pub use gate::Gate;
 pub use kubeconfig::{Kubeconfig, Section};
+pub use pool::Latency;
 pub use session::{Login, Session};

@@ -1,29 +1,21 @@
 //! Holds a logged-in client, and replaces it when its credentials run out.
 
-use std::{net::Ipv6Addr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use base64::{Engine, prelude::BASE64_STANDARD};
-use http::{HeaderName, HeaderValue, header::USER_AGENT};
-use jiff::{SignedDuration, Timestamp};
-use kube::{
-    Client, Config,
-    config::{AuthInfo, KubeconfigError, LoadDataError},
-};
-use secrecy::ExposeSecret;
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+use kube::Client;
 use tokio::{sync::Mutex, time::Instant};
 
 use super::{
-    exec,
+    client,
     flags::Flags,
-    target::{Target, has_static_credentials},
-    tls,
+    login::{REREAD_FILES_AFTER, log_in, uses_exec, uses_files},
+    target::Target,
     url::redacted,
 };
-use crate::files;
 
 const DEFAULT_REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
-const REREAD_FILES_AFTER: SignedDuration = SignedDuration::from_secs(60);
 /// The first login may go through a browser.
 const LONGEST_FIRST_LOGIN: Duration = Duration::from_secs(300);
 const LONGEST_RENEWAL: Duration = Duration::from_secs(30);
@@ -46,6 +38,11 @@ struct Current {
 }
 
 impl Current {
+    async fn log_in(target: &Target, patience: Duration) -> Result<Self> {
+        let (config, expires) = log_in(target, patience).await?;
+        Current::new(move || client::assemble(&config), expires)
+    }
+
     fn new(connect: impl Fn() -> Result<Client> + Send + 'static, expires: Option<Timestamp>) -> Result<Self> {
         Ok(Current {
             login: Arc::new(Login { client: connect()? }),
@@ -70,18 +67,26 @@ impl Session {
         Ok(Session {
             server,
             request_timeout: flags.request_timeout.filter(|limit| !limit.is_zero()).unwrap_or(DEFAULT_REQUEST_TIMEOUT),
-            current: Mutex::new(log_in(&target, LONGEST_FIRST_LOGIN).await?),
+            current: Mutex::new(Current::log_in(&target, LONGEST_FIRST_LOGIN).await?),
             target,
         })
     }
 
     #[cfg(test)]
-    pub fn in_memory(connect: impl Fn() -> Result<Client> + Send + 'static) -> Self {
+    pub fn in_memory<Dialer>(dialer: Dialer) -> Self
+    where
+        Dialer: tower::Service<http::Uri, Response: super::pool::Stream, Future: Send, Error = tower::BoxError>
+            + Clone
+            + Send
+            + Sync
+            + 'static,
+    {
         let (url, cluster, user) = Default::default();
+        let connect = move || client::over(dialer.clone(), &kube::Config::new("http://in-memory".parse()?));
         Session {
             server: "https://in-memory".into(),
             request_timeout: DEFAULT_REQUEST_TIMEOUT,
-            target: Target { context: None, url, proxy: None, cluster, user },
+            target: Target { context: None, url, proxy: None, kuberc: None, cluster, user },
             current: Mutex::new(Current::new(connect, None).unwrap()),
         }
     }
@@ -114,7 +119,7 @@ impl Session {
             bail!("{why}");
         }
         if current.expires.is_some_and(|expires| expires <= Timestamp::now()) {
-            match log_in(&self.target, self.request_timeout.min(LONGEST_RENEWAL)).await {
+            match Current::log_in(&self.target, self.request_timeout.min(LONGEST_RENEWAL)).await {
                 Ok(renewed) => *current = renewed,
                 Err(error) if uses_exec(&self.target.user) => {
                     current.failure = Some((Instant::now(), format!("{error:#}")));
@@ -150,105 +155,4 @@ impl Session {
             }
         }
     }
-}
-
-/// As in kubectl, any other credential takes precedence.
-fn uses_exec(user: &AuthInfo) -> bool {
-    user.exec.is_some() && !has_static_credentials(user)
-}
-
-fn uses_files(user: &AuthInfo) -> bool {
-    user.token_file.is_some() || user.client_certificate.is_some()
-}
-
-/// Reads every file afresh, so rotated tokens, certificates and authorities are all picked up.
-async fn log_in(target: &Target, patience: Duration) -> Result<Current> {
-    let Target { url, proxy, cluster, .. } = target;
-    let mut config = Config::new(redacted(url).parse()?);
-    // The crate would retry a DELETE for minutes, with no new look at the Node.
-    config.default_retry = false;
-    config.connect_timeout = None;
-    config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
-    if url.scheme_str() == Some("https") && !config.accept_invalid_certs {
-        config.root_cert = Some(tls::roots(cluster)?);
-    }
-    // The crate would hand OpenSSL an IPv6 address with its brackets.
-    let ipv6 = url.host().and_then(|host| host.trim_matches(['[', ']']).parse::<Ipv6Addr>().ok());
-    config.tls_server_name = cluster.tls_server_name.clone().or(ipv6.map(|ip| ip.to_canonical().to_string()));
-    config.disable_compression = cluster.disable_compression == Some(true);
-    config.proxy_url = proxy.clone();
-    config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("kubectl-nrt-gc/", env!("CARGO_PKG_VERSION")))));
-
-    let expires;
-    (config.auth_info, expires) = credentials(target, patience).await?;
-    config.headers.extend(take_impersonation(&mut config.auth_info)?);
-    Current::new(move || connect(config.clone()), expires)
-}
-
-/// Resolves token files and plugins here, so that the crate only sees plain credentials.
-async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, Option<Timestamp>)> {
-    let mut user = target.user.clone();
-    let mut expires = uses_files(&user).then(|| Timestamp::now() + REREAD_FILES_AFTER);
-
-    if let Some(plugin) = user.exec.take().filter(|_| uses_exec(&target.user)) {
-        let credential = exec::run(&plugin, &target.cluster, patience).await?;
-        user.token = credential.token.map(Into::into);
-        user.client_certificate_data = credential.client_certificate_data.map(|pem| BASE64_STANDARD.encode(pem));
-        user.client_key_data = credential.client_key_data.map(|pem| BASE64_STANDARD.encode(pem).into());
-        // One that is expired on arrival, by a wrong clock perhaps, is used until the server objects.
-        expires = credential
-            .expiration_timestamp
-            .and_then(|time| time.parse().ok())
-            .filter(|&expires| expires > Timestamp::now());
-    }
-    if let Some(file) = user.token_file.take() {
-        match read_token(&file) {
-            Ok(token) => user.token = Some(token.into()),
-            Err(error) if user.token.is_none() => return Err(error),
-            Err(error) => log::warn!("using the token, as kubectl does: {error:#}"),
-        }
-    }
-    ensure!(
-        user.token.as_ref().is_none_or(|token| HeaderValue::from_str(token.expose_secret()).is_ok()),
-        "the token holds a line break or another control character; remove it"
-    );
-    if user.token.is_some() {
-        user.auth_provider = None;
-    }
-    if user.client_certificate.is_none() && user.client_certificate_data.is_none() {
-        (user.client_key, user.client_key_data) = (None, None);
-    }
-    Ok((user, expires))
-}
-
-/// The crate would refuse a name that is not ASCII.
-fn take_impersonation(user: &mut AuthInfo) -> Result<Vec<(HeaderName, HeaderValue)>> {
-    let name = user.impersonate.take().map(|name| ("impersonate-user", name));
-    let groups = user.impersonate_groups.take().into_iter().flatten().map(|group| ("impersonate-group", group));
-    let header = |(key, value): (&'static str, String)| {
-        let value =
-            HeaderValue::from_bytes(value.as_bytes()).context("a name to impersonate holds a control character")?;
-        Ok((HeaderName::from_static(key), value))
-    };
-    name.into_iter().chain(groups).map(header).collect()
-}
-
-/// Errors here and below name no file: people paste the secret itself where its path belongs.
-fn read_token(file: &str) -> Result<String> {
-    let text = files::text::read(file).context("cannot read the token file")?;
-    ensure!(!text.trim().is_empty(), "the token file is empty");
-    Ok(text.trim().into())
-}
-
-fn connect(config: Config) -> Result<Client> {
-    Client::try_from(config).map_err(|error| match error {
-        kube::Error::OpensslTls(_) => {
-            anyhow!("the client certificate and key are not a matching, unencrypted PEM pair of adequate strength")
-        }
-        kube::Error::InferKubeconfig(KubeconfigError::LoadClientKey(why)) => match why {
-            LoadDataError::ReadFile(error, _) => anyhow!("cannot read the client key's file: {error}"),
-            _ => anyhow!("the client key is missing or is not valid base64"),
-        },
-        error => anyhow!("cannot use the kubeconfig's user: {error}"),
-    })
 }

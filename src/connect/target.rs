@@ -1,6 +1,6 @@
 //! Chooses the cluster and the user: a context's, or the pod's own, with the flags laid over them.
 
-use std::{net::Ipv6Addr, path::PathBuf};
+use std::{collections::HashMap, ffi::OsString, net::Ipv6Addr, path::PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use http::Uri;
@@ -22,6 +22,7 @@ pub struct Target {
     pub context: Option<String>,
     pub url: Uri,
     pub proxy: Option<Uri>,
+    pub kuberc: Option<OsString>,
     pub cluster: Cluster,
     pub user: AuthInfo,
 }
@@ -70,7 +71,7 @@ impl Target {
         }
         override_from_url(&mut user, &url);
         let proxy = proxy::choose(&url, cluster.proxy_url.as_deref(), variable)?;
-        Ok(Target { context: context_name, url, proxy, cluster, user })
+        Ok(Target { context: context_name, url, proxy, kuberc: flags.kuberc.clone(), cluster, user })
     }
 }
 
@@ -141,6 +142,11 @@ fn override_user(user: &mut AuthInfo, flags: &Flags) {
     if !flags.as_group.is_empty() {
         user.impersonate_groups = Some(flags.as_group.clone());
     }
+    let mut extra: HashMap<String, Vec<String>> = HashMap::new();
+    flags.as_user_extra.iter().cloned().for_each(|(key, value)| extra.entry(key).or_default().push(value));
+    if !extra.is_empty() {
+        user.impersonate_user_extra.get_or_insert_default().extend(extra);
+    }
 }
 
 /// Go sends a URL's user and password in place of any token.
@@ -175,8 +181,13 @@ fn validate(cluster: &Cluster, user: &AuthInfo) -> Result<()> {
     if let Some((one, _, other, _)) = exclusive.iter().find(|(_, has_one, _, has_other)| *has_one && *has_other) {
         bail!("both {one} and {other} are set; remove one from the kubeconfig or the flags");
     }
-    let qualifies = user.impersonate_uid.is_some() || user.impersonate_groups.iter().flatten().next().is_some();
-    ensure!(user.impersonate.is_some() || !qualifies, "impersonating a group or a UID needs a user too; pass --as");
+    let qualifies = user.impersonate_uid.is_some()
+        || user.impersonate_user_extra.iter().flatten().next().is_some()
+        || user.impersonate_groups.iter().flatten().next().is_some();
+    ensure!(
+        user.impersonate.is_some() || !qualifies,
+        "impersonating a group, a UID or an extra needs a user too; pass --as"
+    );
     if let Some(provider) = user.auth_provider.as_ref().filter(|provider| provider.name != "oidc") {
         bail!("kubectl has dropped the auth-provider \"{}\"; use your cloud's exec plugin", provider.name);
     }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::document::Document;
 use crate::orphan::{CATALOG, Finding, Kind, Object, Origin, Policy, Rule, Status};
@@ -31,7 +31,7 @@ struct Report {
 #[derive(Deserialize)]
 struct Summary {
     server: Option<String>,
-    statuses: Option<BTreeMap<String, usize>>,
+    statuses: Option<BTreeMap<String, IgnoredAny>>,
 }
 
 #[derive(Deserialize)]

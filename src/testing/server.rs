@@ -1,14 +1,6 @@
 //! Serves the store through hyper over pipes in memory, records requests, and injects faults.
 
-use std::{
-    convert::Infallible,
-    future::pending,
-    io,
-    pin::Pin,
-    sync::Arc,
-    task::{Context, Poll},
-    time::Duration,
-};
+use std::{convert::Infallible, future::pending, pin::pin, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures::{StreamExt, stream};
@@ -16,31 +8,23 @@ use http::{Method, Request, Response, Uri};
 use http_body_util::{BodyExt, StreamBody, combinators::UnsyncBoxBody};
 use hyper::{
     body::{Frame, Incoming},
-    rt::{Read, ReadBufCursor, Write},
-    server::conn::http1,
+    server::conn::{http1, http2},
     service::service_fn,
 };
-use hyper_util::{
-    client::legacy::{
-        Client,
-        connect::{Connected, Connection},
-    },
-    rt::{TokioExecutor, TokioIo},
-};
+use hyper_util::rt::{TokioExecutor, TokioIo};
 use jiff::Timestamp;
-use kube::client::{Body, middleware::BaseUriLayer};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{
-    io::DuplexStream,
     sync::watch,
     time::{Instant, sleep},
 };
 use tokio_util::sync::CancellationToken;
-use tower::Layer;
+use tower::BoxError;
 
 use super::{
     logs,
+    pipe::Pipe,
     store::{LEASES, NODES, NRTS, Store},
 };
 use crate::{
@@ -48,6 +32,19 @@ use crate::{
     connect::Session,
     transport::{Patience, Transport},
 };
+
+#[derive(Clone, Copy)]
+pub struct Network {
+    /// How many streams a connection allows, or `None` for HTTP/1.1.
+    pub http2_streams: Option<u32>,
+    pub round_trip: Duration,
+}
+
+impl Default for Network {
+    fn default() -> Self {
+        Network { http2_streams: Some(100), round_trip: Duration::ZERO }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Seen {
@@ -120,15 +117,31 @@ struct Shared {
     cut: Mutex<CancellationToken>,
     silenced: Mutex<CancellationToken>,
     started: (Instant, Timestamp),
+    network: Mutex<Network>,
+    connections: Mutex<usize>,
+    frozen: Mutex<CancellationToken>,
+    sent_away: Mutex<CancellationToken>,
 }
 
 impl Server {
     pub fn with(nodes: &[&str], nrts: &[&str]) -> Self {
         logs::record();
-        let (store, seen, connect_delay, cut, silenced) = Default::default();
+        let (store, seen, connect_delay, cut, silenced, network, connections, frozen, sent_away) = Default::default();
         let (script, started) =
             (Mutex::new(Box::new(|_: &Seen| Fault::None) as Script), (Instant::now(), Timestamp::now()));
-        let server = Server(Arc::new(Shared { store, script, seen, connect_delay, cut, silenced, started }));
+        let server = Server(Arc::new(Shared {
+            store,
+            script,
+            seen,
+            connect_delay,
+            cut,
+            silenced,
+            network,
+            connections,
+            frozen,
+            sent_away,
+            started,
+        }));
         nodes.iter().for_each(|name| server.add(NODES, name));
         nrts.iter().for_each(|name| server.add(NRTS, name));
         server
@@ -136,13 +149,26 @@ impl Server {
 
     pub fn cluster(&self, patience: Patience) -> Arc<Cluster> {
         let server = self.clone();
-        let session = Session::in_memory(move || {
-            let server = server.clone();
-            let connector = tower::service_fn(move |_: Uri| Box::pin(server.clone().connect()));
-            let client = Client::builder(TokioExecutor::new()).build::<_, Body>(connector);
-            Ok(kube::Client::new(BaseUriLayer::new(Uri::from_static("http://in-memory")).layer(client), "default"))
-        });
+        let session = Session::in_memory(tower::service_fn(move |_: Uri| server.clone().connect()));
         Cluster::new(Transport::new(session, patience), None)
+    }
+
+    pub fn set_network(&self, network: Network) {
+        *self.0.network.lock() = network;
+    }
+
+    pub fn connections(&self) -> usize {
+        *self.0.connections.lock()
+    }
+
+    /// Every HTTP/2 connection stays open, and answers nothing any more, not even a ping.
+    pub fn freeze(&self) {
+        std::mem::take(&mut *self.0.frozen.lock()).cancel();
+    }
+
+    /// Every HTTP/2 connection gets a GOAWAY.
+    pub fn send_away(&self) {
+        std::mem::take(&mut *self.0.sent_away.lock()).cancel();
     }
 
     pub fn add(&self, resource: &str, name: &str) {
@@ -200,17 +226,31 @@ impl Server {
         self.0.started.1 + self.0.started.0.elapsed()
     }
 
-    async fn connect(self) -> Result<Pipe, Infallible> {
+    async fn connect(self) -> Result<Pipe, BoxError> {
         let delay = std::mem::take(&mut *self.0.connect_delay.lock());
         if !delay.is_zero() {
             sleep(delay).await;
         }
         let ((client, server), cut) = (tokio::io::duplex(1 << 16), self.0.cut.lock().clone());
-        let service = service_fn(move |request| self.clone().respond(request));
-        tokio::spawn(
-            cut.run_until_cancelled_owned(http1::Builder::new().serve_connection(TokioIo::new(server), service)),
-        );
-        Ok(Pipe(TokioIo::new(client)))
+        *self.0.connections.lock() += 1;
+        let (streams, frozen, sent_away) =
+            (self.0.network.lock().http2_streams, self.0.frozen.lock().clone(), self.0.sent_away.lock().clone());
+        let (server, service) = (TokioIo::new(server), service_fn(move |request| self.clone().respond(request)));
+        tokio::spawn(cut.run_until_cancelled_owned(async move {
+            let Some(streams) = streams else { return http1::Builder::new().serve_connection(server, service).await };
+            let mut serving = pin!(
+                http2::Builder::new(TokioExecutor::new())
+                    .max_concurrent_streams(streams)
+                    .serve_connection(server, service)
+            );
+            tokio::select! {
+                ended = &mut serving => return ended,
+                () = frozen.cancelled() => pending().await,
+                () = sent_away.cancelled() => serving.as_mut().graceful_shutdown(),
+            }
+            serving.await
+        }));
+        Ok(Pipe { stream: TokioIo::new(client), is_http2: streams.is_some() })
     }
 
     async fn respond(self, request: Request<Incoming>) -> anyhow::Result<Response<UnsyncBoxBody<Bytes, Infallible>>> {
@@ -239,7 +279,9 @@ impl Server {
                 (answer.0, answer.1.to_string())
             }
         };
+        let round_trip = self.0.network.lock().round_trip;
         match fault {
+            Fault::None if !round_trip.is_zero() => sleep(round_trip).await,
             Fault::Late(delay) => sleep(delay).await,
             Fault::CloseFor(delay) => {
                 *self.0.connect_delay.lock() = delay;
@@ -267,38 +309,5 @@ impl Server {
                 |silenced| async move { if silenced.is_cancelled() { pending().await } else { None } },
             );
         StreamBody::new(audible.chain(silence)).boxed_unsync()
-    }
-}
-
-/// hyper's client takes only what calls itself a [`Connection`].
-struct Pipe(TokioIo<DuplexStream>);
-
-impl Connection for Pipe {
-    fn connected(&self) -> Connected {
-        Connected::new()
-    }
-}
-
-impl Read for Pipe {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-        buffer: ReadBufCursor<'_>,
-    ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_read(context, buffer)
-    }
-}
-
-impl Write for Pipe {
-    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.0).poll_write(context, bytes)
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_flush(context)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_shutdown(context)
     }
 }

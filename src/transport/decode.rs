@@ -25,7 +25,12 @@ pub trait Decoder<T>: for<'de> DeserializeSeed<'de, Value = T> + Send + 'static 
 
 impl<T, D: for<'de> DeserializeSeed<'de, Value = T> + Send + 'static> Decoder<T> for D {}
 
-pub async fn read_json<T: Send + 'static>(body: Body, verb: Verb, decoder: impl Decoder<T>) -> Result<T, Cause> {
+/// Also returns how many bytes it had.
+pub async fn read_json<T: Send + 'static>(
+    body: Body,
+    verb: Verb,
+    decoder: impl Decoder<T>,
+) -> Result<(T, usize), Cause> {
     let mut chunks = body.into_data_stream().map_err(|error| Cause::disconnected(&error));
     let mut head = Vec::new();
     while let Some(chunk) = chunks.try_next().await? {
@@ -34,7 +39,7 @@ pub async fn read_json<T: Send + 'static>(body: Body, verb: Verb, decoder: impl 
             return read_streaming(head, chunks, verb, decoder).await;
         }
     }
-    parse(serde_json::Deserializer::from_slice(&head), decoder)
+    Ok((parse(serde_json::Deserializer::from_slice(&head), decoder)?, head.len()))
 }
 
 async fn read_streaming<T: Send + 'static>(
@@ -42,7 +47,7 @@ async fn read_streaming<T: Send + 'static>(
     mut rest: impl Stream<Item = Result<Bytes, Cause>> + Unpin,
     verb: Verb,
     decoder: impl Decoder<T>,
-) -> Result<T, Cause> {
+) -> Result<(T, usize), Cause> {
     let (most_mib, remedy) = if verb == Verb::List { (256, "; try a smaller --chunk-size") } else { (16, "") };
     let mut length = head.len();
     // Dropping this future closes the pipe, which ends the parser's thread.
@@ -60,7 +65,7 @@ async fn read_streaming<T: Send + 'static>(
         }
     }
     drop(pipe);
-    parser.await.map_err(|error| Cause::BadReply(error.to_string()))?
+    Ok((parser.await.map_err(|error| Cause::BadReply(error.to_string()))??, length))
 }
 
 fn parse<'de, T>(

@@ -4,7 +4,7 @@ use std::{error::Error, fmt, iter, time::Duration};
 
 use http::StatusCode;
 use kube::core::Status;
-use openssl::error::ErrorStack;
+use openssl::{error::ErrorStack, x509::X509VerifyResult};
 
 use super::call::{Call, Verb};
 
@@ -26,6 +26,8 @@ pub enum Cause {
         retry_after: Option<Duration>,
     },
     Disconnected(String),
+    /// The connection was closing, as after a GOAWAY, and the server certainly did not act on it.
+    NotTaken,
     TimedOut(Duration),
     BadReply(String),
     Login(String),
@@ -70,6 +72,26 @@ impl ApiError {
         self.is_servers(StatusCode::FORBIDDEN) && self.status().is_some_and(|status| status.message.contains(&words))
     }
 
+    /// Whether a gateway cannot handle the shape that was asked for. Another 500 is no reason to ask for more bytes.
+    pub fn is_refusal_of_shape(&self) -> bool {
+        let names_a_shape = |status: &Status| {
+            ["table", "partialobjectmetadata", "'kind'"].iter().any(|word| {
+                status.message.to_lowercase().split([' ', '.', '"', ',', ':']).any(|said| said.starts_with(word))
+            })
+        };
+        match self.code().map(|code| code.as_u16()) {
+            Some(400) => {
+                self.status().is_some_and(names_a_shape) || !(self.is_bad_selector() || self.is_bad_field_selector())
+            }
+            Some(406 | 415 | 501) => true,
+            Some(403 | 422 | 500) => {
+                self.status().map_or(self.is(StatusCode::INTERNAL_SERVER_ERROR), names_a_shape)
+                    && !self.is_lack_of_permission()
+            }
+            _ => false,
+        }
+    }
+
     pub fn is_denial(&self) -> bool {
         self.is(StatusCode::UNAUTHORIZED) || self.is(StatusCode::FORBIDDEN)
     }
@@ -87,7 +109,7 @@ impl ApiError {
     /// After any other error a write may still have happened.
     pub fn was_turned_away(&self) -> bool {
         self.code().is_some_and(|code| code.is_client_error())
-            || matches!(self.cause, Cause::Login(_) | Cause::BadRequest(_))
+            || matches!(self.cause, Cause::NotTaken | Cause::Login(_) | Cause::BadRequest(_))
     }
 
     pub fn retry_after(&self) -> Option<Duration> {
@@ -103,7 +125,7 @@ impl ApiError {
             Cause::Refused { code, retry_after, .. } => {
                 matches!(code.as_u16(), 429 | 502..=504) || (code.is_server_error() && retry_after.is_some())
             }
-            Cause::Disconnected(_) => true,
+            Cause::Disconnected(_) | Cause::NotTaken => true,
             _ => false,
         }
     }
@@ -169,6 +191,7 @@ impl fmt::Display for ApiError {
             Cause::Disconnected(why) => {
                 write!(f, "the connection to {server} failed: {why}; check the context, the network and the server")
             }
+            Cause::NotTaken => write!(f, "{server} keeps closing its connections; check the server and any gateway"),
             Cause::TimedOut(limit) => {
                 write!(f, "timed out after {}s waiting for {server}", limit.as_secs_f32())?;
                 match verb {
@@ -186,6 +209,22 @@ impl fmt::Display for ApiError {
 impl Error for ApiError {}
 
 impl Cause {
+    /// For a request whose reply never began.
+    pub(super) fn unanswered(error: &(dyn Error + 'static)) -> Self {
+        let is_not_taken = |error: &(dyn Error + 'static)| {
+            let by_http2 = |error: &h2::Error| match error.reason() {
+                Some(h2::Reason::NO_ERROR) => error.is_go_away() && error.is_remote(),
+                reason => reason == Some(h2::Reason::REFUSED_STREAM),
+            };
+            error.downcast_ref().is_some_and(by_http2) || error.downcast_ref().is_some_and(hyper::Error::is_canceled)
+        };
+        if iter::successors(Some(error), |&error| error.source()).any(is_not_taken) {
+            Cause::NotTaken
+        } else {
+            Cause::disconnected(error)
+        }
+    }
+
     /// The outer errors only say "client error (Connect)"; the innermost says why.
     pub fn disconnected(error: &(dyn Error + 'static)) -> Self {
         let chain = || iter::successors(Some(error), |&error| error.source());
@@ -196,6 +235,9 @@ impl Cause {
         // What was wrong with a certificate is appended to OpenSSL's own text by the error above it.
         let stack = tls.to_string();
         let detail = chain().find_map(|error| Some(error.to_string().split_once(&stack)?.1.to_owned()));
-        Cause::Disconnected(format!("TLS: {reason}{}", detail.unwrap_or_default()))
+        let detail = detail
+            .unwrap_or_default()
+            .replace(X509VerifyResult::APPLICATION_VERIFICATION.error_string(), "it is not meant for a server");
+        Cause::Disconnected(format!("TLS: {reason}{detail}"))
     }
 }

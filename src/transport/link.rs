@@ -2,19 +2,15 @@
 
 use std::{
     collections::HashSet,
-    future::poll_fn,
     marker::PhantomData,
-    pin::pin,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicI64, AtomicUsize, Ordering::Relaxed},
     },
-    task::Poll,
     time::Duration,
 };
 
-use http::{HeaderMap, Request, Response, StatusCode, header};
-use hyper_util::client::legacy::connect::capture_connection;
+use http::{Request, Response, StatusCode, header};
 use jiff::{SignedDuration, Timestamp, fmt::rfc2822};
 use kube::{client::Body, core::Status};
 use parking_lot::Mutex;
@@ -26,7 +22,7 @@ use super::{
     decode::{Decoder, read_json},
     error::{ApiError, Cause},
 };
-use crate::connect::{Login, Session};
+use crate::connect::{Gate, Latency, Login, Session};
 
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(300);
 const MOST_WARNINGS: usize = 20;
@@ -38,6 +34,8 @@ pub struct Link {
     /// Attempts that got no real answer since any request last did.
     pub silences: AtomicUsize,
     seconds_behind_server: AtomicI64,
+    /// The quickest answer so far.
+    pub round_trip: Mutex<Option<Duration>>,
     warnings: Mutex<HashSet<String>>,
 }
 
@@ -48,6 +46,7 @@ impl Link {
             has_answered: false.into(),
             silences: 0.into(),
             seconds_behind_server: 0.into(),
+            round_trip: Mutex::default(),
             warnings: Mutex::default(),
         }
     }
@@ -61,7 +60,11 @@ impl Link {
         ApiError::new(call, self.session.route(), cause)
     }
 
-    fn note(&self, code: StatusCode, headers: &HeaderMap) {
+    fn note(&self, response: &Response<Body>) {
+        let (code, headers) = (response.status(), response.headers());
+        let mut round_trip = self.round_trip.lock();
+        *round_trip = round_trip.iter().chain(response.extensions().get().map(|Latency(took)| took)).min().copied();
+        drop(round_trip);
         self.has_answered.store(true, Relaxed);
         if !code.is_server_error() && code != StatusCode::TOO_MANY_REQUESTS {
             self.silences.store(0, Relaxed);
@@ -97,32 +100,27 @@ impl Attempt<'_> {
     }
 
     pub async fn fetch<T: DeserializeOwned + Send + 'static>(&self, call: &Call) -> Result<T, ApiError> {
-        self.fetch_with(call, PhantomData).await
+        Ok(self.fetch_with(call, PhantomData).await?.0)
     }
 
-    pub async fn fetch_with<T: Send + 'static>(&self, call: &Call, decoder: impl Decoder<T>) -> Result<T, ApiError> {
+    /// Also returns how many bytes the reply had.
+    pub async fn fetch_with<T: Send + 'static>(
+        &self,
+        call: &Call,
+        decoder: impl Decoder<T>,
+    ) -> Result<(T, usize), ApiError> {
         self.in_time(call, async { read_json(self.send(request(call)?).await?, call.verb, decoder).await }).await
     }
 
-    /// Sends nothing, and returns `None`, unless `may_send` holds up to the moment that a connection takes the request.
+    /// `None` if the gate held it back.
     pub async fn fetch_if<T: DeserializeOwned + Send + 'static>(
         &self,
         call: &Call,
-        may_send: impl Fn() -> bool,
+        gate: Gate,
     ) -> Result<Option<T>, ApiError> {
         self.in_time(call, async {
-            let mut request = request(call)?;
-            let connection = capture_connection(&mut request);
-            let mut sending = pin!(self.send(request));
-            // hyper hands the request over within one of these polls, so nothing comes between the test and that.
-            let reply = poll_fn(|context| match connection.connection_metadata().is_some() || may_send() {
-                true => sending.as_mut().poll(context).map(Some),
-                false => Poll::Ready(None),
-            });
-            match reply.await {
-                Some(body) => read_json(body?, call.verb, PhantomData).await.map(Some),
-                None => Ok(None),
-            }
+            let Some(body) = gate.send(request(call)?, |request| self.send(request)).await else { return Ok(None) };
+            Ok(Some(read_json(body?, call.verb, PhantomData).await?.0))
         })
         .await
     }
@@ -142,11 +140,11 @@ impl Attempt<'_> {
         call: &Call,
         work: impl Future<Output = Result<T, Cause>>,
     ) -> Result<T, ApiError> {
-        let Ok(result) = timeout(limit, work).await else {
-            // Where one connection went silent, the idle ones beside it have too.
+        let result = timeout(limit, work).await.unwrap_or(Err(Cause::TimedOut(limit)));
+        // Where one connection went silent, the idle ones beside it have too, and the next may reach another server.
+        if matches!(result, Err(Cause::TimedOut(_) | Cause::Disconnected(_))) {
             self.link.session.reconnect(&self.login).await;
-            return Err(self.error(call, Cause::TimedOut(limit)));
-        };
+        }
         result.map_err(|cause| self.error(call, cause))
     }
 
@@ -154,11 +152,11 @@ impl Attempt<'_> {
         let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
         let response = self.login.client.send(request).await.map_err(|error| match error {
             kube::Error::Auth(error) => Cause::Login(format!("cannot log in: {error}")),
-            error => Cause::disconnected(&error),
+            error => Cause::unanswered(&error),
         })?;
         let (server, code, took) = (&self.link.session.server, response.status(), started.elapsed().as_millis());
-        log::trace!("{method} {server}{uri} {code} in {took} ms");
-        self.link.note(code, response.headers());
+        log::trace!("{method} {server}{uri} {code} in {took} ms ({:?})", response.version());
+        self.link.note(&response);
         if code.is_success() { Ok(response.into_body()) } else { Err(refusal(response).await) }
     }
 }
@@ -175,7 +173,11 @@ async fn refusal(response: Response<Body>) -> Cause {
         Some(value.parse().ok().map(Duration::from_secs).or_else(until)?.min(LONGEST_RETRY_AFTER))
     });
     let status = read_json(response.into_body(), Verb::Get, PhantomData::<Box<Status>>).await;
-    Cause::Refused { code, status: status.ok().filter(|status| status.is_failure()), retry_after }
+    Cause::Refused {
+        code,
+        status: status.ok().map(|(status, _)| status).filter(|status| status.is_failure()),
+        retry_after,
+    }
 }
 
 fn http_date(text: &str) -> Option<Timestamp> {

@@ -2,7 +2,10 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -23,6 +26,7 @@ use crate::connect::Session;
 const RETRY_FOR: Duration = Duration::from_secs(20);
 /// Outlasts a gateway's quota by the minute.
 const RETRY_THROTTLED_FOR: Duration = Duration::from_secs(90);
+const MOST_NOT_TAKEN: usize = 5;
 /// Retries are announced this often, and so is a wait that goes on past the next announcement.
 const ANNOUNCE_EVERY: Duration = Duration::from_secs(15);
 
@@ -45,12 +49,13 @@ pub struct Transport {
     lanes: Mutex<HashMap<(Verb, String), Arc<Pacer>>>,
     /// Until when the user has been told to expect a wait.
     announced: Mutex<Option<Instant>>,
+    has_met_strain: AtomicBool,
 }
 
 impl Transport {
     pub fn new(session: impl Into<Arc<Session>>, patience: Patience) -> Self {
-        let (everybody, lanes, announced) = Default::default();
-        Transport { link: Link::new(session.into()), patience, everybody, lanes, announced }
+        let (everybody, lanes, announced, has_met_strain) = Default::default();
+        Transport { link: Link::new(session.into()), patience, everybody, lanes, announced, has_met_strain }
     }
 
     /// Another over the same session, whose trouble does not slow this one.
@@ -72,6 +77,16 @@ impl Transport {
         self.link.silences.load(Relaxed) >= 3
     }
 
+    /// Zero until the server has answered.
+    pub fn round_trip(&self) -> Duration {
+        self.link.round_trip.lock().unwrap_or_default()
+    }
+
+    /// The round trip that is worth hiding with larger pages and more requests: none once the server has shown strain.
+    pub fn distance(&self) -> Duration {
+        if self.has_met_strain.load(Relaxed) { Duration::ZERO } else { self.round_trip() }
+    }
+
     pub fn error(&self, call: &Call, cause: Cause) -> ApiError {
         self.link.error(call, cause)
     }
@@ -87,7 +102,7 @@ impl Transport {
         F: Future<Output = Result<T, ApiError>>,
     {
         let lane = self.lanes.lock().entry((call.verb, call.resource.clone())).or_default().clone();
-        let (mut first_failure, mut renewed) = (None, false);
+        let (mut first_failure, mut renewed, mut not_taken) = (None, false, 0);
         loop {
             lane.turn().await;
             self.everybody.turn().await;
@@ -99,8 +114,14 @@ impl Transport {
                     self.everybody.speed_up().await;
                     return Ok(value);
                 }
+                // A server that sheds a connection is not in trouble.
+                Err(ApiError { cause: Cause::NotTaken, .. }) if not_taken < MOST_NOT_TAKEN => {
+                    not_taken += 1;
+                    continue;
+                }
                 Err(error) => error,
             };
+            self.has_met_strain.fetch_or(error.is_strain() && !call.is_impatient, Relaxed);
             if error.is_transient() || matches!(error.cause, Cause::TimedOut(_)) {
                 self.link.silences.fetch_add(1, Relaxed);
             }

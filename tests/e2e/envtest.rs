@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use crate::{prelude::*, support::assets};
 
 #[test]
-fn an_envtest_archive_is_unpacked_only_with_the_right_checksum() {
+fn the_newest_final_envtest_archive_is_unpacked_only_with_the_right_checksum() {
     let shell = Shell::bare();
     for program in ["etcd", "kube-apiserver", "kubectl"] {
         shell.write(&format!("controller-tools/envtest/{program}"), program);
@@ -18,8 +18,9 @@ fn an_envtest_archive_is_unpacked_only_with_the_right_checksum() {
 
     let url = |name| format!("file://{}", shell.path(name).display());
     let fetch = |hash: &str| {
-        let archives = json!({ format!("envtest-v1.34.1-{}.tar.gz", assets::platform()): { "hash": hash, "selfLink": url("a.tgz") } });
-        shell.write("index.yaml", json!({ "releases": { "v1.34.1": archives, "v1.35.0": {} } }).to_string());
+        let archives = json!({ format!("envtest-v1.34.10-{}.tar.gz", assets::platform()): { "hash": hash, "selfLink": url("a.tgz") } });
+        let releases = json!({ "v1.34.9": {}, "v1.34.10": archives, "v1.34.11-alpha.3": {}, "v1.35.0": {} });
+        shell.write("index.yaml", json!({ "releases": releases }).to_string());
         assets::from_envtest(&url("index.yaml"), "1.34", &shell.path("out"))
     };
     assert!(fetch("0f").unwrap_err().to_string().contains("checksum"));

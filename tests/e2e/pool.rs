@@ -1,10 +1,6 @@
 //! Lends each test an empty cluster. Emptying one takes milliseconds, and starting one seconds.
 
-use std::{
-    ops::Deref,
-    sync::{Mutex, Once},
-    thread,
-};
+use std::{ops::Deref, sync::Mutex, thread};
 
 use crate::{prelude::*, support::control_plane::ControlPlane};
 
@@ -14,6 +10,7 @@ pub const NFD_GC_ROLE: &[(&str, &str, &[&str])] = &[
     ("nfd.k8s-sigs.io", "nodefeatures", &["delete", "list"]),
 ];
 
+/// Never dropped: the watchdogs of their processes clean up.
 static IDLE: Mutex<Vec<ControlPlane>> = Mutex::new(Vec::new());
 
 pub struct Cluster(Option<ControlPlane>);
@@ -53,17 +50,6 @@ impl Drop for Cluster {
                 plane.patch(&resource, &held, json!({ "metadata": { "finalizers": null } }));
             }
         }
-        stop_idle_at_exit();
         IDLE.lock().unwrap().push(plane);
     }
-}
-
-#[expect(unsafe_code, reason = "statics are not dropped, and libtest has no hook at its end")]
-fn stop_idle_at_exit() {
-    extern "C" fn stop() {
-        IDLE.lock().unwrap().clear();
-    }
-    static ONCE: Once = Once::new();
-    // SAFETY: `stop` lives as long as the process.
-    ONCE.call_once(|| assert_eq!(unsafe { nix::libc::atexit(stop) }, 0));
 }

@@ -76,7 +76,10 @@ pub fn from_envtest(index: &str, version: &str, bin: &Path) -> Result<()> {
     let curl = |url: &str| run(Command::new("curl").args(["--fail", "--silent", "--show-error", "--location", url]));
     let index: Value = serde_saphyr::from_slice(&curl(index)?)?;
     let releases = index["releases"].as_object().context("the index lists no releases")?;
-    let release = releases.keys().rfind(|name| format!("{name}.").starts_with(&format!("v{version}.")));
+    // An alpha or a release candidate has no number for its patch.
+    let patch = |name: &str| name.splitn(3, '.').nth(2)?.parse::<u32>().ok();
+    let fits = |name: &&String| format!("{name}.").starts_with(&format!("v{version}.")) && patch(name).is_some();
+    let release = releases.keys().filter(fits).max_by_key(|name| patch(name));
     let release = release.with_context(|| format!("there is no release {version}"))?;
     let entry = &releases[release][format!("envtest-{release}-{}.tar.gz", platform())];
 

@@ -1,6 +1,6 @@
 //! etcd and kube-apiserver on loopback.
 
-use std::{fs, net::TcpListener, ops::Deref, process::Command};
+use std::{fs, net::TcpListener, ops::Deref, path::PathBuf, process::Command};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -31,12 +31,13 @@ pub struct ControlPlane {
     etcd_url: String,
     api_server: Option<Process>,
     etcd: Process,
-    directory: TempDir,
+    directory: PathBuf,
 }
 
 impl ControlPlane {
     pub fn start() -> Self {
-        let directory = TempDir::with_prefix("nrt-gc-").unwrap();
+        let temporary = TempDir::with_prefix("nrt-gc-").unwrap();
+        let directory = temporary.path().to_owned();
         let authority = Identity::new("authority", Profile::Authority, None);
         let serving = Identity::new("kube-apiserver", Profile::Leaf, Some(&authority));
         let (token, other_token) = (secret(), secret());
@@ -47,18 +48,21 @@ impl ControlPlane {
             ("serving.key", serving.key_pem()),
             ("tokens.csv", format!("{token},admin,1,system:masters\n{other_token},other,2,system:masters\n")),
         ] {
-            fs::write(directory.path().join(name), text).unwrap();
+            fs::write(directory.join(name), text).unwrap();
         }
 
         let [port, etcd_port, peer_port] = free_ports();
         let (etcd_url, peer_url) = (format!("http://127.0.0.1:{etcd_port}"), format!("http://127.0.0.1:{peer_port}"));
-        let etcd = Process::spawn(Command::new(assets::program("etcd")).env_clear().current_dir(&directory).args([
-            "--data-dir=etcd",
-            "--unsafe-no-fsync",
-            &format!("--listen-client-urls={etcd_url}"),
-            &format!("--advertise-client-urls={etcd_url}"),
-            &format!("--listen-peer-urls={peer_url}"),
-        ]));
+        let etcd = Process::spawn_in(
+            temporary,
+            Command::new(assets::program("etcd")).env_clear().args([
+                "--data-dir=etcd",
+                "--unsafe-no-fsync",
+                &format!("--listen-client-urls={etcd_url}"),
+                &format!("--advertise-client-urls={etcd_url}"),
+                &format!("--listen-peer-urls={peer_url}"),
+            ]),
+        );
 
         let admin = Admin::new(port, &authority, Some(&token));
         let mut plane = ControlPlane {
@@ -112,11 +116,8 @@ impl ControlPlane {
     /// `None` where the control plane has no kube-controller-manager, as in an envtest archive.
     pub fn start_garbage_collector(&self) -> Option<Process> {
         let program = Some(assets::program("kube-controller-manager")).filter(|program| program.is_file())?;
-        fs::write(
-            self.directory.path().join("kubeconfig"),
-            kubeconfig(self.port, &self.authority, &self.token).to_string(),
-        )
-        .unwrap();
+        fs::write(self.directory.join("kubeconfig"), kubeconfig(self.port, &self.authority, &self.token).to_string())
+            .unwrap();
         Some(Process::spawn(Command::new(program).env_clear().current_dir(&self.directory).args([
             "--kubeconfig=kubeconfig",
             "--leader-elect=false",
@@ -131,7 +132,7 @@ impl ControlPlane {
 
     /// Who has listed Nodes, in order. For someone impersonated, the uid and groups follow the name.
     pub fn node_listers(&self) -> Vec<String> {
-        let log = fs::read_to_string(self.directory.path().join("audit.log")).unwrap_or_default();
+        let log = fs::read_to_string(self.directory.join("audit.log")).unwrap_or_default();
         let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
         let identity = |event: Value| {
             let other = &event["impersonatedUser"];

@@ -17,7 +17,7 @@ use super::holds_in_time;
 
 pub struct Process {
     child: Child,
-    /// Kills the child when its stdin closes, which even `kill -9` of this program brings about.
+    /// Kills the child and removes its directory when its stdin closes, which even `kill -9` of this program brings about.
     watchdog: Child,
     logs: TempDir,
 }
@@ -36,7 +36,15 @@ impl Process {
 
     /// `redirect` can replace the default of no stdin and captured output.
     pub fn spawn_with(command: &mut Command, redirect: impl FnOnce(&mut Command)) -> Self {
-        let logs = TempDir::with_prefix("nrt-gc-").unwrap();
+        Self::start(command, TempDir::with_prefix("nrt-gc-").unwrap(), redirect)
+    }
+
+    /// `directory` goes when the process does.
+    pub fn spawn_in(directory: TempDir, command: &mut Command) -> Self {
+        Self::start(command.current_dir(&directory), directory, |_| {})
+    }
+
+    fn start(command: &mut Command, logs: TempDir, redirect: impl FnOnce(&mut Command)) -> Self {
         let log = |name| File::create(logs.path().join(name)).unwrap();
         redirect(command.stdin(Stdio::null()).stdout(log("stdout")).stderr(log("stderr")));
         let child = command.process_group(0).spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));

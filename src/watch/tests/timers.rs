@@ -53,7 +53,7 @@ impl Watch {
         let scope = Scope { rules: vec![rule("nrt"), rule("nodefeature")], ..Scope::default() };
         let machine = Machine::new(settings, Guards::new(&scope.rules, Default::default()), Instant::now().into_std());
         let out = Stream::new(stdout.clone(), Layout { format: Format::Json, headers: true });
-        let deletion = Deletion { dry_run, concurrency: 16, start_within: None };
+        let deletion = Deletion { dry_run, concurrency: None, start_within: None };
         let job = Job {
             cluster: server.cluster(Patience::FailFast),
             scope: scope.into(),

@@ -1,0 +1,71 @@
+//! The kuberc is kubectl's file of preferences. Only its policy on credential plugins concerns this plugin.
+
+use std::{ffi::OsStr, io, path::PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{environment::variable, kubeconfig::home};
+use crate::files;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Preference {
+    credential_plugin_policy: Option<String>,
+    credential_plugin_allowlist: Option<Vec<Allowed>>,
+}
+
+#[derive(Deserialize)]
+struct Allowed {
+    /// kubectl 1.35 calls it `name`.
+    #[serde(alias = "name")]
+    command: String,
+}
+
+/// A kuberc that cannot be read may hold a ban, so that is an error too.
+pub fn check_plugin(flag: Option<&OsStr>, program: &str) -> Result<()> {
+    let is_off = variable("KUBERC").is_some_and(|path| path == "off")
+        || variable("KUBECTL_KUBERC").is_some_and(|gate| gate.eq_ignore_ascii_case("false"));
+    let named = flag
+        .filter(|path| !path.is_empty())
+        .map(PathBuf::from)
+        .or(variable("KUBERC").filter(|_| !is_off).map(Into::into));
+    let usual = home().filter(|_| !is_off).map(|home| home.join(".kube").join("kuberc"));
+    let Some(path) = named.clone().or(usual) else { return Ok(()) };
+    match files::text::read(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound && named.is_none() => Ok(()),
+        text => text.map_err(Into::into).and_then(|text| judge(&text, program)),
+    }
+    .with_context(|| format!("not running the credential plugin {program}, because of the kuberc {}", path.display()))
+}
+
+fn judge(text: &str, program: &str) -> Result<()> {
+    let documents: Vec<Value> = serde_saphyr::from_multiple(text).ok().context("it is not valid YAML; correct it")?;
+    // The first version of the file has no policy.
+    let has_policy = |document: &&Value| {
+        document["kind"] == "Preference" && document["apiVersion"] != "kubectl.config.k8s.io/v1alpha1"
+    };
+    let Some(preference) = documents.iter().find(has_policy) else { return Ok(()) };
+    let preference =
+        Preference::deserialize(preference).ok().context("its policy or its allowlist is malformed; correct it")?;
+
+    match (preference.credential_plugin_policy.as_deref().unwrap_or_default(), preference.credential_plugin_allowlist) {
+        ("" | "AllowAll", None) => Ok(()),
+        ("DenyAll", _) => bail!("its credentialPluginPolicy is DenyAll; log in another way"),
+        ("Allowlist", list) => {
+            let is_it = |allowed: &Allowed| allowed.command == program || is_same_program(&allowed.command, program);
+            ensure!(
+                list.iter().flatten().any(is_it),
+                "its credentialPluginAllowlist does not have that; add it, or log in another way"
+            );
+            Ok(())
+        }
+        _ => bail!("its credentialPluginPolicy must be AllowAll, DenyAll or, with an allowlist, Allowlist"),
+    }
+}
+
+/// As in kubectl, both are looked up on the PATH, and links are not followed.
+fn is_same_program(one: &str, other: &str) -> bool {
+    which::which(one).is_ok_and(|one| which::which(other).is_ok_and(|other| one == other))
+}

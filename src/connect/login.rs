@@ -1,0 +1,105 @@
+//! Turns a target's user into plain credentials, and those into a configuration for `kube`.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use http::{HeaderName, HeaderValue, header::USER_AGENT};
+use jiff::{SignedDuration, Timestamp};
+use kube::{Config, config::AuthInfo};
+use secrecy::ExposeSecret;
+
+use super::{
+    exec, kuberc,
+    target::{Target, has_static_credentials},
+    tls,
+    url::redacted,
+};
+use crate::files;
+
+pub const REREAD_FILES_AFTER: SignedDuration = SignedDuration::from_secs(60);
+
+/// As in kubectl, any other credential takes precedence.
+pub fn uses_exec(user: &AuthInfo) -> bool {
+    user.exec.is_some() && !has_static_credentials(user)
+}
+
+pub fn uses_files(user: &AuthInfo) -> bool {
+    user.token_file.is_some() || user.client_certificate.is_some()
+}
+
+/// Reads every file afresh, so rotated tokens, certificates and authorities are all picked up.
+/// Also returns when to log in again.
+pub async fn log_in(target: &Target, patience: Duration) -> Result<(Config, Option<Timestamp>)> {
+    let Target { url, proxy, cluster, .. } = target;
+    let mut config = Config::new(redacted(url).parse()?);
+    config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
+    if url.scheme_str() == Some("https") && !config.accept_invalid_certs {
+        config.root_cert = Some(tls::roots(cluster)?);
+    }
+    config.tls_server_name = cluster.tls_server_name.clone();
+    config.disable_compression = cluster.disable_compression == Some(true);
+    config.proxy_url = proxy.clone();
+    config.headers.push((USER_AGENT, HeaderValue::from_static(concat!("kubectl-nrt-gc/", env!("CARGO_PKG_VERSION")))));
+
+    let expires;
+    (config.auth_info, expires) = credentials(target, patience).await?;
+    config.headers.extend(take_impersonation(&mut config.auth_info)?);
+    Ok((config, expires))
+}
+
+/// Resolves token files and plugins here, so that the crate only sees plain credentials.
+async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, Option<Timestamp>)> {
+    let mut user = target.user.clone();
+    let mut expires = uses_files(&user).then(|| Timestamp::now() + REREAD_FILES_AFTER);
+
+    if let Some(plugin) = user.exec.take().filter(|_| uses_exec(&target.user)) {
+        kuberc::check_plugin(target.kuberc.as_deref(), plugin.command.as_deref().unwrap_or_default())?;
+        let credential = exec::run(&plugin, &target.cluster, patience).await?;
+        user.token = credential.token.map(Into::into);
+        user.client_certificate_data = credential.client_certificate_data.map(|pem| BASE64_STANDARD.encode(pem));
+        user.client_key_data = credential.client_key_data.map(|pem| BASE64_STANDARD.encode(pem).into());
+        // One that is expired on arrival, by a wrong clock perhaps, is used until the server objects.
+        expires = credential
+            .expiration_timestamp
+            .and_then(|time| time.parse().ok())
+            .filter(|&expires| expires > Timestamp::now());
+    }
+    if let Some(file) = user.token_file.take() {
+        match read_token(&file) {
+            Ok(token) => user.token = Some(token.into()),
+            Err(error) if user.token.is_none() => return Err(error),
+            Err(error) => log::warn!("using the token, as kubectl does: {error:#}"),
+        }
+    }
+    ensure!(
+        user.token.as_ref().is_none_or(|token| HeaderValue::from_str(token.expose_secret()).is_ok()),
+        "the token holds a line break or another control character; remove it"
+    );
+    if user.token.is_some() {
+        user.auth_provider = None;
+    }
+    if user.client_certificate.is_none() && user.client_certificate_data.is_none() {
+        (user.client_key, user.client_key_data) = (None, None);
+    }
+    Ok((user, expires))
+}
+
+/// The crate would refuse a name that is not ASCII.
+fn take_impersonation(user: &mut AuthInfo) -> Result<Vec<(HeaderName, HeaderValue)>> {
+    let name = user.impersonate.take().map(|name| ("impersonate-user", name));
+    let groups = user.impersonate_groups.take().into_iter().flatten().map(|group| ("impersonate-group", group));
+    let header = |(key, value): (&'static str, String)| {
+        let value =
+            HeaderValue::from_bytes(value.as_bytes()).context("a name to impersonate holds a control character")?;
+        Ok((HeaderName::from_static(key), value))
+    };
+    name.into_iter().chain(groups).map(header).collect()
+}
+
+/// Its errors name no file: people paste the secret itself where its path belongs.
+fn read_token(file: &str) -> Result<String> {
+    let text = files::text::read(file).context("cannot read the token file")?;
+    ensure!(!text.trim().is_empty(), "the token file is empty");
+    Ok(text.trim().into())
+}
