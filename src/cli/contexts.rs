@@ -50,7 +50,9 @@ impl Contexts {
 
     pub(super) fn validate(&self, flags: &Flags, layout: Layout) -> Result<(), String> {
         match flags.for_one_cluster().filter(|_| self.are_several()) {
-            Some(flag) => Err(format!("{flag} is for one cluster; leave it out, or use --context")),
+            Some(flag) => {
+                Err(format!("{flag} is for one cluster; leave out either it or the flag for several contexts"))
+            }
             None if self.are_several() && layout.format == Format::Name => {
                 Err("-o name does not say which cluster a name is in; use -o json, or --context".into())
             }

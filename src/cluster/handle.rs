@@ -9,6 +9,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use super::{shapes::Shapes, tuning};
 use crate::transport::Transport;
@@ -23,6 +24,7 @@ pub struct Cluster {
     pub(super) unselectable: Mutex<HashSet<String>>,
     pub(super) shapes: Shapes,
     pub(super) lease_access: Mutex<Access>,
+    pub(super) lease_names: Mutex<Option<LeaseNames>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -33,10 +35,25 @@ pub(super) enum Access {
     Forbidden,
 }
 
+/// What the last list of Leases held.
+pub(super) struct LeaseNames {
+    pub listed: Instant,
+    pub names: Vec<Box<str>>,
+}
+
 impl Cluster {
     pub fn new(transport: Transport, chunk_size: Option<u32>) -> Arc<Self> {
-        let (listed, get_forbidden, unselectable, shapes, lease_access) = Default::default();
-        Arc::new(Cluster { transport, chunk_size, listed, get_forbidden, unselectable, shapes, lease_access })
+        let (listed, get_forbidden, unselectable, shapes, lease_access, lease_names) = Default::default();
+        Arc::new(Cluster {
+            transport,
+            chunk_size,
+            listed,
+            get_forbidden,
+            unselectable,
+            shapes,
+            lease_access,
+            lease_names,
+        })
     }
 
     /// How many requests are worth having in flight.

@@ -1,27 +1,59 @@
 //! Reads the Leases that kubelets renew.
 
-use futures::{StreamExt, TryStreamExt, stream};
+use std::{collections::HashSet, time::Duration};
+
+use futures::{StreamExt, TryStreamExt, future, stream};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::MicroTime;
 use kube::api::ListParams;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tokio::time::Instant;
 
 use super::{
     collection::NODE_LEASES,
-    handle::{Access, Cluster},
+    handle::{Access, Cluster, LeaseNames},
     index::require_ready,
     list::{Listing, get},
     objects::Reach,
     shapes::Shape,
 };
 use crate::{
-    orphan::{Lease, Leases, NODE_LEASE_NAMESPACE},
+    orphan::{Filter, Lease, Leases, NODE_LEASE_NAMESPACE, Nodes, View},
     transport::ApiError,
 };
+
+/// As long as a kubelet takes to renew its Lease.
+const NAMES_LAST: Duration = Duration::from_secs(10);
+
+/// The Leases that bear on the objects of the filter's nodes. `None` where only a list can tell, since a Lease may have
+/// a similar name. One list serves for a while, so that there is not one for each Node that goes.
+pub fn lease_names(
+    cluster: &Cluster,
+    views: &[View],
+    nodes: &Nodes,
+    filter: &Filter,
+    are_few: bool,
+) -> Option<HashSet<Box<str>>> {
+    let objects = views.iter().flat_map(|view| &view.objects);
+    let objects: Vec<_> =
+        objects.filter(|object| object.node().is_some_and(|node| filter.nodes.contains(node))).collect();
+    if objects.is_empty() {
+        return Some(HashSet::new());
+    }
+    let last = cluster.lease_names.lock();
+    let last = last.as_ref().filter(|last| are_few && last.listed.elapsed() < NAMES_LAST)?;
+    let stray = last.names.iter().map(|name| &**name).filter(|name| !nodes.contains(name));
+    let similar = stray.filter(|name| objects.iter().any(|object| object.may_belong_to(name)));
+    Some(objects.iter().flat_map(|object| object.node_names()).chain(similar).map(Into::into).collect())
+}
 
 /// Empty where RBAC forbids them. A server that has just restarted forbids everything for a moment,
 /// so that is believed only of a ready server that says so twice.
 pub async fn leases(cluster: &Cluster, reach: Reach<'_>) -> Result<Leases, ApiError> {
+    // Having asked nothing must not count as being allowed.
+    if matches!(reach, Reach::Nodes(names) if names.is_empty()) {
+        return Ok(Leases::new());
+    }
     let is_forbidden = |result: &Result<Leases, ApiError>| result.as_ref().is_err_and(ApiError::is_lack_of_permission);
     let before = *cluster.lease_access.lock();
     let mut result = read(cluster, reach).await;
@@ -45,17 +77,21 @@ pub async fn leases(cluster: &Cluster, reach: Reach<'_>) -> Result<Leases, ApiEr
 }
 
 async fn read(cluster: &Cluster, reach: Reach<'_>) -> Result<Leases, ApiError> {
-    let found: Vec<_> = match reach {
+    match reach {
         Reach::Everything => {
-            Listing::new(cluster, NODE_LEASES, ListParams::default(), Shape::Whole).read(parse).await?.items
+            let (listed, listing) =
+                (Instant::now(), Listing::new(cluster, NODE_LEASES, ListParams::default(), Shape::Whole));
+            let leases: Leases = listing.read(parse).await?.items.into_iter().flatten().collect();
+            let names = leases.iter().map(|(name, _)| name.clone()).collect();
+            *cluster.lease_names.lock() = Some(LeaseNames { listed, names });
+            Ok(leases)
         }
         Reach::Nodes(nodes) => {
             let lookups: Vec<_> = nodes.iter().map(|node| get(cluster, NODE_LEASES, node, Shape::Whole)).collect();
             let leases = stream::iter(lookups).buffer_unordered(cluster.at_once());
-            leases.map_ok(|lease| lease.and_then(parse)).try_collect().await?
+            leases.try_filter_map(|lease| future::ok(lease.and_then(parse))).try_collect().await
         }
-    };
-    Ok(found.into_iter().flatten().collect())
+    }
 }
 
 #[derive(Deserialize)]

@@ -108,7 +108,8 @@ pub async fn add_hostnames(
 ) -> Result<Nodes, ApiError> {
     let mut lacking: HashSet<String> = HashSet::new();
     for view in views.iter().filter(|view| !view.missing_nodes(&nodes, filter).is_empty()) {
-        let supplied = view.supplied(&nodes);
+        // What a rule finds in another place than the catalogue's does not show that a Node has its object.
+        let supplied = if view.kind.rule.overruled_source().is_some() { HashSet::new() } else { view.supplied(&nodes) };
         lacking.extend(nodes.names().filter(|name| !supplied.contains(name)).take(USUAL_AT_ONCE + 1).map(Into::into));
     }
     if lacking.len() > USUAL_AT_ONCE {

@@ -29,7 +29,9 @@ pub enum Restored {
     /// With anything that the user should know.
     Yes(Option<&'static str>),
     Would,
-    Exists,
+    Exists {
+        is_kept: bool,
+    },
 }
 
 pub struct Restorer<'a> {
@@ -76,7 +78,7 @@ impl<'a> Restorer<'a> {
             Some(status) => self
                 .put_status(into, &saved.name, created, status)
                 .await
-                .context("it was created, but without its status"),
+                .context("it was created, but without its status; delete it, and restore it again"),
             None => Ok(Restored::Yes(None)),
         }
     }
@@ -146,7 +148,9 @@ impl<'a> Restorer<'a> {
 fn existing(object: Value) -> Result<Restored> {
     let metadata = &object["metadata"];
     if metadata["deletionTimestamp"].is_null() {
-        return Ok(Restored::Exists);
+        return Ok(Restored::Exists {
+            is_kept: metadata["annotations"][KEEP_ANNOTATION].as_str().is_some_and(|keep| keep != "false"),
+        });
     }
     let finalizers: Vec<&str> =
         metadata["finalizers"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();

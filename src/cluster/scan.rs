@@ -2,16 +2,13 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use futures::{
-    FutureExt,
-    future::{join, join_all},
-};
+use futures::{FutureExt, future::join_all};
 
 use super::{
     discovery::{Discovery, discover, listed},
     handle::Cluster,
     index::Index,
-    leases::leases,
+    leases::{lease_names, leases},
     nodes::{Hostnames, add_hostnames, list_nodes},
     objects::{Reach, Scope, try_listing},
     order::Snapshots,
@@ -82,8 +79,6 @@ async fn objects_then_nodes(
 /// Asks for a reading of the objects of some missing nodes.
 pub struct Recheck {
     pub missing: HashSet<Box<str>>,
-    /// The names under which their Leases may be.
-    pub leases: HashSet<Box<str>>,
     pub kinds: Vec<Arc<Kind>>,
     pub nodes: Arc<Nodes>,
     /// The rules of which no object is known to match a live Node.
@@ -94,11 +89,12 @@ pub async fn recheck(cluster: &Cluster, scope: &Scope, asked: Recheck) -> Result
     let filter = Filter { nodes: asked.missing, ..scope.filter };
     // Past this many nodes, lists take fewer requests than lookups.
     let few = filter.nodes.len() <= 4 + asked.nodes.count() / USUAL_PAGE as usize;
-    let [reach, leases] =
-        [&filter.nodes, &asked.leases].map(|names| if few { Reach::Nodes(names) } else { Reach::Everything });
+    let reach = if few { Reach::Nodes(&filter.nodes) } else { Reach::Everything };
     let mut reader = Reader { cluster, scope, reach, failures: Vec::new() };
-    let (views, leases) = join(reader.views(&asked.kinds, &Snapshots::of(0)), leases_in(cluster, scope, leases)).await;
-    Ok(reader.judge(views, &asked.nodes, &leases?, &filter, &asked.unproven).await)
+    let views = reader.views(&asked.kinds, &Snapshots::of(0)).await;
+    let names = lease_names(cluster, &views, &asked.nodes, &filter, few);
+    let leases = leases_in(cluster, scope, names.as_ref().map_or(Reach::Everything, Reach::Nodes)).await?;
+    Ok(reader.judge(views, &asked.nodes, &leases, &filter, &asked.unproven).await)
 }
 
 /// Says cheaply, for each kind that the last sweep could not read, whether it is served and can be listed now.

@@ -68,10 +68,11 @@ impl Agenda {
     }
 }
 
-/// The reviewer read the name, so a uid that has been put beside another name does not count.
+/// The reviewer read the name and the node, so a uid that now stands beside others does not count.
 fn is_same(now: &Object, planned: &Object) -> bool {
     (&now.kind.rule, &now.kind.name, &now.namespace, &now.name)
         == (&planned.kind.rule, &planned.kind.name, &planned.namespace, &planned.name)
+        && planned.node().is_none_or(|node| now.node() == Some(node))
 }
 
 /// For a planned orphan that the scan does not have.

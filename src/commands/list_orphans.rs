@@ -50,7 +50,10 @@ fn sum_up(args: &ListOrphans, survey: &Survey, flags: &Flags) {
         0 => log::info!("{}", survey.tally()),
         orphans => {
             let plain = flags.for_pasting().filter(|_| args.selection.is_default() && args.nodes.is_empty());
-            let same = plain.unwrap_or(" (and the same arguments)".into());
+            let same = plain.unwrap_or_else(|| match flags.for_pasting().filter(|_| args.contexts.are_several()) {
+                Some(target) => format!("{target} (and the same selection)"),
+                None => " (and the same arguments)".into(),
+            });
             log::info!("{}; {orphans} can be deleted with: kubectl nrt-gc prune{same}", survey.tally());
         }
     }

@@ -134,7 +134,7 @@ async fn prune(
             let (file, target) = (path.to_string_lossy(), flags.for_pasting().unwrap_or_default());
             let file = shlex::try_quote(&file).unwrap_or(file.clone());
             log::info!(
-                "Saved {}; to undo: kubectl nrt-gc restore {file}{target}",
+                "Saved {}; to undo: kubectl nrt-gc restore {file} --keep{target}",
                 count(agenda.orphans.len(), "object")
             );
         }
@@ -174,8 +174,10 @@ fn check_guards(args: &Prune, survey: &Survey, agenda: &Agenda) -> Result<()> {
 /// meanwhile under the object's name, but not one that has joined under a similar name.
 async fn spare_newly_claimed(survey: &Survey, orphans: &[Orphan]) -> Result<Outcomes> {
     let (nodes, _) = cluster::list_nodes(&survey.cluster, Hostnames::All).await?;
-    let is_claimed =
-        |orphan: &&Orphan| nodes.lookalikes(orphan.node()).iter().any(|node| !survey.sweep.nodes.contains(node));
+    let is_claimed = |orphan: &&Orphan| {
+        let mut claimants = orphan.object().node_names().flat_map(|name| nodes.lookalikes(name));
+        claimants.any(|node| !survey.sweep.nodes.contains(node))
+    };
     Ok(orphans.iter().filter(is_claimed).map(|orphan| (orphan.object().uid.clone(), Outcome::NodeReturned)).collect())
 }
 

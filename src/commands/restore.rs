@@ -32,6 +32,7 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
     let objects = objects
         .with_context(|| format!("nothing was restored, because the backup {} cannot be used", args.file.display()))?;
     let cluster = connect(flags, None).await?;
+    log::info!("Restoring to {}", cluster.transport.session().describe());
     let restorer = Restorer::new(&cluster, &objects, args.dry_run, args.keep).await;
 
     let stop = Stop::on_signal(DRAIN, Duration::MAX, Exit::Interrupted as u8)?;
@@ -47,7 +48,12 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
         match result.flatten() {
             Ok(Restored::Yes(note)) => Item::new(saved, "Restored", note.map(Into::into)),
             Ok(Restored::Would) => Item::new(saved, "WouldRestore", None),
-            Ok(Restored::Exists) => Item::new(saved, "Exists", Some("Left as it is".into())),
+            Ok(Restored::Exists { is_kept: false }) if args.keep => Item::new(
+                saved,
+                "Exists",
+                Some("Left as it is, without nrt-gc/keep; add that with kubectl annotate".into()),
+            ),
+            Ok(Restored::Exists { .. }) => Item::new(saved, "Exists", Some("Left as it is".into())),
             Err(error) => Item::new(saved, "Failed", Some(format!("{error:#}"))),
         }
     };

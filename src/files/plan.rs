@@ -1,7 +1,7 @@
 //! A plan: the JSON or YAML report of `list-orphans` or `prune --dry-run`, perhaps with items removed.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     path::Path,
     sync::Arc,
 };
@@ -14,7 +14,7 @@ use crate::orphan::{CATALOG, Finding, Kind, Object, Origin, Policy, Rule, Status
 
 /// An item takes about 500 bytes, and twice that in UTF-16.
 const MOST_MIB: u64 = 128;
-const REMEDY: &str = "a plan is what `kubectl nrt-gc prune --dry-run -o json` prints";
+const REMEDY: &str = r#"a plan is the {"items": [...]} that `kubectl nrt-gc prune --dry-run -o json` prints"#;
 
 pub struct Plan {
     /// As the file has them. They only ever narrow a fresh scan.
@@ -37,6 +37,7 @@ struct Summary {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Item {
+    context: Option<IgnoredAny>,
     api_version: String,
     kind: String,
     namespace: Option<Box<str>>,
@@ -62,8 +63,20 @@ impl Plan {
             "it lacks the end of its summary, so it may be cut short; keep the summary, or use JSON"
         );
 
-        let (mut uids, mut findings) = (HashSet::new(), Vec::new());
-        for (place, item) in items.into_iter().enumerate().filter(|(_, item)| uids.insert(item.uid.clone())) {
+        ensure!(
+            items.iter().all(|item| item.context.is_none()),
+            "it is a report of several contexts; make a plan for each, with --context"
+        );
+
+        let (mut statuses, mut findings) = (HashMap::new(), Vec::new());
+        for (place, item) in items.into_iter().enumerate() {
+            if let Some(earlier) = statuses.insert(item.uid.clone(), item.status.clone()) {
+                ensure!(
+                    earlier == item.status,
+                    "items[{place}] repeats a uid with another status; remove one of the two"
+                );
+                continue;
+            }
             findings.push(Arc::new(item.into_finding().with_context(|| format!("items[{place}]"))?));
         }
         let plan = Plan { items: findings, server: summary.and_then(|summary| summary.server) };

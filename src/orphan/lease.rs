@@ -60,13 +60,9 @@ impl<'a> StrayLeases<'a> {
     }
 
     /// The one that lasts longest. A Lease has its Node's name, even where the object has the host's.
-    pub fn of(&self, object: &Object) -> Option<(Box<str>, Lease)> {
-        let near =
-            object.node().into_iter().chain(object.owner_nodes()).filter_map(|name| self.0.get(&first_label(name)));
-        near.flatten()
-            .filter(|(node, _)| object.may_belong_to(node))
-            .max_by_key(|(_, lease)| lease.expires())
-            .map(|&lease| lease.clone())
+    pub fn of(&self, object: &Object) -> Option<Lease> {
+        let near = object.node_names().filter_map(|name| self.0.get(&first_label(name))).flatten();
+        near.filter(|(node, _)| object.may_belong_to(node)).map(|(_, lease)| *lease).max_by_key(|lease| lease.expires())
     }
 }
 

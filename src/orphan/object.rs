@@ -55,9 +55,13 @@ impl Object {
         self.node().is_some_and(|node| nodes.contains(node))
     }
 
-    /// Whether a Node of this name owns it, or is named like its node.
+    /// Whether it names a Node of this or a similar name as its own.
     pub fn may_belong_to(&self, name: &str) -> bool {
-        self.node().is_some_and(|node| are_similar(node, name)) || self.owner_nodes().any(|owner| owner == name)
+        self.node_names().any(|node| are_similar(node, name))
+    }
+
+    pub fn node_names(&self) -> impl Iterator<Item = &str> {
+        self.node().into_iter().chain(self.owner_nodes())
     }
 
     /// The Nodes that it names as its own, other than where its rule looks.

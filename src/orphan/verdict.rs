@@ -52,8 +52,8 @@ pub struct Finding {
     pub object: Object,
     pub status: Status,
     pub reason: String,
-    /// Its node's, whether or not it has expired, and the name that it has.
-    pub lease: Option<(Box<str>, Lease)>,
+    /// Its node's, whether or not it has expired.
+    pub lease: Option<Lease>,
 }
 
 /// Judges the objects of one kind.
@@ -68,7 +68,7 @@ pub(super) struct Judge<'a> {
 impl Judge<'_> {
     pub fn judge(&self, object: Object) -> Finding {
         let lease = self.leases.of(&object);
-        let (status, reason) = self.verdict(&object, lease.as_ref().map(|(_, lease)| *lease));
+        let (status, reason) = self.verdict(&object, lease);
         Finding { object, status, reason, lease }
     }
 
@@ -104,6 +104,9 @@ impl Judge<'_> {
         let may_be_its_node = |other: &&str| !self.supplied.contains(other) || other.eq_ignore_ascii_case(node);
         if let Some(other) = self.nodes.lookalikes(node).into_iter().find(may_be_its_node) {
             return (Status::Ambiguous, format!("Node not found, but the live Node {other} may go by this name"));
+        }
+        if let Some(other) = object.catalogued_node.iter().flat_map(|name| self.nodes.lookalikes(name)).next() {
+            return (Status::Ambiguous, format!("Node not found, but it also names what may be the live Node {other}"));
         }
         if let Some(lease) = lease.filter(|lease| lease.expires() >= self.now) {
             return (Status::Heartbeating, format!("Node not found, but its Lease {}", lease.describe(self.now)));

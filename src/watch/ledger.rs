@@ -73,16 +73,8 @@ impl Ledger {
     pub fn claimable_by(&self, node: &Node) -> impl Iterator<Item = &str> {
         self.entries.values().filter_map(|entry| {
             let object = &entry.finding.object;
-            object.node().filter(|name| node.resembles(name) || object.may_belong_to(&node.name))
+            object.node().filter(|_| object.node_names().any(|name| node.resembles(name)))
         })
-    }
-
-    /// The Leases that were last found for these nodes, which may have other names than they do.
-    pub fn lease_names(&self, node: impl Fn(&str) -> bool) -> impl Iterator<Item = Box<str>> {
-        let findings = self.entries.values().map(|entry| &entry.finding);
-        findings
-            .filter(move |finding| finding.object.node().is_some_and(&node))
-            .filter_map(|finding| Some(finding.lease.clone()?.0))
     }
 
     /// `None` if nothing has changed since the last.

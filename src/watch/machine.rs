@@ -143,7 +143,6 @@ impl Machine {
             let due = self.queue.take_due(sight.heard, now);
             self.round = Some(Round::new(&due, now));
             return Action::Recheck(Recheck {
-                leases: self.ledger.lease_names(|node| self.queue.is_taken(node)).chain(due.clone()).collect(),
                 missing: due.into_iter().collect(),
                 kinds: self.kinds.readable.clone(),
                 nodes: sight.nodes.clone(),
@@ -280,8 +279,7 @@ impl Machine {
         let (mut news, graces) = (Vec::new(), self.queue.running_graces());
         let limited_until = self.limit.reached_until(now);
         for finding in scan.findings().iter().filter(|finding| is_taken(&finding.object)) {
-            let heartbeat =
-                finding.lease.as_ref().and_then(|(_, lease)| self.sync.heartbeat_left(*lease, scan.time, now));
+            let heartbeat = finding.lease.and_then(|lease| self.sync.heartbeat_left(lease, scan.time, now));
             // A Lease can be removed long before it would expire.
             let heartbeat_ends = heartbeat.map(|left| now + left.min(SECOND_LOOK) + LEASE_MARGIN);
             // Its own node may have been gone for long, and the one that it really belongs to only for a moment.

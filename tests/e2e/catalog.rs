@@ -286,3 +286,13 @@ fn a_rule_of_the_first_release_that_reads_another_label_still_works() {
     let output = shell.run("prune --yes --rule csinodes.storage.k8s.io=label:mine -o json").exits(0).says("1 Deleted");
     assert_eq!(output.each("status"), ["b=Orphaned", "c=Ambiguous"]);
 }
+
+#[test]
+fn a_similar_name_in_the_catalogues_place_keeps_an_object_under_any_rule() {
+    let cluster = Cluster::with(&["a", "suffixed.example.com"], &[]);
+    cluster.create(&NODE, [NODE.with("i-0abc", json!({ "labels": { "kubernetes.io/hostname": "host" } }))]);
+    let labelled = |(name, node)| CSI_NODE.with(name, json!({ "labels": { "mine": node } }));
+    cluster.create(&CSI_NODE, [("a", "i-0abc"), ("b", "b"), ("host", "x"), ("suffixed", "x")].map(labelled));
+    let output = cluster.shell().run("prune --yes --rule csinodes.storage.k8s.io=label:mine -o json").exits(0);
+    assert_eq!(output.each("status"), ["b=Orphaned", "host=Ambiguous", "suffixed=Ambiguous"]);
+}

@@ -44,7 +44,7 @@ fn one_table_covers_them_all_and_a_failure_is_named() {
         (&summary["examined"], &summary["complete"], &summary["contexts"][1]["context"]),
         (&json!(3), &json!(false), &json!("typo"))
     );
-    shell.run("list-orphans --contexts east,west --exit-code").exits(3);
+    shell.run("list-orphans --contexts east,west --kinds known --exit-code").exits(3).says("prune --context=east (and");
 
     let missing = shell.run("list-missing --all-contexts --no-headers").exits(1).stdout;
     assert!(missing.starts_with("east   e2") && missing.contains("\nwest   w1"), "{missing}");

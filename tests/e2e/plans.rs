@@ -43,7 +43,7 @@ fn deletes_only_what_was_reviewed_and_is_still_an_orphan() {
     assert_eq!(output.each("result"), results);
     assert!(output.each("reason")[2].contains("nrt-gc/keep") && !output.stderr.contains("Warning"));
     assert_eq!(cluster.names(&NRT), ["a", "kept", "new", "protected", "re-created", "returns", "struck-out"]);
-    output.says("kubectl nrt-gc restore saved.json");
+    output.says("kubectl nrt-gc restore saved.json --keep");
 }
 
 #[test]
@@ -107,6 +107,9 @@ fn an_empty_plan_deletes_nothing_and_a_broken_one_sends_nothing() {
         apply(&proxy.shell, empty, "--yes").exits(0).says("The plan has 0 objects");
     }
     let [json, yaml] = ["json", "yaml"].map(|format| proxy.shell.run(&format!("list-orphans -o {format}")).stdout);
+    let mut contradiction: Value = serde_json::from_str(&json).unwrap();
+    contradiction["items"][1] = contradiction["items"][0].clone();
+    contradiction["items"][1]["status"] = "Protected".into();
     let before = proxy.seen().len();
     for (plan, cause) in [
         ("", "it is empty"),
@@ -121,6 +124,8 @@ fn an_empty_plan_deletes_nothing_and_a_broken_one_sends_nothing() {
         (&json.replace("Orphaned", "orphan"), "its status"),
         (&json.replace("noderesourcetopologies.topology.node.k8s.io", "pods"), "its rule is malformed"),
         (&json.replace("noderesourcetopologies.topology.node.k8s.io", "a.b.c"), "another API group"),
+        (&json.replace(r#""kind""#, r#""context": "east", "kind""#), "several contexts"),
+        (&contradiction.to_string(), "repeats a uid with another status"),
         (&json.replacen("=name", "=label:x", 1), "two different rules"),
     ] {
         let output = apply(&proxy.shell, plan, "--yes").exits(1).says("nothing was deleted").says(cause);
@@ -158,4 +163,14 @@ fn a_kind_that_cannot_be_read_fails_its_items() {
     let plan = proxy.shell.run("list-orphans -o json").stdout;
     proxy.on("list", &NRT, ALWAYS, || Action::status(500, "broken"));
     assert_eq!(apply(&proxy.shell, plan, "--yes").exits(1).each("result"), ["b=Failed"]);
+}
+
+#[test]
+fn an_object_that_has_moved_to_another_node_was_not_reviewed() {
+    let cluster = Cluster::with(&["a"], &[]);
+    cluster.create(&FEATURE, [feature("of-a", "a"), feature("moves", "b")]);
+    let shell = cluster.shell();
+    let plan = shell.run("list-orphans --kinds nodefeature -o json").stdout;
+    cluster.patch(&FEATURE, "moves", json!({ "metadata": { "labels": feature("", "c")["metadata"]["labels"] } }));
+    assert_eq!(apply(&shell, plan, "--yes").exits(0).each("result"), ["moves=Changed"]);
 }

@@ -67,6 +67,7 @@ fn a_backup_of_the_first_release_is_restored_once_and_never_overwrites() {
 
     let output = restore(&shell, FIXTURE, "--keep").exits(0);
     assert_eq!(output.each("result"), ["worker-7=Restored", "worker-7-features=Exists", "worker-7=Restored"]);
+    assert!(output.each("reason")[1].contains("without nrt-gc/keep") && output.stderr.contains("Restoring to"));
     assert_eq!(cluster.get(&NRT, "worker-7")["attributes"][0]["value"], 9_007_199_254_740_993_u64);
     assert_eq!(cluster.items(&FEATURE), before);
     restore(&shell, FIXTURE, "--dry-run").exits(0).says("3 Exists");

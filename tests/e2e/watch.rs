@@ -34,7 +34,7 @@ fn sweeps_at_the_start_and_then_follows_deletions_cheaply() {
     cluster.delete(&NODE, ["b"]);
     watch.until("b is reported", || watch.stdout().matches("Deleted").count() == 2);
     assert_eq!(cluster.names(&NRT), ["a"]);
-    assert!(proxy.seen()[before..].iter().all(|seen| [NODE, NRT, LEASE].iter().all(|kind| !seen.is("list", kind))));
+    assert!(proxy.seen()[before..].iter().all(|seen| [NODE, NRT].iter().all(|kind| !seen.is("list", kind))));
     assert!(proxy.seen().len() - before < 10, "an update of a Node costs a request");
 
     let table = watch.stop().exits(0).stdout;

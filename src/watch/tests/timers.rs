@@ -510,3 +510,32 @@ async fn a_lease_under_the_nodes_name_keeps_an_object_under_the_hosts() {
     pass(20).await;
     assert!(server.names(NRTS).is_empty());
 }
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn a_similar_lease_counts_though_it_came_after_the_sweep_or_is_not_the_longest() {
+    let server = Server::with(&["a", "b"], &["b", "c"]);
+    server.renew("c", 40);
+    server.renew("c.lab.test", 20);
+    let _watch = Watch::start(&server, grace(15)).await;
+    server.remove(NODES, "b");
+    for _ in 0..30 {
+        ["b.lab.test", "c.lab.test"].iter().for_each(|node| server.renew(node, 20));
+        pass(10).await;
+    }
+    assert_eq!(server.names(NRTS), ["b", "c"]);
+    pass(30).await;
+    assert!(server.names(NRTS).is_empty());
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn the_leases_are_not_listed_for_each_node_that_goes() {
+    let nodes = ["b", "c", "d", "e", "f"];
+    let server = Server::with(&[&["a"][..], &nodes].concat(), &nodes);
+    server.renew("f.lab.test", 400);
+    let _watch = Watch::start(&server, grace(0)).await;
+    for node in nodes {
+        server.remove(NODES, node);
+        pass(1).await;
+    }
+    assert_eq!((server.names(NRTS), server.count("list", LEASES)), (vec!["f".into()], 1));
+}
