@@ -7,7 +7,6 @@ mod support;
 
 mod ambiguous;
 mod backup;
-mod blocked_output;
 mod catalog;
 mod completion;
 mod contexts;
@@ -17,6 +16,7 @@ mod envtest;
 mod events;
 mod faults;
 mod fields;
+mod gateways;
 mod generated;
 mod guards;
 mod heartbeats;
@@ -30,12 +30,10 @@ mod metrics;
 mod plans;
 mod pool;
 mod prune;
-mod races;
 mod restore;
 mod terminal;
 mod usage;
 mod watch;
-mod watch_faults;
 
 mod prelude {
     pub use nix::sys::signal::Signal;

@@ -9,7 +9,7 @@ use openssl::{
     pkey::{PKey, Private},
     x509::{
         X509, X509Name,
-        extension::{BasicConstraints, SubjectAlternativeName},
+        extension::{BasicConstraints, ExtendedKeyUsage, KeyUsage, SubjectAlternativeName},
     },
 };
 
@@ -29,6 +29,14 @@ pub enum Profile {
     /// As `openssl x509 -req` used to sign them.
     Version1,
     P521,
+    Expired,
+    /// With only this extended key usage, in OpenSSL's words.
+    For(&'static str),
+    /// Its key usage has neither signing nor encipherment.
+    OddKeyUsage,
+    /// It has no alternative names.
+    CommonNameOnly,
+    AuthorityFor(&'static str),
 }
 
 impl Identity {
@@ -51,16 +59,26 @@ impl Identity {
         cert.set_issuer_name(issuer.map_or(&subject, |issuer| issuer.cert.subject_name()))?;
         cert.set_pubkey(&key)?;
         cert.set_not_before(&*Asn1Time::from_unix(0)?)?;
-        cert.set_not_after(&*Asn1Time::days_from_now(7)?)?;
-        if profile != Profile::Version1 {
-            cert.set_version(2)?;
+        cert.set_not_after(&*if profile == Profile::Expired {
+            Asn1Time::from_unix(1)
+        } else {
+            Asn1Time::days_from_now(7)
+        }?)?;
+        cert.set_version(if profile == Profile::Version1 { 0 } else { 2 })?;
+        if !matches!(profile, Profile::Version1 | Profile::CommonNameOnly) {
             let names = SubjectAlternativeName::new()
                 .ip("127.0.0.1")
                 .dns(SERVER_NAME)
                 .build(&cert.x509v3_context(None, None))?;
             cert.append_extension(names)?;
         }
-        if profile == Profile::Authority {
+        if let Profile::For(usage) | Profile::AuthorityFor(usage) = profile {
+            cert.append_extension(ExtendedKeyUsage::new().other(usage).build()?)?;
+        }
+        if profile == Profile::OddKeyUsage {
+            cert.append_extension(KeyUsage::new().non_repudiation().build()?)?;
+        }
+        if matches!(profile, Profile::Authority | Profile::AuthorityFor(_)) {
             cert.append_extension(BasicConstraints::new().critical().ca().build()?)?;
         }
         cert.sign(issuer.map_or(&key, |issuer| &issuer.key), MessageDigest::sha256())?;

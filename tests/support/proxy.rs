@@ -3,21 +3,24 @@
 use std::{
     future::pending,
     pin::Pin,
-    sync::{Arc, Mutex, Weak},
+    sync::{
+        Arc, Mutex, Weak,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
 use anyhow::{Result, bail};
 use bytes::Bytes;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
-use http::{HeaderMap, Method, Request, Response};
+use http::{HeaderMap, Method, Request, Response, Version};
 use http_body_util::{BodyExt, StreamBody, combinators::UnsyncBoxBody};
 use hyper::{
     body::{Frame, Incoming},
-    server::conn::http1,
+    server::conn::{http1, http2},
     service::service_fn,
 };
-use hyper_util::rt::TokioIo;
-use openssl::ssl::{Ssl, SslAcceptor, SslMethod};
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use openssl::ssl::{AlpnError, Ssl, SslAcceptor, SslMethod, select_next_proto};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_openssl::SslStream;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
@@ -28,6 +31,7 @@ use super::{RUNTIME, admin::Admin, control_plane::ControlPlane, objects::Resourc
 pub struct Seen {
     pub method: Method,
     pub uri: String,
+    pub version: Version,
     pub headers: HeaderMap,
     /// Alive until it is answered or the client gives it up.
     handling: Weak<()>,
@@ -57,7 +61,7 @@ pub enum Action {
     Pass,
     /// As a proxy that drops the Accept header would.
     PassAsPlainJson,
-    /// The server acts, and its answer is lost.
+    /// The server acts, and its answer is lost. To hang up over HTTP/2 is to reset the stream.
     PassThenHangUp,
     /// With one header of the answer replaced.
     PassWithHeader(&'static str, String),
@@ -90,6 +94,7 @@ struct Shared {
     upstream: Admin,
     script: Mutex<Script>,
     seen: Mutex<Vec<Seen>>,
+    connections: AtomicUsize,
     cut: Mutex<CancellationToken>,
     silenced: Mutex<CancellationToken>,
 }
@@ -104,18 +109,30 @@ pub struct Proxy {
 
 impl Proxy {
     pub fn start(plane: &ControlPlane) -> Self {
-        Self::serving(plane, &plane.serving)
+        Self::speaking(plane, Version::HTTP_2)
+    }
+
+    pub fn speaking(plane: &ControlPlane, version: Version) -> Self {
+        Self::new(plane, &plane.serving, version)
     }
 
     pub fn serving(plane: &ControlPlane, identity: &Identity) -> Self {
+        Self::new(plane, identity, Version::HTTP_2)
+    }
+
+    fn new(plane: &ControlPlane, identity: &Identity, version: Version) -> Self {
         let mut tls = SslAcceptor::mozilla_intermediate_v5(SslMethod::tls()).unwrap();
         tls.set_certificate(&identity.cert).unwrap();
         tls.set_private_key(&identity.key).unwrap();
+        if version == Version::HTTP_2 {
+            tls.set_alpn_select_callback(|_, offered| select_next_proto(b"\x02h2", offered).ok_or(AlpnError::NOACK));
+        }
         let tls = tls.build();
         let shared = Arc::new(Shared {
             upstream: Admin::new(plane.port, &plane.authority, None),
             script: Mutex::new(Box::new(|_| Action::Pass)),
             seen: Mutex::default(),
+            connections: AtomicUsize::new(0),
             cut: Mutex::default(),
             silenced: Mutex::default(),
         });
@@ -171,6 +188,10 @@ impl Proxy {
         std::mem::take(&mut *self.shared.silenced.lock().unwrap()).cancel();
     }
 
+    pub fn connections(&self) -> usize {
+        self.shared.connections.load(Relaxed)
+    }
+
     pub fn seen(&self) -> Vec<Seen> {
         self.shared.seen.lock().unwrap().clone()
     }
@@ -191,10 +212,14 @@ impl Drop for Proxy {
 }
 
 async fn serve(stream: TcpStream, ssl: Ssl, shared: Arc<Shared>) -> Result<()> {
+    shared.connections.fetch_add(1, Relaxed);
     stream.set_nodelay(true)?;
     let mut stream = SslStream::new(ssl, stream)?;
     Pin::new(&mut stream).accept().await?;
     let service = service_fn(|request| handle(request, shared.clone()));
+    if stream.ssl().selected_alpn_protocol().is_some() {
+        return Ok(http2::Builder::new(TokioExecutor::new()).serve_connection(TokioIo::new(stream), service).await?);
+    }
     Ok(http1::Builder::new().serve_connection(TokioIo::new(stream), service).await?)
 }
 
@@ -205,7 +230,8 @@ async fn handle(request: Request<Incoming>, shared: Arc<Shared>) -> Result<Respo
     let seen = Seen {
         handling: Arc::downgrade(&handling),
         method: head.method.clone(),
-        uri: head.uri.to_string(),
+        uri: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+        version: head.version,
         headers: head.headers.clone(),
     };
     let silenced = shared.silenced.lock().unwrap().clone();
@@ -234,6 +260,7 @@ async fn handle(request: Request<Incoming>, shared: Arc<Shared>) -> Result<Respo
     }
 
     head.headers.remove("host");
+    (head.uri, head.version) = (head.uri.path_and_query().map_or("/", |path| path.as_str()).parse()?, Version::HTTP_11);
     let (mut head, body) = shared.upstream.client.send(Request::from_parts(head, body.into())).await?.into_parts();
     match action {
         Action::PassThenHangUp => bail!("hanging up"),

@@ -105,3 +105,16 @@ fn flags_on_both_sides_of_the_subcommand_add_up() {
         .json();
     eventually("the request is logged", || cluster.node_listers()[before..] == ["jo system:masters team"]);
 }
+
+/// The flag is newer than the tests' kubectl, so there is none to compare with.
+#[test]
+fn extra_attributes_are_impersonated() {
+    let cluster = Cluster::with(&["a"], &[]);
+    let proxy = Proxy::start(&cluster);
+    let extras = "--as-user-extra example.com/scope=a=b --as-user-extra example.com/scope=c";
+    proxy.shell.run(&format!("list-orphans --as me --as-group system:masters {extras}")).exits(0);
+    for seen in proxy.seen() {
+        assert_eq!(Vec::from_iter(seen.headers.get_all("impersonate-extra-example.com%2fscope")), ["a=b", "c"]);
+    }
+    proxy.shell.run(&format!("list-orphans {extras}")).exits(1).says("--as");
+}

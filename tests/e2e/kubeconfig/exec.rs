@@ -92,6 +92,7 @@ fn a_login_runs_once_per_command_and_shows_its_prompts() {
     let cluster = Cluster::with(&["a"], &["b", "c", "d"]);
     let mut form = Form::new(&cluster);
     plugin(&mut form, json!({ "token": cluster.token, "expirationTimestamp": in_seconds(50) }));
+    form.cluster()["disable-compression"] = true.into();
     form.finish();
     form.shell.run("prune --yes").exits(0).says("Visit the login page\n").says("3 Deleted");
 
@@ -100,6 +101,38 @@ fn a_login_runs_once_per_command_and_shows_its_prompts() {
         (&info["spec"]["interactive"], &info["spec"]["cluster"]["server"]),
         (&json!(false), &form.cluster()["server"])
     );
+    assert_eq!(info["spec"]["cluster"]["disable-compression"], true);
+}
+
+/// The policy is newer than the tests' kubectl, so there is none to compare with.
+#[test]
+fn the_kuberc_decides_whether_a_plugin_runs() {
+    let cluster = Cluster::with(&["a"], &[]);
+    let head = "apiVersion: kubectl.config.k8s.io/v1beta1\nkind: Preference\ncredentialPluginPolicy:";
+    let allowing = |entry| format!("{head} Allowlist\ncredentialPluginAllowlist: [{{{entry}}}]");
+    for (kuberc, refusal) in [
+        (format!("{head} AllowAll").into_bytes(), None),
+        (allowing("name: login").into(), None),
+        (allowing("command: login").into(), None),
+        (allowing("name: kubectl").into(), Some("does not have that")),
+        (format!("{head} DenyAll").into(), Some("is DenyAll")),
+        (utf16(&format!("{head} DenyAll\r\n"), u16::to_le_bytes), Some("is DenyAll")),
+        (format!("{head} denyall").into(), Some("must be")),
+        (format!("{head} [").into(), Some("not valid YAML")),
+    ] {
+        let mut form = Form::new(&cluster);
+        other(&mut form);
+        std::fs::rename(form.shell.path("login"), form.shell.path("bin/login")).unwrap();
+        form.user()["exec"]["command"] = json!(form.shell.path("bin/login"));
+        form.finish();
+        form.shell.write(".kube/kuberc", kuberc);
+
+        form.shell.run("list-orphans").exits(refusal.is_some().into()).says(refusal.unwrap_or("Visit"));
+        assert_eq!(form.shell.path("runs").exists(), refusal.is_none());
+        form.shell.run("list-orphans --kuberc missing").exits(1).says("kuberc missing");
+        form.shell.set("KUBERC", "off");
+        form.shell.run("list-orphans").exits(0);
+    }
 }
 
 #[test]

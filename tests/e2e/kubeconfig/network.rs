@@ -82,6 +82,43 @@ fn trust() {
     ]);
 }
 
+fn serving(form: &mut Form<'_>, profile: Profile) {
+    let authority = &form.plane.authority;
+    front(form, &Identity::new(SERVER_NAME, profile, Some(authority)), authority);
+}
+
+fn issued_by(form: &mut Form<'_>, profile: Profile) {
+    let authority = Identity::new("authority", profile, None);
+    front(form, &Identity::new("front", Profile::Leaf, Some(&authority)), &authority);
+}
+
+#[test]
+fn purposes() {
+    let refusal = || Refusal("certificate verify failed");
+    both_agree_on(&[
+        ("for servers", As("admin"), |form| serving(form, Profile::For("serverAuth"))),
+        ("for any purpose", As("admin"), |form| serving(form, Profile::For("anyExtendedKeyUsage"))),
+        ("with an odd key usage", As("admin"), |form| serving(form, Profile::OddKeyUsage)),
+        ("from an authority for any purpose", As("admin"), |form| {
+            issued_by(form, Profile::AuthorityFor("anyExtendedKeyUsage"))
+        }),
+        ("for clients", refusal(), |form| serving(form, Profile::For("clientAuth"))),
+        ("for Netscape's step-up, which OpenSSL takes for servers", refusal(), |form| {
+            serving(form, Profile::For("nsSGC"))
+        }),
+        ("from an authority for clients", refusal(), |form| issued_by(form, Profile::AuthorityFor("clientAuth"))),
+        ("from one that is no authority", refusal(), |form| issued_by(form, Profile::Leaf)),
+        ("expired", Refusal("expired"), |form| serving(form, Profile::Expired)),
+        ("named only in its subject", Refusal("hostname mismatch"), |form| {
+            serving(form, Profile::CommonNameOnly);
+            form.cluster()["tls-server-name"] = SERVER_NAME.into();
+        }),
+        ("for another address", Refusal("address mismatch"), |form| {
+            form.cluster()["tls-server-name"] = "127.0.0.2".into()
+        }),
+    ]);
+}
+
 fn read_head(stream: &TcpStream) -> Vec<String> {
     BufReader::new(stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect()
 }

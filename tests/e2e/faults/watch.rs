@@ -1,6 +1,7 @@
 //! `watch` must end with the right objects after whatever the server does. How fast, and with how many
 //! requests, is tested in virtual time, in src/watch/tests.
 
+use super::HTTP;
 use crate::{
     prelude::*,
     support::{admin::Admin, proxy::status},
@@ -17,7 +18,7 @@ struct Scene {
 impl Scene {
     fn new(args: &str) -> Self {
         let cluster = Cluster::with(&["a", "b", "c"], &["a", "b", "c"]);
-        let proxy = Proxy::start(&cluster);
+        let proxy = Proxy::speaking(&cluster, HTTP);
         Scene { watch: synced(&proxy.shell, &format!("--yes --grace 0s {args}")), proxy, cluster }
     }
 
@@ -121,7 +122,7 @@ fn the_crd_is_removed_and_installed_again() {
 fn it_is_killed_in_the_middle_of_a_sweep_and_started_again() {
     let cluster = Cluster::with(&["a", "c"], &["a", "b", "c"]);
     cluster.add(&NRT, numbered("gone", 40));
-    let (proxy, mut deletes) = (Proxy::start(&cluster), 0);
+    let (proxy, mut deletes) = (Proxy::speaking(&cluster, HTTP), 0);
     proxy.on("delete", &NRT, ALWAYS, move || {
         deletes += 1;
         if deletes <= 10 { Action::Pass } else { Action::Stall }
@@ -163,7 +164,7 @@ fn sigterm_ends_it_from_any_state() {
         ("watch", &NODE, Action::Stall),
         ("delete", &NRT, Action::Stall),
     ] {
-        let (proxy, backs_off) = (Proxy::start(&cluster), matches!(action, Action::Throttle(_)));
+        let (proxy, backs_off) = (Proxy::speaking(&cluster, HTTP), matches!(action, Action::Throttle(_)));
         proxy.on(verb, resource, ALWAYS, move || action.clone());
         let watch = proxy.shell.spawn("watch --grace 0s --dry-run=server --request-timeout 10m");
         watch.until("it is stuck", || {

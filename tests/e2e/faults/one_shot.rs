@@ -1,11 +1,12 @@
 //! An error is never absence.
 
+use super::HTTP;
 use crate::{prelude::*, support::control_plane::free_ports};
 
 #[test]
 fn a_failed_node_page_voids_the_scan() {
     let cluster = Cluster::with(&["a", "b", "c"], &["a", "b", "c", "d"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     proxy.script(|seen| {
         if seen.is("list", &NODE) && seen.uri.contains("continue=") {
             Action::status(500, "etcd is down")
@@ -24,7 +25,7 @@ fn a_failed_node_page_voids_the_scan() {
 fn an_expired_continue_token_restarts_the_list() {
     let cluster = Cluster::with(&["a", "b", "c"], &["a", "b", "c", "d"]);
     for resource in [&NODE, &NRT] {
-        let (proxy, mut pages) = (Proxy::start(&cluster), 0);
+        let (proxy, mut pages) = (Proxy::speaking(&cluster, HTTP), 0);
         proxy.on("list", resource, 2, move || {
             pages += 1;
             if pages == 2 { Action::status(410, "Expired") } else { Action::Pass }
@@ -58,7 +59,7 @@ fn a_missing_permission_is_named() {
 #[test]
 fn only_the_api_servers_own_404_means_that_a_node_is_absent() {
     let cluster = Cluster::with(&["a"], &["b"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     let about = |kind, name, message| {
         let details = json!({ "kind": kind, "name": name });
         json!({ "kind": "Status", "status": "Failure", "code": 404, "message": message, "details": details })
@@ -83,7 +84,7 @@ fn only_the_api_servers_own_404_means_that_a_node_is_absent() {
 #[test]
 fn a_gateways_answer_to_a_delete_is_no_success() {
     let cluster = Cluster::with(&["a"], &["b"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     for (code, body) in [(404, "404 page not found"), (200, "<html>Sign in</html>"), (200, "{}")] {
         proxy.on("delete", &NRT, ALWAYS, move || Action::Reply(code, body.into()));
         assert_eq!(proxy.shell.run("prune --yes -o json").exits(1).each("result"), ["b=Failed"]);
@@ -93,7 +94,7 @@ fn a_gateways_answer_to_a_delete_is_no_success() {
 #[test]
 fn a_reply_that_is_no_list_is_no_empty_list() {
     let cluster = Cluster::with(&["a"], &["a"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     for body in [
         "",
         "{}",
@@ -110,22 +111,9 @@ fn a_reply_that_is_no_list_is_no_empty_list() {
 }
 
 #[test]
-fn a_proxy_that_ignores_the_cheaper_formats_changes_nothing() {
-    let cluster = Cluster::with(&["a", "b", "c"], &["a", "b", "c", "d"]);
-    let proxy = Proxy::start(&cluster);
-    proxy.script(|_| Action::PassAsPlainJson);
-    assert_eq!(proxy.shell.run("prune --yes --chunk-size 2 -o json").exits(0).each("result"), ["d=Deleted"]);
-
-    let watch = proxy.shell.spawn("watch --yes --grace 0s");
-    watch.until_said("In sync");
-    cluster.delete(&NODE, ["c"]);
-    watch.until("c is collected", || cluster.names(&NRT) == ["a", "b"]);
-}
-
-#[test]
 fn a_list_that_never_ends_meets_a_limit() {
     let cluster = Cluster::with(&["a"], &["a"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     let page = |token: usize| {
         Action::Reply(
             200,
@@ -152,7 +140,7 @@ fn a_list_that_never_ends_meets_a_limit() {
 #[test]
 fn one_endless_page_of_tiny_items_meets_a_limit_within_a_gibibyte() {
     let cluster = Cluster::with(&["a"], &["a"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     let item = r#"{"metadata":{"name":"a","uid":"1","resourceVersion":"1"}},"#;
     for resource in [&NRT, &NODE, &LEASE] {
         proxy.on("list", resource, ALWAYS, || Action::Endless(r#"{"items":["#, item.repeat(1000)));
@@ -169,7 +157,7 @@ fn one_endless_page_of_tiny_items_meets_a_limit_within_a_gibibyte() {
 #[test]
 fn request_timeout_sets_the_deadline() {
     let cluster = Cluster::with(&["a"], &["b"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     proxy.script(|_| Action::Stall);
     proxy
         .shell
@@ -182,7 +170,7 @@ fn request_timeout_sets_the_deadline() {
 #[test]
 fn a_long_wait_is_announced_and_can_be_interrupted() {
     let cluster = Cluster::with(&["a"], &["b", "c"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     proxy.on("delete", &NRT, 1, || Action::Throttle(300));
     let prune = proxy.shell.spawn("prune --yes --concurrency 1");
     prune.until_said("429 Too Many Requests (waiting 300s");
@@ -192,7 +180,7 @@ fn a_long_wait_is_announced_and_can_be_interrupted() {
 #[test]
 fn an_admission_policys_refusal_is_given_in_its_own_words() {
     let cluster = Cluster::with(&["a"], &["b"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     for message in [
         r#"admission webhook "freeze.example.com" denied the request: not on a Friday"#,
         "ValidatingAdmissionPolicy 'freeze' with binding 'all' denied request: not on a Friday",
@@ -212,7 +200,7 @@ fn an_object_with_odd_metadata_voids_no_other() {
     items[0]["metadata"]["creationTimestamp"] = "9999-12-31T23:59:59Z".into();
     items.push(NRT.object("no-uid"));
     let list = json!({ "kind": "List", "metadata": { "resourceVersion": "1" }, "items": items });
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     proxy.on("list", &NRT, ALWAYS, move || Action::Reply(200, list.to_string()));
     assert_eq!(
         proxy.shell.run("list-orphans -o json").exits(0).each("status"),

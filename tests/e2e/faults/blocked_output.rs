@@ -13,6 +13,7 @@ use std::{
 use nix::sys::socket::{MsgFlags, send};
 use tokio_util::sync::CancellationToken;
 
+use super::HTTP;
 use crate::prelude::*;
 
 /// Every check is held until the output is full. Those of `gone` then pass, and those of `back` once it is back.
@@ -21,7 +22,7 @@ fn nodes_return_while_blocked(args: &str, suffix: &str, redirect: fn(&mut Comman
     let (gone, back) = (numbered("gone", 24), numbered("back", 16));
     let cluster = Cluster::with(&["a", "later"], &["later"]);
     cluster.add(&NRT, gone.iter().chain(&back));
-    let (proxy, [is_full, are_back]) = (Proxy::start(&cluster), [(); 2].map(|()| CancellationToken::new()));
+    let (proxy, [is_full, are_back]) = (Proxy::speaking(&cluster, HTTP), [(); 2].map(|()| CancellationToken::new()));
     let gates = [is_full.clone(), are_back.clone()];
     proxy.script(move |seen| match seen.is("get", &NODE) {
         true => Action::Hold(gates[usize::from(seen.uri.contains("/back"))].clone()),

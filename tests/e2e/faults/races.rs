@@ -1,5 +1,6 @@
 //! The cluster changes between two of the plugin's requests. The proxy picks the moment.
 
+use super::HTTP;
 use crate::{prelude::*, support::admin::Admin};
 
 /// Prunes the orphan `b`, making `change` just before the first such request reaches the server.
@@ -9,7 +10,7 @@ fn prune_while(
     change: fn(&Admin) -> Action,
 ) -> (Cluster, Proxy, Output) {
     let cluster = Cluster::with(&["a"], &["a", "b"]);
-    let (proxy, admin) = (Proxy::start(&cluster), Admin::clone(&cluster));
+    let (proxy, admin) = (Proxy::speaking(&cluster, HTTP), Admin::clone(&cluster));
     proxy.on(verb, resource, 1, move || change(&admin));
     let output = proxy.shell.run("prune --yes -o json");
     (cluster, proxy, output)
@@ -18,7 +19,7 @@ fn prune_while(
 #[test]
 fn a_node_that_joins_mid_scan_is_never_an_orphan() {
     let cluster = Cluster::with(&["a"], &["a"]);
-    let (proxy, admin) = (Proxy::start(&cluster), Admin::clone(&cluster));
+    let (proxy, admin) = (Proxy::speaking(&cluster, HTTP), Admin::clone(&cluster));
     // Whichever list comes second sees a node that the first did not.
     let mut lists = 0;
     proxy.script(move |seen| {
@@ -36,7 +37,7 @@ fn a_node_that_joins_mid_scan_is_never_an_orphan() {
 #[test]
 fn every_page_of_objects_is_read_before_any_node() {
     let cluster = Cluster::with(&["a", "b"], &["a", "b", "c"]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     proxy.shell.run("list-orphans --chunk-size 1 --kinds nrt,nodefeature").exits(0);
     let seen = proxy.seen();
     let last_object = seen.iter().rposition(|seen| seen.is("list", &NRT) || seen.is("list", &FEATURE)).unwrap();
@@ -91,7 +92,7 @@ fn another_object_with_the_same_version_is_kept() {
     let mut earlier = cluster.get(&NRT, "b");
     earlier["metadata"]["uid"] = "an-earlier-object".into();
     let list = json!({ "kind": "List", "metadata": { "resourceVersion": "1" }, "items": [earlier] });
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     proxy.on("list", &NRT, 1, move || Action::Reply(200, list.to_string()));
     assert_eq!(proxy.shell.run("prune --yes -o json").exits(0).each("result"), ["b=Changed"]);
     assert_eq!(cluster.names(&NRT), ["b"]);
@@ -126,7 +127,7 @@ fn a_lost_answer_is_not_reported_as_a_kept_object() {
 fn a_lost_answer_is_not_reported_as_someone_elses_change() {
     let cluster = Cluster::with(&["a"], &[]);
     cluster.create(&NRT, [NRT.with("b", json!({ "finalizers": ["example.com/hold"] }))]);
-    let proxy = Proxy::start(&cluster);
+    let proxy = Proxy::speaking(&cluster, HTTP);
     proxy.on("delete", &NRT, 1, || Action::PassThenHangUp);
     assert_eq!(proxy.shell.run("prune --yes -o json").exits(1).each("result"), ["b=Failed"]);
 }
@@ -135,7 +136,7 @@ fn a_lost_answer_is_not_reported_as_someone_elses_change() {
 fn an_owner_that_returns_after_the_scan_keeps_its_object() {
     let cluster = Cluster::with(&["a"], &["a"]);
     cluster.create(&NRT, [NRT.with("old-id", owned_by(&json!({ "metadata": { "name": "heir", "uid": "1" } })))]);
-    let (proxy, admin) = (Proxy::start(&cluster), Admin::clone(&cluster));
+    let (proxy, admin) = (Proxy::speaking(&cluster, HTTP), Admin::clone(&cluster));
     proxy.on("get", &NODE, 1, move || {
         admin.add(&NODE, ["heir"]);
         Action::Pass
