@@ -1481,7 +1481,7 @@ _kubectl__nrt__gc() {
             return 0
             ;;
         kubectl__nrt__gc__subcmd__watch)
-            opts="-y -l -n -A -o -v -s -h -V --yes --dry-run --concurrency --events --allow-all --grace --gc-interval --max-deletes --port --address --kinds --rule --selector --namespace --all-namespaces --chunk-size --older-than --ignore-heartbeat --trust-rule --output --no-headers --all-contexts --contexts --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --as-user-extra --kuberc --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
+            opts="-y -l -n -A -o -v -s -h -V --yes --dry-run --concurrency --events --allow-all --grace --gc-interval --max-deletes --port --metrics --address --kinds --rule --selector --namespace --all-namespaces --chunk-size --older-than --ignore-heartbeat --trust-rule --output --no-headers --all-contexts --contexts --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --as-user-extra --kuberc --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1508,6 +1508,10 @@ _kubectl__nrt__gc() {
                     return 0
                     ;;
                 --port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --metrics)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

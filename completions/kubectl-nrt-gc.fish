@@ -417,10 +417,11 @@ server\t''
 none\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l concurrency -d 'How many objects to delete at once [default: 16, or up to 96 far from a server that keeps up]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l grace -d 'How long a node must stay missing before its objects go' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l gc-interval -d 'The time between full sweeps; 0 for no periodic ones' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l gc-interval -d 'The time between scans of the whole cluster; 0 for no periodic ones' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l max-deletes -d 'Delete at most N objects in any hour; the rest wait' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l port -d 'Serve /healthz, /readyz and /metrics on this port; 0 picks a free one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l address -d 'The address that --port listens on' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l metrics -d 'What nfd-gc called --port until 0.17, except that 0 opens none' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l address -d 'The address that --port listens on; :: is every address, IPv4 and IPv6' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l kinds -d 'The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]' -r -f -a "all\t''
 known\t''
 nrt\t''

@@ -4,10 +4,10 @@ RUN apk add --no-cache make musl-dev perl
 WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY src src
-RUN cargo build --locked --release --bin kubectl-nrt-gc
+RUN cargo build --locked --profile dist --bin kubectl-nrt-gc
 
 FROM scratch
-COPY --from=build /build/target/release/kubectl-nrt-gc /usr/bin/
+COPY --from=build /build/target/dist/kubectl-nrt-gc /usr/bin/
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY LICENSE /
 USER 65532:65532

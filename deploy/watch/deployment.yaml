@@ -25,8 +25,7 @@ spec:
       containers:
         - name: nrt-gc
           image: kubectl-nrt-gc
-          # On an IPv6 cluster, use "--address=::".
-          args: [watch, --yes, "--kinds=nrt,nodefeature", --port=8080, --address=0.0.0.0]
+          args: [watch, --yes, "--kinds=nrt,nodefeature", --port=8080, "--address=::"]
           ports:
             - name: http
               containerPort: 8080

@@ -1,6 +1,10 @@
 //! The flags of each subcommand.
 
-use std::{net::IpAddr, path::PathBuf, time::Duration};
+use std::{
+    net::{IpAddr, SocketAddr},
+    path::PathBuf,
+    time::Duration,
+};
 
 use clap::{ArgAction, Args, ValueHint};
 
@@ -190,7 +194,7 @@ Examples:
   kubectl nrt-gc watch
 
   # In nfd-gc's place, whose flags may also be spelled with one dash
-  kubectl nrt-gc watch --yes --kinds=nrt,nodefeature -gc-interval=1h -port=8080 --address=0.0.0.0")]
+  kubectl nrt-gc watch --yes --kinds=nrt,nodefeature -gc-interval=1h -port=8080 --address=::")]
 pub struct Watch {
     #[command(flatten)]
     pub deleting: Deleting,
@@ -199,7 +203,7 @@ pub struct Watch {
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = duration::parse, allow_hyphen_values = true)]
     pub grace: Duration,
 
-    /// The time between full sweeps; 0 for no periodic ones
+    /// The time between scans of the whole cluster; 0 for no periodic ones
     #[arg(long, value_name = "DURATION", default_value = "1h", value_parser = duration::parse, allow_hyphen_values = true)]
     pub gc_interval: Duration,
 
@@ -209,11 +213,15 @@ pub struct Watch {
 
     /// Serve /healthz, /readyz and /metrics on this port; 0 picks a free one
     #[arg(long)]
-    pub port: Option<u16>,
+    port: Option<u16>,
 
-    /// The address that --port listens on
+    /// What nfd-gc called --port until 0.17, except that 0 opens none
+    #[arg(long, value_name = "PORT", overrides_with = "port")]
+    metrics: Option<u16>,
+
+    /// The address that --port listens on; :: is every address, IPv4 and IPv6
     #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
-    pub address: IpAddr,
+    address: IpAddr,
 
     #[command(flatten)]
     pub selection: Selection,
@@ -223,6 +231,13 @@ pub struct Watch {
 
     #[command(flatten)]
     pub contexts: NoContexts,
+}
+
+impl Watch {
+    pub fn endpoint(&self) -> Option<SocketAddr> {
+        let port = self.port.or(self.metrics.filter(|&port| port != 0))?;
+        Some(SocketAddr::new(self.address, port))
+    }
 }
 
 #[derive(Args)]

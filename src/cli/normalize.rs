@@ -7,7 +7,7 @@ use clap::{Arg, CommandFactory};
 use super::root::Cli;
 
 /// nfd-gc's flags, which Go's `flag` package takes with one dash.
-const GO_FLAGS: [&str; 6] = ["gc-interval", "kubeconfig", "port", "list-size", "version", "help"];
+const GO_FLAGS: [&str; 7] = ["gc-interval", "kubeconfig", "port", "metrics", "list-size", "version", "help"];
 
 /// Moves the subcommand to the front, so that any flag may precede it, gives Go's flags their
 /// second dash, and resolves `--switch=true` and `--switch=false`. `args` starts with the program.

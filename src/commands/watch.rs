@@ -1,6 +1,6 @@
 //! `watch`: follows Node deletions, and collects what they leave.
 
-use std::{io, net::SocketAddr, time::Duration};
+use std::{io, time::Duration};
 
 use anyhow::Result;
 use tokio::time::Instant;
@@ -27,8 +27,8 @@ pub async fn run(args: &Watch, flags: &Flags) -> Result<Exit> {
 
 async fn start(args: &Watch, flags: &Flags) -> Result<()> {
     let metrics = Metrics::new()?;
-    if let Some(port) = args.port {
-        metrics::serve(SocketAddr::new(args.address, port), metrics.clone()).await?;
+    if let Some(endpoint) = args.endpoint() {
+        metrics::serve(endpoint, metrics.clone()).await?;
     }
     let session = Session::open(flags).await?;
     let (dry_run, mode) = match (args.deleting.dry_run, args.deleting.yes) {

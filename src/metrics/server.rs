@@ -1,6 +1,13 @@
 //! Serves `/healthz`, `/readyz` and `/metrics`, within bounds on size, time and number.
 
-use std::{collections::VecDeque, convert::Infallible, future::ready, net::SocketAddr, sync::Arc, time::Duration};
+use std::{
+    collections::VecDeque,
+    convert::Infallible,
+    future::ready,
+    net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use http::{HeaderValue, Method, Request, Response, StatusCode, header::CONTENT_TYPE};
@@ -21,7 +28,10 @@ const MOST_CONNECTIONS: usize = 128;
 
 /// Returns once the port is open.
 pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
-    let listener = TcpListener::bind(address).await;
+    // `::` takes IPv4 as well, but cannot be bound on a kernel that has no IPv6.
+    let second_choice =
+        if address.ip().is_unspecified() { (Ipv4Addr::UNSPECIFIED, address.port()).into() } else { address };
+    let listener = TcpListener::bind([address, second_choice].as_slice()).await;
     let listener =
         listener.with_context(|| format!("cannot listen on {address}, so choose another --port or --address"))?;
     log::info!("Serving /healthz, /readyz and /metrics on {}", listener.local_addr()?);

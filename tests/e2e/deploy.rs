@@ -3,21 +3,12 @@
 use std::os::unix::fs::symlink;
 
 use crate::{
-    metrics::get,
     prelude::*,
-    support::control_plane::{ControlPlane, free_ports},
+    support::{
+        control_plane::{ControlPlane, free_ports},
+        probe::get,
+    },
 };
-
-/// What a container sees, with files and an address of the test's own.
-fn pod(cluster: &ControlPlane, port: u16, token: &str) -> Shell {
-    let mut shell = Shell::bare();
-    shell.write("account/ca.crt", cluster.authority.cert_pem());
-    shell.write("account/token", token);
-    shell.set("NRT_GC_SERVICE_ACCOUNT_DIR", shell.path("account"));
-    shell.set("KUBERNETES_SERVICE_HOST", "127.0.0.1");
-    shell.set("KUBERNETES_SERVICE_PORT", port.to_string());
-    shell
-}
 
 /// Returns the container's arguments, and a pod that has the workload's account.
 fn apply(cluster: &ControlPlane, directory: &str, workload: &str, template: &str) -> (String, Shell) {
@@ -43,7 +34,7 @@ fn apply(cluster: &ControlPlane, directory: &str, workload: &str, template: &str
         );
     }
     let args: Vec<&str> = spec["containers"][0]["args"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
-    (args.join(" "), pod(cluster, cluster.port, &cluster.token_of("nrt-gc", account)))
+    (args.join(" "), Shell::in_pod(cluster.port, &cluster.authority, &cluster.token_of("nrt-gc", account)))
 }
 
 #[test]
@@ -92,7 +83,7 @@ fn the_viewer_can_list_and_not_delete() {
 fn a_rotated_token_is_picked_up() {
     let cluster = Cluster::with(&["a", "b"], &["a", "b"]);
     let proxy = Proxy::start(&cluster);
-    let pod = pod(&cluster, proxy.port, &cluster.token);
+    let pod = Shell::in_pod(proxy.port, &cluster.authority, &cluster.token);
     let watch = pod.spawn("watch --yes --grace 0s");
     watch.until_said("In sync");
 
@@ -112,7 +103,7 @@ fn a_rotated_token_is_picked_up() {
 fn a_broken_kubeconfig_never_falls_back_to_the_pods_cluster() {
     let cluster = Cluster::with(&["a"], &["b"]);
     let proxy = Proxy::start(&cluster);
-    let mut pod = pod(&cluster, proxy.port, &cluster.token);
+    let mut pod = Shell::in_pod(proxy.port, &cluster.authority, &cluster.token);
     pod.write("broken", "clusters: [");
     pod.write("empty", "");
     for args in [

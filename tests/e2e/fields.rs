@@ -55,6 +55,18 @@ fn only_a_string_that_could_be_a_name_is_taken_for_a_node() {
 }
 
 #[test]
+fn large_objects_come_in_small_pages() {
+    let cluster = Cluster::with(&["a"], &[]);
+    let spec = json!({ "host": { "name": "a" }, "bulk": "x".repeat(20_000) });
+    cluster.create(&WIDGET, numbered("large", 1_200).iter().map(|name| WIDGET.holding(name, "spec", spec.clone())));
+    let proxy = Proxy::start(&cluster);
+    proxy.shell.run(&format!("list-orphans --disable-compression {RULE}")).exits(0);
+    assert_eq!(proxy.largest_reply() / 1_000_000, 10, "500 objects of 20 kB");
+    proxy.shell.run("list-orphans --disable-compression --rule widgets.example.com=name").exits(0);
+    assert!(proxy.largest_reply() < 1_000_000, "only metadata");
+}
+
+#[test]
 fn watch_lists_a_kind_once_for_many_nodes_where_the_server_cannot_select_by_its_field() {
     let nodes = numbered("n", 4);
     let cluster = Cluster::with(&["a"], &[]);

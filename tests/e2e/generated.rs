@@ -79,6 +79,43 @@ fn the_table_of_kinds_is_current() {
     assert_current("docs/kinds.md", &page);
 }
 
+#[test]
+fn the_charts_catalogue_is_current() {
+    let mut file =
+        String::from("# Generated from src/orphan/catalog.yaml. To update: UPDATE_GENERATED=1 cargo test generated\n");
+    let entries = catalogue();
+    for entry in &entries {
+        let resource = entry["resource"].as_str().unwrap();
+        let (group, is_guarded) = (resource.split_once('.').unwrap().1, entry["policy"] == "guarded");
+        let is_shared = |name: &String| {
+            entry["namesake"].is_string()
+                || entries.iter().filter(|other| short_names(other).contains(name)).count() > 1
+        };
+        let names = short_names(entry);
+        let selected_by: Vec<String> = (names.iter().filter(|name| !is_shared(name)).cloned())
+            .chain(names.iter().map(|name| format!("{name}.{group}")))
+            .chain((entry["inAll"] == true).then(|| "all".into()))
+            .chain((!is_guarded).then(|| "known".into()))
+            .collect();
+        file += &format!("\n{resource}:\n  selectedBy: [{}]\n", selected_by.join(", "));
+        for field in ["policy", "node", "onlyNamespace"].into_iter().filter(|field| entry[field].is_string()) {
+            file += &format!("  {field}: {}\n", entry[field]);
+        }
+        if is_guarded {
+            file += &format!("  refusal: {}\n", entry["risk"]);
+        }
+    }
+    assert_current("deploy/chart/files/kinds.yaml", &file);
+}
+
+/// The plural, the singular and any alias.
+fn short_names(entry: &Value) -> Vec<String> {
+    let names = ["resource", "kind", "alias"].into_iter().filter_map(|field| entry[field].as_str()?.split('.').next());
+    let mut names: Vec<String> = names.map(str::to_lowercase).collect();
+    names.dedup();
+    names
+}
+
 fn describe(test: &Value) -> Option<String> {
     let place = match test["at"].as_array()?.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
         ["metadata", map, key] => format!("the {} `{key}`", map.trim_end_matches('s')),

@@ -1,31 +1,18 @@
 //! `watch --port`, and `watch` in nfd-gc's place.
 
 use std::{
-    io::{Read, Write},
+    collections::BTreeSet,
     net::{TcpListener, TcpStream},
-    time::Duration,
 };
 
 use crate::{
     prelude::*,
-    support::control_plane::free_ports,
+    support::{
+        control_plane::free_ports,
+        probe::{exchange, get},
+    },
     watch::{rows, synced},
 };
-
-/// Empty if the server closes the connection without an answer.
-fn exchange(port: u16, request: &str) -> String {
-    let mut stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
-    stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-    let mut reply = String::new();
-    if let Err(error) = stream.write_all(request.as_bytes()).and_then(|()| stream.read_to_string(&mut reply)) {
-        assert_ne!(error.kind(), std::io::ErrorKind::WouldBlock, "the connection was left open");
-    }
-    reply
-}
-
-pub fn get(port: u16, path: &str) -> String {
-    exchange(port, &format!("GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n"))
-}
 
 #[track_caller]
 pub fn metric(port: u16, series: &str) -> usize {
@@ -150,4 +137,34 @@ fn max_deletes_holds_when_most_nodes_vanish() {
     watch.until("each has its row", || rows(&watch).len() == 95);
     watch.until_said("holding deletes: --max-deletes=10");
     assert_eq!((cluster.names(&NRT).len(), metric(port, "nrt_gc_guard_held")), (90, 1));
+}
+
+#[test]
+fn the_older_metrics_flag_opens_the_port_unless_it_is_0() {
+    let cluster = Cluster::with(&["a"], &[]);
+    let ([port], shell) = (free_ports(), cluster.shell());
+    for args in [format!("--port=1 -metrics={port}"), format!("-metrics 1 --port {port}")] {
+        let _watch = synced(&shell, &args);
+        assert_eq!(metric(port, "nrt_gc_guard_held"), 0);
+    }
+    assert!(!synced(&shell, &format!("--port={port} -metrics=0")).stderr().contains("Serving"));
+}
+
+#[test]
+fn the_dashboard_and_the_alerts_use_only_series_that_are_exported() {
+    let cluster = Cluster::with(&["a"], &["a"]);
+    let ([port], shell) = (free_ports(), cluster.shell());
+    let watch = synced(&shell, &format!("--port {port}"));
+    watch.until("it has swept", || metric(port, "nrt_gc_last_successful_sweep_timestamp_seconds") > 0);
+    let page = get(port, "/metrics");
+    let exported: BTreeSet<&str> = page.lines().filter_map(|line| line.split(['{', ' ']).next()).collect();
+
+    let dashboard: Value = serde_json::from_str(include_str!("../../deploy/chart/files/dashboard.json")).unwrap();
+    let alerts: Value = serde_saphyr::from_str(include_str!("../../deploy/chart/files/alerts.yaml")).unwrap();
+    let targets = dashboard["panels"].as_array().unwrap().iter().flat_map(|panel| panel["targets"].as_array().unwrap());
+    for query in targets.chain(alerts["groups"][0]["rules"].as_array().unwrap()) {
+        let words = query["expr"].as_str().unwrap().split(|c: char| !c.is_alphanumeric() && c != '_');
+        let series: BTreeSet<&str> = words.filter(|word| word.contains('_')).collect();
+        assert!(!series.is_empty() && series.is_subset(&exported), "{query}");
+    }
 }

@@ -29,7 +29,7 @@ pub struct ControlPlane {
     pub other_token: String,
     pub port: u16,
     etcd_url: String,
-    api_server: Option<Process>,
+    pub api_server: Option<Process>,
     etcd: Process,
     directory: PathBuf,
 }

@@ -6,6 +6,7 @@ pub mod assets;
 pub mod control_plane;
 pub mod objects;
 pub mod pki;
+pub mod probe;
 pub mod process;
 pub mod proxy;
 pub mod shell;

@@ -95,6 +95,7 @@ struct Shared {
     script: Mutex<Script>,
     seen: Mutex<Vec<Seen>>,
     connections: AtomicUsize,
+    largest_reply: AtomicUsize,
     cut: Mutex<CancellationToken>,
     silenced: Mutex<CancellationToken>,
 }
@@ -133,6 +134,7 @@ impl Proxy {
             script: Mutex::new(Box::new(|_| Action::Pass)),
             seen: Mutex::default(),
             connections: AtomicUsize::new(0),
+            largest_reply: AtomicUsize::new(0),
             cut: Mutex::default(),
             silenced: Mutex::default(),
         });
@@ -190,6 +192,11 @@ impl Proxy {
 
     pub fn connections(&self) -> usize {
         self.shared.connections.load(Relaxed)
+    }
+
+    /// In bytes, since the last call.
+    pub fn largest_reply(&self) -> usize {
+        self.shared.largest_reply.swap(0, Relaxed)
     }
 
     pub fn seen(&self) -> Vec<Seen> {
@@ -267,7 +274,12 @@ async fn handle(request: Request<Incoming>, shared: Arc<Shared>) -> Result<Respo
         Action::PassWithHeader(name, value) => drop(head.headers.insert(name, value.parse()?)),
         _ => {}
     }
-    let audible = body.into_data_stream().err_into().take_until(silenced.clone().cancelled_owned());
+    let mut length = 0;
+    let counted = body.into_data_stream().inspect_ok(move |chunk| {
+        length += chunk.len();
+        shared.largest_reply.fetch_max(length, Relaxed);
+    });
+    let audible = counted.err_into().take_until(silenced.clone().cancelled_owned());
     let silence = stream::once(async move { silenced.is_cancelled() })
         .filter_map(|silent| async move { if silent { pending().await } else { None } });
     Ok(Response::from_parts(head, streamed(audible.chain(silence))))

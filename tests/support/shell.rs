@@ -76,6 +76,17 @@ impl Shell {
         shell
     }
 
+    /// What a container sees, with files and an address of the test's own.
+    pub fn in_pod(port: u16, authority: &Identity, token: &str) -> Self {
+        let mut shell = Shell::bare();
+        shell.write("account/ca.crt", authority.cert_pem());
+        shell.write("account/token", token);
+        shell.set("NRT_GC_SERVICE_ACCOUNT_DIR", shell.path("account"));
+        shell.set("KUBERNETES_SERVICE_HOST", "127.0.0.1");
+        shell.set("KUBERNETES_SERVICE_PORT", port.to_string());
+        shell
+    }
+
     pub fn set(&mut self, name: &'static str, value: impl Into<OsString>) {
         self.variables.insert(name, value.into());
     }

@@ -1,12 +1,10 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Expect::*, *};
-use crate::{
-    metrics::get,
-    support::{
-        control_plane::free_ports,
-        pki::{Identity, Profile},
-    },
+use crate::support::{
+    control_plane::free_ports,
+    pki::{Identity, Profile},
+    probe::get,
 };
 
 const V1: &str = "client.authentication.k8s.io/v1";

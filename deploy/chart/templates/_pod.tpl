@@ -1,0 +1,52 @@
+{{- define "nrt-gc.args" -}}
+{{- $isWatch := eq .Values.mode "watch" -}}
+{{- $args := list (ternary "watch" "prune" $isWatch) (ternary "--yes" "--dry-run" .Values.delete) -}}
+{{- with compact (.Values.kinds | default list) }}{{ $args = append $args (print "--kinds=" (join "," .)) }}{{ end -}}
+{{- range compact (.Values.rules | default list) }}{{ $args = append $args (print "--rule=" .) }}{{ end -}}
+{{- if .Values.events }}{{ $args = append $args "--events" }}{{ end -}}
+{{- /* 0 is a limit too. */ -}}
+{{- if not (kindIs "invalid" .Values.maxDeletes) -}}
+  {{- $args = append $args (printf "--max-deletes=%d" (int64 .Values.maxDeletes)) -}}
+{{- end -}}
+{{- if $isWatch }}{{ $args = concat $args (list "--port=8080" "--address=::") }}{{ end -}}
+{{- concat $args (compact (.Values.extraArgs | default list)) | toJson -}}
+{{- end -}}
+
+{{- define "nrt-gc.pod" -}}
+metadata:
+  labels: {{- merge (include "nrt-gc.selector" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 4 }}
+  {{- with .Values.podAnnotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
+spec:
+  serviceAccountName: {{ include "nrt-gc.name" . }}
+  {{- if eq .Values.mode "cronjob" }}
+  restartPolicy: Never
+  {{- end }}
+  {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
+  {{- with get $.Values $field }}
+  {{ $field }}: {{ toJson . }}
+  {{- end }}
+  {{- end }}
+  securityContext: {{- toYaml .Values.podSecurityContext | nindent 4 }}
+  containers:
+    - name: nrt-gc
+      image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+      imagePullPolicy: {{ .Values.image.pullPolicy }}
+      args: {{ include "nrt-gc.args" . }}
+      {{- if eq .Values.mode "watch" }}
+      ports:
+        - name: http
+          containerPort: 8080
+      livenessProbe:
+        httpGet:
+          path: /healthz
+          port: http
+      readinessProbe:
+        httpGet:
+          path: /readyz
+          port: http
+      {{- end }}
+      resources: {{- toYaml .Values.resources | nindent 8 }}
+      securityContext: {{- toYaml .Values.securityContext | nindent 8 }}
+{{- end -}}

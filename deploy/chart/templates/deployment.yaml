@@ -1,0 +1,10 @@
+{{- if eq .Values.mode "watch" }}
+apiVersion: apps/v1
+kind: Deployment
+{{ include "nrt-gc.metadata" (dict "root" . "namespace" .Release.Namespace) }}
+spec:
+  replicas: {{ int64 .Values.replicas }}
+  selector:
+    matchLabels: {{- include "nrt-gc.selector" . | nindent 6 }}
+  template: {{- include "nrt-gc.pod" . | nindent 4 }}
+{{- end }}
