@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::{
     one_shot::measure,
     scene::{Scene, names},
+    server,
     support::objects::WIDGET,
 };
 
@@ -19,6 +20,9 @@ pub fn memory() {
     let nodes = [names("live", 4_500), names("gone", 500)].concat();
     scene.cluster.create(&WIDGET, nodes.iter().map(widget));
     let condition = format!("{} objects of {} bytes", nodes.len(), widget(&nodes[0]).to_string().len());
+
+    server::cost(&scene, RULE, 1);
+    server::cost(&scene, "--rule widgets.example.com=name", 1);
 
     let shell = scene.shell_at(scene.cluster.port);
     let watch = shell.spawn(&format!("watch --grace=0s -o name {RULE}"));

@@ -4,17 +4,19 @@
 #[expect(dead_code, reason = "the tests use the rest")]
 mod support;
 
+mod discover;
 mod field;
 mod one_shot;
 mod relay;
 mod scene;
+mod server;
 mod watch;
 
 use std::{env, process::ExitCode};
 
 use scene::Scene;
 
-const PARTS: [&str; 7] = ["list", "prune", "usual", "network", "watch", "field", "large"];
+const PARTS: [&str; 9] = ["list", "prune", "usual", "network", "server", "watch", "discover", "field", "large"];
 
 fn main() -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
@@ -29,7 +31,7 @@ fn main() -> ExitCode {
     }
     let wanted = |part: &str| asked.is_empty() || asked.contains(&part);
 
-    if PARTS[..5].iter().any(|part| wanted(part)) {
+    if PARTS[..6].iter().any(|part| wanted(part)) {
         let scene = Scene::load(5_000, true);
         if wanted("list") {
             one_shot::list(&scene, true);
@@ -43,12 +45,19 @@ fn main() -> ExitCode {
         if wanted("network") {
             one_shot::over_a_network(&scene);
         }
+        if wanted("server") {
+            server::cost(&scene, "", 20);
+            server::cost(&scene, "--chunk-size=500", 20);
+        }
         if wanted("watch") {
             watch::peak_memory(&scene);
             watch::latency(&scene);
             watch::burst(&scene);
             watch::churn(&scene);
         }
+    }
+    if wanted("discover") {
+        discover::round_trips();
     }
     if wanted("field") {
         field::memory();

@@ -5,14 +5,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{relay::Relay, scene::Scene, support::shell::Shell};
+use crate::{
+    relay::{FAR, Relay},
+    scene::Scene,
+    support::shell::Shell,
+};
 
 /// A name and a bash script.
 type Contender = (&'static str, &'static str);
 
-const FLOOR: Contender = (
-    "floor",
-    r#"curl -sSf --fail-early --cacert ca.crt -H "Authorization: Bearer $TOKEN" \
+const CURL: Contender = (
+    "curl",
+    r#"curl -sSf --fail-early --parallel --compressed --cacert ca.crt -H "Authorization: Bearer $TOKEN" \
         -H 'Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' \
         -o /dev/null "$SERVER/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies" -o /dev/null "$SERVER/api/v1/nodes""#,
 );
@@ -37,7 +41,7 @@ manifests() { sed 's|.*|{"apiVersion":"topology.node.k8s.io/v1alpha2","kind":"No
 "#;
 
 pub fn list(scene: &Scene, with_kubectl: bool) {
-    let (shell, contenders) = (scene.shell_at(scene.cluster.port), [LIST, FLOOR, BEST_LIST, LIST_VIA_KUBECTL]);
+    let (shell, contenders) = (scene.shell_at(scene.cluster.port), [LIST, CURL, BEST_LIST, LIST_VIA_KUBECTL]);
     race(scene, &shell, &contenders[..if with_kubectl { 4 } else { 2 }], 15, "");
 }
 
@@ -51,11 +55,12 @@ pub fn as_usually_typed(scene: &Scene) {
 }
 
 pub fn over_a_network(scene: &Scene) {
-    let relay = Relay::start(scene.cluster.port, Duration::from_millis(20));
-    let shell = scene.shell_at(relay.port);
-    let contenders = [LIST_VIA_KUBECTL, FLOOR, BEST_LIST, PRUNE_VIA_KUBECTL, BEST_PRUNE];
-    race(scene, &shell, &contenders, 3, ", 20 ms round trip");
-    for contender in contenders {
+    let relay = Relay::start(scene.cluster.port, FAR);
+    let (shell, condition) = (scene.shell_at(relay.port), format!(", {FAR:?} away"));
+    race(scene, &shell, &[LIST, CURL, BEST_LIST], 15, &condition);
+    race(scene, &shell, &[PRUNE], 5, &condition);
+    race(scene, &shell, &[BEST_PRUNE], 1, &condition);
+    for contender in [LIST, CURL, BEST_LIST, PRUNE] {
         let before = relay.bytes();
         run(scene, &shell, contender);
         println!("{}: {:.2} MB on the wire", contender.0, (relay.bytes() - before) as f64 / 1e6);
@@ -98,7 +103,7 @@ pub fn measure(shell: &Shell, script: &str) -> (String, Duration, u64) {
 
 fn run(scene: &Scene, shell: &Shell, contender: Contender) -> (Duration, u64) {
     let (stdout, took, kib) = measure(shell, contender.1);
-    if contender != FLOOR {
+    if contender != CURL {
         let mut named: Vec<&str> = stdout.lines().filter_map(|line| line.rsplit('/').next()).collect();
         named.sort_unstable();
         assert!(named == scene.orphans, "{} gave another answer", contender.0);

@@ -21,6 +21,9 @@ use tokio::{
 
 use crate::support::RUNTIME;
 
+/// The round trip from a laptop.
+pub const FAR: Duration = Duration::from_millis(50);
+
 pub struct Relay {
     pub port: u16,
     bytes: Arc<AtomicUsize>,
