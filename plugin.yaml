@@ -1,4 +1,4 @@
-# The krew manifest. No release is published, so each uri and sha256 below is a placeholder.
+# The krew manifest. No release is published, so the homepage and each uri and sha256 are placeholders.
 # `scripts/package` writes dist/nrt-gc.yaml from this file, with the real ones.
 apiVersion: krew.googlecontainertools.github.com/v1alpha2
 kind: Plugin
@@ -6,9 +6,10 @@ metadata:
   name: nrt-gc
 spec:
   version: v0.1.0
+  homepage: https://unpublished.invalid
   shortDescription: Delete the objects that deleted Nodes leave behind
   description: |
-    Shows and safely deletes NodeResourceTopology, NodeFeature, Lease and other
+    Finds and safely deletes NodeResourceTopology, CSINode, Lease and other
     per-node objects whose Node no longer exists, once or continuously. Each
     Node is checked again just before a delete, and nothing is deleted without
     --yes or an answered prompt.
