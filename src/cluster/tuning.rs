@@ -11,7 +11,8 @@ const DELETES_A_SECOND: f64 = 600.0;
 const LARGEST_PAGE: u32 = 10_000;
 /// As many Nodes as Kubernetes supports.
 const PAGE_OF_NAMES: u32 = 5_000;
-const FAR: Duration = Duration::from_millis(10);
+/// A busy server next door can take nearly this long, and larger pages would then only cost memory.
+const FAR: Duration = Duration::from_millis(15);
 const LONGEST_PAGE: Duration = Duration::from_secs(1);
 const LARGEST_PAGE_BYTES: usize = 8 << 20;
 
@@ -41,7 +42,8 @@ impl FirstPage {
     pub fn later_pages(&self, distance: Duration) -> u32 {
         let within =
             |time: Duration| (self.objects as f64 * time.as_secs_f64() / self.server_took.as_secs_f64()) as u32;
-        let wanted = self.remaining.unwrap_or(0).div_ceil(10).max(within(distance * 10));
+        let from_afar = if distance >= FAR { within(distance * 10) } else { 0 };
+        let wanted = self.remaining.unwrap_or(0).div_ceil(10).max(from_afar);
         let by_bytes = u32::try_from(LARGEST_PAGE_BYTES * self.objects / self.bytes.max(1)).unwrap_or(u32::MAX);
         wanted.min(within(LONGEST_PAGE)).min(by_bytes).clamp(USUAL_PAGE, LARGEST_PAGE)
     }
@@ -76,6 +78,7 @@ mod tests {
         for (remaining, millis, bytes_each, distance, size) in [
             (None, 0, 700, 0, 500),
             (Some(5_000), 10, 700, 0, 500),
+            (Some(5_000), 20, 700, 12, 500),
             (Some(54_500), 30, 700, 0, 5_450),
             (Some(54_500), 250, 700, 0, 2_000),
             (Some(54_500), 3_000, 700, 0, 500),
