@@ -15,7 +15,8 @@ pub fn memory() {
     let scene = Scene::load(4_500, false);
     let widget = |node: &String| {
         let bulk: Vec<String> = (0..1_430).map(|_| format!("{:032x}", fastrand::u128(..))).collect();
-        WIDGET.holding(&format!("of-{node}"), "spec", json!({ "nodeName": node, "bulk": bulk }))
+        // Random names spread the orphans out, so that the sample that `discover` takes has live Nodes in it.
+        WIDGET.holding(&bulk[0], "spec", json!({ "nodeName": node, "bulk": bulk }))
     };
     let nodes = [names("live", 4_500), names("gone", 500)].concat();
     scene.cluster.create(&WIDGET, nodes.iter().map(widget));

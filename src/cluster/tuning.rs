@@ -7,7 +7,7 @@ pub const USUAL_AT_ONCE: usize = 16;
 /// Under the 100 streams that an HTTP/2 server is expected to allow.
 const MOST_AT_ONCE: usize = 96;
 /// About what an API server can delete in a second. More in flight would only queue there.
-const DELETES_A_SECOND: f64 = 600.0;
+const DELETES_A_SECOND: f64 = 800.0;
 const LARGEST_PAGE: u32 = 10_000;
 /// As many Nodes as Kubernetes supports.
 const PAGE_OF_NAMES: u32 = 5_000;
