@@ -42,13 +42,13 @@ pub fn check_plugin(flag: Option<&OsStr>, program: &str) -> Result<()> {
 
 fn judge(text: &str, program: &str) -> Result<()> {
     let documents: Vec<Value> = serde_saphyr::from_multiple(text).ok().context("it is not valid YAML; correct it")?;
-    // The first version of the file has no policy.
-    let has_policy = |document: &&Value| {
-        document["kind"] == "Preference" && document["apiVersion"] != "kubectl.config.k8s.io/v1alpha1"
-    };
-    let Some(preference) = documents.iter().find(has_policy) else { return Ok(()) };
+    // Whatever its kind and version: a slip in those must not lift a ban.
+    documents.iter().filter(|document| !document.is_null()).try_for_each(|document| apply(document, program))
+}
+
+fn apply(document: &Value, program: &str) -> Result<()> {
     let preference =
-        Preference::deserialize(preference).ok().context("its policy or its allowlist is malformed; correct it")?;
+        Preference::deserialize(document).ok().context("its policy or its allowlist is malformed; correct it")?;
 
     match (preference.credential_plugin_policy.as_deref().unwrap_or_default(), preference.credential_plugin_allowlist) {
         ("" | "AllowAll", None) => Ok(()),

@@ -115,6 +115,7 @@ fn the_kuberc_decides_whether_a_plugin_runs() {
         (allowing("name: kubectl").into(), Some("does not have that")),
         (format!("{head} DenyAll").into(), Some("is DenyAll")),
         (utf16(&format!("{head} DenyAll\r\n"), u16::to_le_bytes), Some("is DenyAll")),
+        (format!("{head} DenyAll").replace("Preference", "preferences").into(), Some("is DenyAll")),
         (format!("{head} denyall").into(), Some("must be")),
         (format!("{head} [").into(), Some("not valid YAML")),
     ] {
