@@ -23,11 +23,13 @@ tests:
             exp_annotations: *held
       - {eval_time: 30m, alertname: NrtGcAbsent, exp_alerts: []}
 
-  - name: only failures that go on are an alert
+  - name: only our own failures that go on are an alert
     interval: 1m
     input_series:
       - {series: 'nfd_gc_object_delete_failures_total{kind="Lease"}', values: 0 3x40}
       - {series: 'nfd_gc_object_delete_failures_total{kind="CSINode"}', values: 0+2x40}
+      - {series: 'nfd_gc_object_delete_failures_total{kind="NodeFeature", job="nfd-gc"}', values: 0+2x40}
+      - {series: nrt_gc_ready, values: 1x40}
     alert_rule_test:
       - {eval_time: 5m, alertname: NrtGcDeletesFailing, exp_alerts: []}
       - eval_time: 20m

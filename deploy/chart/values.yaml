@@ -1,7 +1,7 @@
 image:
   # A chart from a release names that release's image. Otherwise build deploy/Dockerfile, push it, and name it here.
   repository: registry.invalid/kubectl-nrt-gc
-  # Empty for the chart's own version.
+  # Empty for the chart's own version. TAG@sha256:DIGEST pins the image.
   tag: ""
   pullPolicy: IfNotPresent
 
@@ -23,7 +23,7 @@ events: false
 # `watch` deletes at most this many objects in any hour. A run of `cronjob` that finds more deletes none, and fails.
 maxDeletes: null
 
-# More flags, such as --grace=5m. Select kinds with `kinds` and `rules`, which the role follows.
+# More flags of `watch` or `prune`, one in each item, such as --older-than=1h.
 extraArgs: []
 
 # For mode: watch. Several replicas need no leader.
@@ -50,7 +50,7 @@ dashboard:
   labels:
     grafana_dashboard: "1"
 
-# In place of the name that is made from the release's.
+# In place of the name that is made from the release's, which must be unique in the cluster.
 fullnameOverride: ""
 
 imagePullSecrets: []

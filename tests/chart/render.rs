@@ -152,10 +152,26 @@ fn a_bad_value_fails_with_its_name_and_the_cause() {
         (json!({ "rules": ["widgets.example.com=name\n"] }), "is not a rule"),
         (json!({ "rules": ["NodeClaims.karpenter.sh=name"] }), "a delete terminates it"),
         (json!({ "rules": ["nodefeatures.nfd.k8s-sigs.io=name"] }), "selected twice"),
+        (json!({ "rules": ["clusterroles.rbac.authorization.k8s.io=name"] }), "grants rights"),
+        (json!({ "extraArgs": ["--kinds", "csinode"] }), "Use the values"),
+        (json!({ "extraArgs": ["-port=9090"] }), "leave the port"),
+        (json!({ "image": { "repository": "registry.invalid/nrt-gc:0.1.0" } }), "without a tag"),
+        (json!({ "image": { "tag": "sha256:abcd" } }), "TAG@sha256"),
+        (json!({ "enabled": false }), "true"),
         (json!({ "dashboard": { "enabled": true }, "mode": "cronjob" }), "needs mode=watch"),
     ] {
         template(&values).exits(1).says(values.as_object().unwrap().keys().next().unwrap()).says(message);
     }
+}
+
+#[test]
+fn names_are_valid_under_a_long_release_name_and_an_image_can_be_pinned() {
+    let (start, tag) = ("a".repeat(50), format!("1@sha256:{}", "0".repeat(64)));
+    let settings = format!("mode=cronjob,enabled=true,image.repository=registry.invalid:5000/nrt-gc,image.tag={tag}");
+    let mut job =
+        Manifests::parse(helm(&Shell::bare(), &format!("template {start}--b CHART --set {settings}"))).workload();
+    assert_eq!(job["metadata"]["name"], start);
+    assert_eq!(pod_template(&mut job)["spec"]["containers"][0]["image"], format!("registry.invalid:5000/nrt-gc:{tag}"));
 }
 
 #[test]

@@ -10,7 +10,8 @@ groups:
         annotations:
           summary: nrt-gc cannot read the cluster, or a guard or --max-deletes holds it back. Its log says why.
       - alert: NrtGcDeletesFailing
-        expr: rate(nfd_gc_object_delete_failures_total[5m]) > 0
+        # nfd-gc exports the first series too.
+        expr: rate(nfd_gc_object_delete_failures_total[5m]) > 0 and on (job, instance) nrt_gc_ready
         for: 15m
         labels:
           severity: warning

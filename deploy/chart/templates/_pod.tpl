@@ -9,7 +9,20 @@
   {{- $args = append $args (printf "--max-deletes=%d" (int64 .Values.maxDeletes)) -}}
 {{- end -}}
 {{- if $isWatch }}{{ $args = concat $args (list "--port=8080" "--address=::") }}{{ end -}}
+{{- range .Values.extraArgs -}}
+  {{- if regexMatch `^(--kinds|--rule|--yes|-y|--events|--?port|--?metrics)(=|$)` . -}}
+    {{- fail (printf "extraArgs: the role or the probes would not follow %q. Use the values kinds, rules, delete and events, and leave the port at 8080." .) -}}
+  {{- end -}}
+{{- end -}}
 {{- concat $args (compact (.Values.extraArgs | default list)) | toJson -}}
+{{- end -}}
+
+{{- define "nrt-gc.image" -}}
+{{- $image := printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) -}}
+{{- if not (regexMatch `^(\S+/)?[^\s/:@]+:\w[-\w.]*(@sha256:[0-9a-f]{64})?$` $image) -}}
+  {{- fail (printf "image: %q is not an image's name. Give image.repository without a tag, and image.tag as TAG or TAG@sha256:DIGEST." $image) -}}
+{{- end -}}
+{{- quote $image -}}
 {{- end -}}
 
 {{- define "nrt-gc.pod" -}}
@@ -31,7 +44,7 @@ spec:
   securityContext: {{- toYaml .Values.podSecurityContext | nindent 4 }}
   containers:
     - name: nrt-gc
-      image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+      image: {{ include "nrt-gc.image" . }}
       imagePullPolicy: {{ .Values.image.pullPolicy }}
       args: {{ include "nrt-gc.args" . }}
       {{- if eq .Values.mode "watch" }}

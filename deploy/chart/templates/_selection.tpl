@@ -1,6 +1,6 @@
 {{/*
 What `kinds` and `rules` select, as JSON: each resource with its `node` source, any `onlyNamespace`, and whether it is
-`deletable`. It fails on whatever the plugin would refuse at its start.
+`deletable`. It fails on what is malformed, or too dangerous to collect unattended.
 */}}
 {{- define "nrt-gc.selection" -}}
 {{- $catalog := .Files.Get "files/kinds.yaml" | fromYaml -}}
@@ -34,6 +34,9 @@ What `kinds` and `rules` select, as JSON: each resource with its `node` source, 
   {{- $entry := get $catalog $resource | default dict -}}
   {{- if $entry.refusal -}}
     {{- fail (printf "rules: %s is not safe to collect unattended: %s. Review it with `kubectl nrt-gc list-orphans --rule`." $resource $entry.refusal) -}}
+  {{- end -}}
+  {{- if regexMatch `\.(rbac\.authorization|admissionregistration|apiextensions|apiregistration)\.k8s\.io$` $resource -}}
+    {{- fail (printf "rules: %s grants rights or changes the API, so this chart makes no role for it. Run `kubectl nrt-gc prune --rule` yourself." $resource) -}}
   {{- end -}}
   {{- if ne (get $named $resource | default $node) $node -}}
     {{- fail (printf "rules: %s is selected twice in different ways. Keep one entry of kinds or rules for it." $resource) -}}
