@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
 use super::{
-    collection::{Collection, NODES, field_is},
+    collection::{Collection, NODE_LEASES, NODES, field_is},
     handle::Cluster,
     page::{MOST_OBJECTS, Page, PageOf},
     shapes::Shape,
@@ -85,8 +85,11 @@ impl<'a> Listing<'a> {
         let (started, transport) = (Instant::now(), &cluster.transport);
         let (hasher, mut tokens) = (RandomState::new(), HashSet::new());
         let (mut list, mut empty_pages) = (List { items: Vec::new(), resource_version: String::new() }, 0);
-        params.limit = Some(cluster.chunk_size.unwrap_or(first_page(shape == Shape::Names, transport.distance())))
-            .filter(|&limit| limit > 0);
+        let are_small = shape == Shape::Names || *from == NODE_LEASES;
+        // Whole objects vary too much in size for the first page to vouch for the rest.
+        let may_grow = cluster.chunk_size.is_none() && (are_small || shape == Shape::Metadata);
+        params.limit =
+            Some(cluster.chunk_size.unwrap_or(first_page(are_small, transport.distance()))).filter(|&limit| limit > 0);
         loop {
             let call = &from.list(&params, shape);
             let bad_reply = |why: String| transport.error(call, Cause::BadReply(why));
@@ -99,7 +102,7 @@ impl<'a> Listing<'a> {
             {
                 (self.on_snapshot)();
             }
-            if cluster.chunk_size.is_none() && tokens.is_empty() {
+            if may_grow && tokens.is_empty() {
                 let (server_took, remaining) =
                     (started.elapsed().saturating_sub(transport.round_trip()), metadata.remaining_item_count);
                 params.limit = Some(

@@ -112,13 +112,21 @@ pub async fn add_hostnames(
         let supplied = if view.kind.rule.overruled_source().is_some() { HashSet::new() } else { view.supplied(&nodes) };
         lacking.extend(nodes.names().filter(|name| !supplied.contains(name)).take(USUAL_AT_ONCE + 1).map(Into::into));
     }
-    if lacking.len() > USUAL_AT_ONCE {
-        drop(nodes);
-        return Ok(list_nodes(cluster, Hostnames::All).await?.0);
+    // One Node's metadata shows whether a gateway empties such lists.
+    if lacking.is_empty() && views.iter().any(|view| view.objects.is_empty()) {
+        lacking.extend(nodes.names().next().map(Into::into));
     }
-    let lookups = lacking
-        .iter()
-        .map(|name| Listing::new(cluster, NODES, field_is("metadata.name", name), Shape::Metadata).read(Listed::node));
-    try_join_all(lookups).await?.into_iter().flat_map(|listed| listed.items).for_each(|node| nodes.insert(node));
-    Ok(nodes)
+    if lacking.len() <= USUAL_AT_ONCE {
+        let lookups = lacking.iter().map(|name| {
+            Listing::new(cluster, NODES, field_is("metadata.name", name), Shape::Metadata).read(Listed::node)
+        });
+        let found: Vec<Node> = try_join_all(lookups).await?.into_iter().flat_map(|listed| listed.items).collect();
+        // Otherwise a Node has just gone, or is hidden. Only a whole list can tell which.
+        if found.len() >= lacking.len() {
+            found.into_iter().for_each(|node| nodes.insert(node));
+            return Ok(nodes);
+        }
+    }
+    drop(nodes);
+    Ok(list_nodes(cluster, Hostnames::All).await?.0)
 }

@@ -35,45 +35,45 @@ pub async fn sweep(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Re
     // A permission may have been granted, or a CRD upgraded, since the last sweep.
     cluster.get_forbidden.lock().clear();
     cluster.unselectable.lock().clear();
-    // A failure of the Leases waits, since any other is the more telling.
-    let leases = async { Ok(leases_in(cluster, scope, Reach::Everything).await) };
-    let objects_and_nodes = async {
-        let Discovery { served, absent, failures } = discover(cluster, &scope.rules).await?;
-        loop {
-            let (mut reader, shape) = (
-                Reader { cluster, scope, reach: Reach::Everything, failures: failures.clone() },
-                cluster.shapes.of_every_resource(),
-            );
-            let (views, nodes) = objects_then_nodes(&mut reader, &served, hostnames).await?;
-            // If only whole Nodes got through a gateway, the objects may have been hidden as well.
-            if shape == Shape::Whole || cluster.shapes.of_every_resource() != Shape::Whole {
-                return Ok::<_, ApiError>((reader, absent, views, nodes));
-            }
+    let Discovery { served, absent, failures } = discover(cluster, &scope.rules).await?;
+    loop {
+        let mut reader = Reader { cluster, scope, reach: Reach::Everything, failures: failures.clone() };
+        let shape = cluster.shapes.of_every_resource();
+        let (views, ((mut nodes, nodes_version), leases)) = objects_then_nodes(&mut reader, &served, hostnames).await?;
+        if hostnames == Hostnames::AsNeeded {
+            nodes = add_hostnames(cluster, nodes, &views, &scope.filter).await?;
         }
-    };
-    let ((reader, absent, views, (mut nodes, nodes_version)), leases) = futures::try_join!(objects_and_nodes, leases)?;
-    let leases = leases?;
-
-    if hostnames == Hostnames::AsNeeded {
-        nodes = add_hostnames(cluster, nodes, &views, &scope.filter).await?;
+        // If only whole Nodes got through a gateway, the objects may have been hidden as well.
+        if shape == Shape::Whole || cluster.shapes.of_every_resource() != Shape::Whole {
+            let reading = reader.judge(views, &nodes, &leases, &scope.filter, &scope.rules).await;
+            return Ok(Sweep { reading, nodes, nodes_version, absent });
+        }
     }
-    let reading = reader.judge(views, &nodes, &leases, &scope.filter, &scope.rules).await;
-    Ok(Sweep { reading, nodes, nodes_version, absent })
 }
+
+/// The Nodes with their version, and the Leases.
+type SignsOfLife = ((Nodes, String), Leases);
 
 async fn objects_then_nodes(
     reader: &mut Reader<'_>,
     kinds: &[Arc<Kind>],
     hostnames: Hostnames,
-) -> Result<(Vec<View>, (Nodes, String)), ApiError> {
-    let (cluster, snapshots) = (reader.cluster, Snapshots::of(kinds.len()));
-    // Whoever sets the size of pages wants the server spared, and gets one list after the other.
+) -> Result<(Vec<View>, SignsOfLife), ApiError> {
+    let (cluster, scope, snapshots) = (reader.cluster, reader.scope, Snapshots::of(kinds.len()));
+    // Whoever sets the size of pages wants the server spared, and gets the objects and the Nodes in turn.
     if cluster.chunk_size.is_some() {
-        return Ok((reader.views(kinds, &snapshots).await, list_nodes(cluster, hostnames).await?));
+        return Ok((reader.views(kinds, &snapshots).await, signs_of_life(cluster, scope, hostnames).await?));
     }
-    let nodes = async { Ok::<_, ApiError>((snapshots.all().await, list_nodes(cluster, hostnames).await?)) };
-    let (views, (taken_before, nodes)) = futures::try_join!(reader.views(kinds, &snapshots).map(Ok), nodes)?;
-    Ok((views, if snapshots.count() == taken_before { nodes } else { list_nodes(cluster, hostnames).await? }))
+    let signs = async { Ok::<_, ApiError>((snapshots.all().await, signs_of_life(cluster, scope, hostnames).await?)) };
+    let (views, (taken_before, signs)) = futures::try_join!(reader.views(kinds, &snapshots).map(Ok), signs)?;
+    Ok((views, if snapshots.count() == taken_before { signs } else { signs_of_life(cluster, scope, hostnames).await? }))
+}
+
+async fn signs_of_life(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Result<SignsOfLife, ApiError> {
+    // A failure of the Leases waits, since that of the Nodes is the more telling.
+    let leases = leases_in(cluster, scope, Reach::Everything).map(Ok);
+    let (nodes, leases) = futures::try_join!(list_nodes(cluster, hostnames), leases)?;
+    Ok((nodes, leases?))
 }
 
 /// Asks for a reading of the objects of some missing nodes.

@@ -10,7 +10,7 @@ const MOST_AT_ONCE: usize = 96;
 const DELETES_A_SECOND: f64 = 800.0;
 const LARGEST_PAGE: u32 = 10_000;
 /// As many Nodes as Kubernetes supports.
-const PAGE_OF_NAMES: u32 = 5_000;
+const PAGE_OF_SMALL: u32 = 5_000;
 /// A busy server next door can take nearly this long, and larger pages would then only cost memory.
 const FAR: Duration = Duration::from_millis(15);
 const LONGEST_PAGE: Duration = Duration::from_secs(1);
@@ -21,9 +21,9 @@ pub fn at_once(distance: Duration) -> usize {
     (USUAL_AT_ONCE + (2.0 * distance.as_secs_f64() * DELETES_A_SECOND) as usize).min(MOST_AT_ONCE)
 }
 
-/// The size of other objects is unknown until a page has come, but a Node's name is always small.
-pub fn first_page(only_names: bool, distance: Duration) -> u32 {
-    if only_names && distance >= FAR { PAGE_OF_NAMES } else { USUAL_PAGE }
+/// The size of other objects is unknown until a page has come, but a Node's name or Lease is always small.
+pub fn first_page(are_small: bool, distance: Duration) -> u32 {
+    if are_small && distance >= FAR { PAGE_OF_SMALL } else { USUAL_PAGE }
 }
 
 /// What the first page of a list has shown.

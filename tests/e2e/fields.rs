@@ -67,6 +67,25 @@ fn large_objects_come_in_small_pages() {
 }
 
 #[test]
+fn a_first_page_of_small_objects_does_not_vouch_for_the_rest() {
+    let cluster = Cluster::with(&["a"], &[]);
+    let proxy = Proxy::start(&cluster);
+    proxy.script(|seen| {
+        let more = json!({ "resourceVersion": "1", "continue": "next", "remainingItemCount": 50_000 });
+        let metadata = if seen.uri.contains("continue") { json!({ "resourceVersion": "1" }) } else { more };
+        let items = vec![WIDGET.holding("small", "spec.host.name", "a"); 500];
+        let page = json!({ "kind": "List", "metadata": metadata, "items": items });
+        if seen.is("list", &WIDGET) { Action::Reply(200, page.to_string()) } else { Action::Pass }
+    });
+    proxy.shell.run(&format!("list-orphans {RULE}")).exits(0);
+    let pages = proxy.seen().into_iter().filter(|seen| seen.is("list", &WIDGET));
+    assert_eq!(
+        pages.map(|seen| seen.uri.split(['?', '&']).any(|pair| pair == "limit=500")).collect::<Vec<_>>(),
+        [true; 2]
+    );
+}
+
+#[test]
 fn watch_lists_a_kind_once_for_many_nodes_where_the_server_cannot_select_by_its_field() {
     let nodes = numbered("n", 4);
     let cluster = Cluster::with(&["a"], &[]);

@@ -68,3 +68,18 @@ fn one_that_empties_every_list_but_a_plain_one() {
         false => Action::Pass,
     });
 }
+
+#[test]
+fn one_that_passes_tables_and_empties_metadata_hides_no_orphan_and_no_hostname() {
+    let cluster = Cluster::with(&[], &["host", "gone"]);
+    cluster.create(&NODE, [NODE.with("a", json!({ "labels": { "kubernetes.io/hostname": "host" } }))]);
+    let proxy = Proxy::start(&cluster);
+    for paths in ["/", "/api/v1/nodes"] {
+        proxy.script(move |seen| match asks_for(seen, "MetadataList") && !asks_for(seen, "as=Table") {
+            true if seen.uri.starts_with(paths) => emptied("PartialObjectMetadataList"),
+            _ => Action::Pass,
+        });
+        let statuses = proxy.shell.run("list-orphans -o json").exits(0).each("status");
+        assert_eq!(statuses, ["gone=Orphaned", "host=Ambiguous"], "{paths}");
+    }
+}

@@ -130,7 +130,7 @@ impl ControlPlane {
         self.api_server = None;
     }
 
-    /// Who has listed Nodes, in order. For someone impersonated, the uid and groups follow the name.
+    /// Who has listed all Nodes, in order. For someone impersonated, the uid and groups follow the name.
     pub fn node_listers(&self) -> Vec<String> {
         let log = fs::read_to_string(self.directory.join("audit.log")).unwrap_or_default();
         let events = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
@@ -142,7 +142,8 @@ impl ControlPlane {
             );
             words.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ")
         };
-        events.filter(|event| event["responseStatus"]["code"] == 200).map(identity).collect()
+        let is_whole_list = |event: &Value| !event["requestURI"].to_string().contains("fieldSelector");
+        events.filter(|event| event["responseStatus"]["code"] == 200 && is_whole_list(event)).map(identity).collect()
     }
 
     /// An admin's shell.

@@ -35,6 +35,16 @@ fn a_node_that_joins_mid_scan_is_never_an_orphan() {
 }
 
 #[test]
+fn a_lease_that_is_older_than_its_object_is_seen() {
+    let (_cluster, _proxy, output) = prune_while("list", &NRT, |admin| {
+        admin.create(&LEASE, [lease("new", 0, 600)]);
+        admin.add(&NRT, ["new"]);
+        Action::Pass
+    });
+    assert_eq!(output.exits(0).each("status"), ["b=Orphaned", "new=Heartbeating"]);
+}
+
+#[test]
 fn every_page_of_objects_is_read_before_any_node() {
     let cluster = Cluster::with(&["a", "b"], &["a", "b", "c"]);
     let proxy = Proxy::speaking(&cluster, HTTP);
