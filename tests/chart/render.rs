@@ -154,6 +154,7 @@ fn a_bad_value_fails_with_its_name_and_the_cause() {
         (json!({ "rules": ["nodefeatures.nfd.k8s-sigs.io=name"] }), "selected twice"),
         (json!({ "rules": ["clusterroles.rbac.authorization.k8s.io=name"] }), "grants rights"),
         (json!({ "extraArgs": ["--kinds", "csinode"] }), "Use the values"),
+        (json!({ "extraArgs": ["--address=127.0.0.1"] }), "leave the port"),
         (json!({ "extraArgs": ["-port=9090"] }), "leave the port"),
         (json!({ "image": { "repository": "registry.invalid/nrt-gc:0.1.0" } }), "without a tag"),
         (json!({ "image": { "tag": "sha256:abcd" } }), "TAG@sha256"),

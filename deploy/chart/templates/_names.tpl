@@ -1,7 +1,7 @@
 {{/* A CronJob's name can have 52 characters, and a Helm release's 53. */}}
 {{- define "nrt-gc.name" -}}
 {{- $name := ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) (contains .Chart.Name .Release.Name) -}}
-{{- .Values.fullnameOverride | default $name | lower | trunc 52 | trimAll "-." | quote -}}
+{{- .Values.fullnameOverride | default $name | lower | replace "_" "-" | trunc 52 | trimAll "-." | quote -}}
 {{- end -}}
 
 {{- define "nrt-gc.selector" -}}

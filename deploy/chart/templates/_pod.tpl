@@ -10,8 +10,8 @@
 {{- end -}}
 {{- if $isWatch }}{{ $args = concat $args (list "--port=8080" "--address=::") }}{{ end -}}
 {{- range .Values.extraArgs -}}
-  {{- if regexMatch `^(--kinds|--rule|--yes|-y|--events|--?port|--?metrics)(=|$)` . -}}
-    {{- fail (printf "extraArgs: the role or the probes would not follow %q. Use the values kinds, rules, delete and events, and leave the port at 8080." .) -}}
+  {{- if regexMatch `^(--kinds|--rule|--yes|-y|--events|--address|--?port|--?metrics)(=|$)` . -}}
+    {{- fail (printf "extraArgs: the role or the probes would not follow %q. Use the values kinds, rules, delete and events, and leave the port and the address as they are." .) -}}
   {{- end -}}
 {{- end -}}
 {{- concat $args (compact (.Values.extraArgs | default list)) | toJson -}}
