@@ -1,4 +1,4 @@
-//! Tells when the Nodes and their Leases may be read, which is once every kind's list shows a state that lies in the past.
+//! Tells when the Nodes and their Leases may be read: once every kind's list shows a state that lies in the past.
 //!
 //! A Node exists before its objects do. So one that joins mid-scan is in a later Node list whenever an object of its
 //! was seen. All pages of a list show the state of its first, so the Nodes need not wait for the last.

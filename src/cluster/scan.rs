@@ -39,7 +39,8 @@ pub async fn sweep(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Re
     loop {
         let mut reader = Reader { cluster, scope, reach: Reach::Everything, failures: failures.clone() };
         let shape = cluster.shapes.of_every_resource();
-        let (views, ((mut nodes, nodes_version), leases)) = objects_then_nodes(&mut reader, &served, hostnames).await?;
+        let (views, signs) = objects_then_nodes(&mut reader, &served, hostnames).await?;
+        let SignsOfLife { mut nodes, nodes_version, leases } = signs;
         if hostnames == Hostnames::AsNeeded {
             nodes = add_hostnames(cluster, nodes, &views, &scope.filter).await?;
         }
@@ -51,8 +52,12 @@ pub async fn sweep(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Re
     }
 }
 
-/// The Nodes with their version, and the Leases.
-type SignsOfLife = ((Nodes, String), Leases);
+/// What must be read after the objects.
+struct SignsOfLife {
+    nodes: Nodes,
+    nodes_version: String,
+    leases: Leases,
+}
 
 async fn objects_then_nodes(
     reader: &mut Reader<'_>,
@@ -72,8 +77,8 @@ async fn objects_then_nodes(
 async fn signs_of_life(cluster: &Cluster, scope: &Scope, hostnames: Hostnames) -> Result<SignsOfLife, ApiError> {
     // A failure of the Leases waits, since that of the Nodes is the more telling.
     let leases = leases_in(cluster, scope, Reach::Everything).map(Ok);
-    let (nodes, leases) = futures::try_join!(list_nodes(cluster, hostnames), leases)?;
-    Ok((nodes, leases?))
+    let ((nodes, nodes_version), leases) = futures::try_join!(list_nodes(cluster, hostnames), leases)?;
+    Ok(SignsOfLife { nodes, nodes_version, leases: leases? })
 }
 
 /// Asks for a reading of the objects of some missing nodes.
