@@ -65,12 +65,7 @@ impl Release {
         let mut workloads = self.admin.kubectl("get deploy,cronjob -n nrt-gc -o json").json();
         assert_eq!(list(&workloads["items"]).len(), 1);
         let spec = &pod_template(&mut workloads["items"][0])["spec"];
-        // The restricted profile is enforced only on Pods.
-        let pod = json!({ "metadata": { "name": "p" }, "spec": spec });
-        self.cluster.call("POST", "/api/v1/namespaces/nrt-gc/pods?dryRun=All", &pod);
-
-        let token = self.cluster.token_of("nrt-gc", spec["serviceAccountName"].as_str().unwrap());
-        let shell = Shell::in_pod(self.cluster.port, &self.cluster.authority, &token);
+        let shell = self.cluster.admit_pod("nrt-gc", spec);
         let args = strings(&spec["containers"][0]["args"]);
         let process = Process::spawn(shell.plugin("").args(args).args(more.split_whitespace()).arg("-v=6"));
         (shell, process)

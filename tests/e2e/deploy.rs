@@ -17,12 +17,7 @@ fn apply(cluster: &ControlPlane, directory: &str, workload: &str, template: &str
     admin.kubectl(&format!("apply -k deploy/{directory} --warnings-as-errors")).exits(0);
     let workload = admin.kubectl(&format!("get -n nrt-gc {workload} -o json")).json();
     let spec = &workload.pointer(template).unwrap()["spec"];
-    // The namespace enforces the restricted profile, but only on Pods.
-    cluster.call(
-        "POST",
-        "/api/v1/namespaces/nrt-gc/pods?dryRun=All",
-        &json!({ "metadata": { "name": "p" }, "spec": spec }),
-    );
+    let pod = cluster.admit_pod("nrt-gc", spec);
 
     let account = spec["serviceAccountName"].as_str().unwrap();
     for forbidden in
@@ -34,7 +29,7 @@ fn apply(cluster: &ControlPlane, directory: &str, workload: &str, template: &str
         );
     }
     let args: Vec<&str> = spec["containers"][0]["args"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
-    (args.join(" "), Shell::in_pod(cluster.port, &cluster.authority, &cluster.token_of("nrt-gc", account)))
+    (args.join(" "), pod)
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{fs, net::TcpListener, ops::Deref, path::PathBuf, process::Command};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{
@@ -149,6 +149,15 @@ impl ControlPlane {
     /// An admin's shell.
     pub fn shell(&self) -> Shell {
         self.shell_at(self.port, &self.token)
+    }
+
+    /// The surroundings of a Pod of this `spec`, with its account's token, once the server has admitted it.
+    /// A namespace enforces its Pod Security profile only on Pods, and not on their templates.
+    pub fn admit_pod(&self, namespace: &str, spec: &Value) -> Shell {
+        let pod = json!({ "metadata": { "name": "p" }, "spec": spec });
+        self.call("POST", &format!("/api/v1/namespaces/{namespace}/pods?dryRun=All"), &pod);
+        let token = self.token_of(namespace, spec["serviceAccountName"].as_str().unwrap());
+        Shell::in_pod(self.port, &self.authority, &token)
     }
 
     pub fn shell_at(&self, port: u16, token: &str) -> Shell {
