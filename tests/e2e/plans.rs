@@ -56,6 +56,18 @@ fn a_plan_from_another_cluster_deletes_nothing() {
     assert_eq!((output.each("result"), here.names(&NRT)), (vec!["b=Changed".into()], vec!["b".into()]));
 }
 
+/// A fixture was written on another cluster, so its orphans are given the uids that they have on this one.
+fn with_current_uids(cluster: &Cluster, fixture: &str) -> String {
+    let mut plan = fixture.to_owned();
+    let document: Value = serde_saphyr::from_str(fixture).unwrap();
+    for item in document["items"].as_array().unwrap().iter().filter(|item| item["status"] == "Orphaned") {
+        let kind = [NRT, FEATURE, LEASE, WIDGET, ATTACHMENT].iter().find(|kind| item["kind"] == kind.kind).unwrap();
+        let now = cluster.get(kind, item["name"].as_str().unwrap());
+        plan = plan.replace(item["uid"].as_str().unwrap(), now["metadata"]["uid"].as_str().unwrap());
+    }
+    plan
+}
+
 #[test]
 fn reports_of_the_first_release_work() {
     let cluster = Cluster::with(&["worker-1"], &[]);
@@ -63,16 +75,22 @@ fn reports_of_the_first_release_work() {
         cluster.add(&NRT, ["worker-7"]);
         cluster.create(&FEATURE, [feature("worker-7-features", "worker-7")]);
         cluster.create(&LEASE, [lease("worker-7", 600, 40)]);
-        let mut plan = fixture.to_owned();
-        for item in serde_saphyr::from_str::<Value>(fixture).unwrap()["items"].as_array().unwrap() {
-            if let Some(kind) =
-                [NRT, FEATURE, LEASE].iter().find(|kind| item["kind"] == kind.kind && item["status"] == "Orphaned")
-            {
-                let now = cluster.get(kind, item["name"].as_str().unwrap());
-                plan = plan.replace(item["uid"].as_str().unwrap(), now["metadata"]["uid"].as_str().unwrap());
-            }
-        }
-        apply(&cluster.shell(), plan, "--yes").exits(0).says("3 Deleted, 2 kept");
+        apply(&cluster.shell(), with_current_uids(&cluster, fixture), "--yes").exits(0).says("3 Deleted, 2 kept");
+    }
+}
+
+#[test]
+fn plans_of_the_second_release_work_with_their_rules() {
+    let cluster = Cluster::with(&["worker-1"], &[]);
+    let widget = |node| WIDGET.holding(&format!("on-{node}"), "spec.host", node);
+    cluster.create(&WIDGET, [widget("worker-1")]);
+    cluster.create(&ATTACHMENT, [attachment("csi-4b1", "worker-1")]);
+    for fixture in [include_str!("../fixtures/plan-v1.json"), include_str!("../fixtures/plan-v1.yaml")] {
+        cluster.add(&NRT, ["worker-7"]);
+        cluster.create(&WIDGET, [widget("worker-7")]);
+        cluster.create(&ATTACHMENT, [attachment("csi-9f3", "worker-7")]);
+        let output = apply(&cluster.shell(), with_current_uids(&cluster, fixture), "--yes").exits(0);
+        assert_eq!(output.each("result"), ["lab-rig=-", "worker-7=Deleted", "csi-9f3=Deleted", "on-worker-7=Deleted"]);
     }
 }
 
