@@ -47,7 +47,7 @@ impl Inspected {
         let tested = |test: &Test| string_at(&text, test.at.iter().map(String::as_str));
         if entry
             .and_then(|entry| entry.not_per_node.as_ref())
-            .is_some_and(|test| test.passes(tested(test).as_deref(), now))
+            .is_some_and(|test| test.passes(tested(test).as_deref(), &item.metadata.name, now))
         {
             return None;
         }

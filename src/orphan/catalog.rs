@@ -76,17 +76,19 @@ enum Condition {
     /// In any letter case.
     EqualTo(String),
     OtherThan(String),
+    OtherThanItsName,
     /// A time, or something that cannot be read as one.
     StillToCome,
 }
 
 impl Test {
-    pub fn passes(&self, value: Option<&str>, now: Timestamp) -> bool {
+    pub fn passes(&self, value: Option<&str>, object_name: &str, now: Timestamp) -> bool {
         let value = value.filter(|value| !value.is_empty());
         match &self.is {
             Condition::Missing => value.is_none(),
             Condition::EqualTo(text) => value.is_some_and(|value| value.eq_ignore_ascii_case(text)),
             Condition::OtherThan(text) => value != Some(text),
+            Condition::OtherThanItsName => value != Some(object_name),
             Condition::StillToCome => {
                 value.is_some_and(|value| value.parse().ok().is_none_or(|time: Timestamp| time > now))
             }

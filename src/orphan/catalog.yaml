@@ -23,6 +23,8 @@
   policy: collect
   inAll: true
   onlyNamespace: kube-node-lease
+  # k0s keeps its controllers' Leases and its leader locks in that namespace too.
+  notPerNode: {at: [spec, holderIdentity], is: otherThanItsName}
   upstream: kubernetes/kubernetes pkg/kubelet/kubelet.go
 
 # State that an agent writes again.

@@ -84,6 +84,9 @@ impl FromStr for Rule {
             "the group must contain a dot, which keeps Pods and workloads out of reach; \
              `kubectl api-resources -o name` lists the full names",
         )?;
+        if group == "project.openshift.io" {
+            return Err("a Project is a Namespace under another name, and a delete removes all that is in it");
+        }
         Ok(Rule {
             plural: plural.into(),
             group: group.into(),

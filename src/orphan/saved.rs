@@ -1,5 +1,7 @@
 //! An object from a backup.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, value::RawValue};
 
 use super::{
@@ -9,9 +11,9 @@ use super::{
     source::is_made_of,
 };
 
-/// These grant rights or change the API itself. A `--rule` can name them, but no file should slip them in.
-const PRIVILEGED_GROUPS: [&str; 4] =
-    ["rbac.authorization.k8s.io", "admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io"];
+static PRIVILEGED_GROUPS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    serde_saphyr::from_str(include_str!("privileged-groups.yaml")).expect("every test of restore reads this list")
+});
 
 pub struct Saved {
     pub api_version: String,
@@ -33,7 +35,7 @@ impl Saved {
         });
         let only_namespace = self.entry().and_then(|entry| entry.only_namespace.as_ref());
         is_well_formed
-            && !PRIVILEGED_GROUPS.contains(&self.group())
+            && PRIVILEGED_GROUPS.iter().all(|group| group != self.group())
             && only_namespace.is_none_or(|only| self.namespace.as_ref() == Some(only))
     }
 

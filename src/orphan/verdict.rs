@@ -86,7 +86,7 @@ impl Judge<'_> {
         }
         let (rule, mark) = (&object.kind.rule, object.protection.as_deref());
         if let Some(test) =
-            rule.entry.and_then(|entry| entry.protected.as_ref()).filter(|test| test.passes(mark, self.now))
+            rule.entry.and_then(|entry| entry.protected.as_ref()).filter(|test| test.passes(mark, &object.name, self.now))
         {
             let key = test.at.last().map_or("", String::as_str);
             return (Status::Protected, format!("Kept by its own project's mark {key}={}", mark.unwrap_or_default()));

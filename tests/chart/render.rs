@@ -153,6 +153,8 @@ fn a_bad_value_fails_with_its_name_and_the_cause() {
         (json!({ "rules": ["NodeClaims.karpenter.sh=name"] }), "a delete terminates it"),
         (json!({ "rules": ["nodefeatures.nfd.k8s-sigs.io=name"] }), "selected twice"),
         (json!({ "rules": ["clusterroles.rbac.authorization.k8s.io=name"] }), "grants rights"),
+        (json!({ "rules": ["clusterrolebindings.authorization.openshift.io=name"] }), "grants rights"),
+        (json!({ "rules": ["projects.project.openshift.io=name"] }), "grants rights"),
         (json!({ "extraArgs": ["--kinds", "csinode"] }), "Use the values"),
         (json!({ "extraArgs": ["--address=127.0.0.1"] }), "leave the port"),
         (json!({ "extraArgs": ["-port=9090"] }), "leave the port"),

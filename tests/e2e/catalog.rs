@@ -109,6 +109,7 @@ fn object(resource: &Resource, at: Node, node: &str) -> Value {
         _ if resource.kind == SLICE.kind => slice(name, ("nodeName", node.into())),
         _ if resource.kind == ATTACHMENT.kind => attachment(name, node),
         _ if resource.kind == TRIVY.kind => report(name, "Node", node),
+        _ if resource.kind == LEASE.kind => lease(name, 600, 40),
         Name => resource.object(name),
         Label(key) => resource.with(name, json!({ "labels": { key: node } })),
         Field(path) => resource.holding(name, path, node),

@@ -108,6 +108,16 @@ fn the_charts_catalogue_is_current() {
     assert_current("deploy/chart/files/kinds.yaml", &file);
 }
 
+#[test]
+fn the_charts_privileged_groups_are_current() {
+    let groups: Vec<String> = serde_saphyr::from_str(include_str!("../../src/orphan/privileged-groups.yaml")).unwrap();
+    let file = format!(
+        "# Generated from src/orphan/privileged-groups.yaml. To update: UPDATE_GENERATED=1 cargo test generated\n- {}\n",
+        groups.join("\n- ")
+    );
+    assert_current("deploy/chart/files/privileged-groups.yaml", &file);
+}
+
 /// The plural, the singular and any alias.
 fn short_names(entry: &Value) -> Vec<String> {
     let names = ["resource", "kind", "alias"].into_iter().filter_map(|field| entry[field].as_str()?.split('.').next());
@@ -124,6 +134,7 @@ fn describe(test: &Value) -> Option<String> {
     Some(match (test["is"].as_str(), test["is"]["equalTo"].as_str(), test["is"]["otherThan"].as_str()) {
         (Some("missing"), ..) => format!("{place} is not set"),
         (Some("stillToCome"), ..) => format!("the time in {place} is still to come"),
+        (Some("otherThanItsName"), ..) => format!("{place} is not its name"),
         (_, Some(text), _) => format!("{place} is `{text}`"),
         (.., text) => format!("{place} is not `{}`", text.unwrap()),
     })

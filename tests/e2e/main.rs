@@ -34,6 +34,7 @@ mod restore;
 mod terminal;
 mod usage;
 mod watch;
+mod wrong_deletes;
 
 mod prelude {
     pub use nix::sys::signal::Signal;

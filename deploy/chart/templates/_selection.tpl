@@ -4,6 +4,7 @@ What `kinds` and `rules` select, as JSON: each resource with its `node` source, 
 */}}
 {{- define "nrt-gc.selection" -}}
 {{- $catalog := .Files.Get "files/kinds.yaml" | fromYaml -}}
+{{- $privileged := .Files.Get "files/privileged-groups.yaml" | fromYamlArray -}}
 {{- $selected := dict -}}
 {{- $named := dict -}}
 
@@ -35,8 +36,8 @@ What `kinds` and `rules` select, as JSON: each resource with its `node` source, 
   {{- if $entry.refusal -}}
     {{- fail (printf "rules: %s is not safe to collect unattended: %s. Review it with `kubectl nrt-gc list-orphans --rule`." $resource $entry.refusal) -}}
   {{- end -}}
-  {{- if regexMatch `\.(rbac\.authorization|admissionregistration|apiextensions|apiregistration)\.k8s\.io$` $resource -}}
-    {{- fail (printf "rules: %s grants rights or changes the API, so this chart makes no role for it. Run `kubectl nrt-gc prune --rule` yourself." $resource) -}}
+  {{- if has (splitn "." 2 $resource)._1 $privileged -}}
+    {{- fail (printf "rules: %s grants rights or changes the API, so this chart makes no role for it. Take it out of rules." $resource) -}}
   {{- end -}}
   {{- if ne (get $named $resource | default $node) $node -}}
     {{- fail (printf "rules: %s is selected twice in different ways. Keep one entry of kinds or rules for it." $resource) -}}
