@@ -152,7 +152,7 @@ securityprofilenodestatus\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, growing while pages are small and quick]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s o -l output -d 'The output format' -r -f -a "table\t''
@@ -239,7 +239,7 @@ securityprofilenodestatus\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, growing while pages are small and quick]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -276,7 +276,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l concurrency -d 'How many objects to delete at once [default: 16, or up to 96 far from a server that keeps up]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l concurrency -d 'The most objects to delete at once [default: 16, growing to 96 while the server keeps up]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l sort-by -d 'Sort the rows by this column' -r -f -a "context\t''
 kind\t''
 namespace\t''
@@ -340,7 +340,7 @@ securityprofilenodestatus\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, growing while pages are small and quick]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s o -l output -d 'The output format' -r -f -a "table\t''
@@ -415,7 +415,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l concurrency -d 'How many objects to delete at once [default: 16, or up to 96 far from a server that keeps up]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l concurrency -d 'The most objects to delete at once [default: 16, growing to 96 while the server keeps up]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l grace -d 'How long a node must stay missing before its objects go' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l gc-interval -d 'The time between scans of the whole cluster; 0 for no periodic ones' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l max-deletes -d 'Delete at most N objects in any hour; the rest wait' -r
@@ -471,7 +471,7 @@ securityprofilenodestatus\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, growing while pages are small and quick]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l older-than -d 'Only objects created at least this long ago, such as 12h or 7d' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l trust-rule -d 'Lift the guards on the --rule for this resource, and no others; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s o -l output -d 'The output format' -r -f -a "table\t''

@@ -2,15 +2,19 @@
 //!
 //! This is a library only so that one program can be built under several names.
 
+mod api;
+mod backup;
 mod cli;
-mod cluster;
+mod clock;
 mod commands;
 mod connect;
+mod delete;
 mod duration;
 mod files;
 mod metrics;
 mod orphan;
 mod output;
+mod scan;
 mod stop;
 mod task;
 mod transport;

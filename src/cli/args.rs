@@ -14,7 +14,7 @@ use super::{
     values::{self, concurrency, node_name, not_blank},
 };
 use crate::{
-    cluster::{Deletion, DryRun},
+    delete::{Deletion, DryRun},
     duration,
     orphan::Status,
     output::Column,
@@ -250,7 +250,7 @@ pub struct Deleting {
     #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_value = "none", default_missing_value = "client")]
     pub dry_run: DryRun,
 
-    /// How many objects to delete at once [default: 16, or up to 96 far from a server that keeps up]
+    /// The most objects to delete at once [default: 16, growing to 96 while the server keeps up]
     #[arg(long, value_name = "N", value_parser = concurrency)]
     pub concurrency: Option<usize>,
 
@@ -265,6 +265,6 @@ pub struct Deleting {
 
 impl Deleting {
     pub fn deletion(&self) -> Deletion {
-        Deletion { dry_run: self.dry_run, concurrency: self.concurrency, start_within: None }
+        Deletion { dry_run: self.dry_run, concurrency: self.concurrency }
     }
 }

@@ -9,10 +9,10 @@ use super::{
     values::{FormatParser, not_blank},
 };
 use crate::{
-    cluster::Scope,
     duration,
     orphan::{CATALOG, Filter, Origin, Overrides, Rule},
     output::{Format, Layout},
+    scan::Scope,
 };
 
 /// Which objects to read.
@@ -39,7 +39,7 @@ pub struct Objects {
     #[arg(short = 'A', long)]
     all_namespaces: bool,
 
-    /// List this many objects a request; 0 for no paging [default: 500, or more of small objects in a long list or far from the server]
+    /// List this many objects a request; 0 for no paging [default: 500, growing while pages are small and quick]
     #[arg(long, alias = "list-size", value_name = "N")]
     pub chunk_size: Option<u32>,
 }
@@ -119,12 +119,9 @@ impl Objects {
 }
 
 impl Selection {
-    pub fn scope(&self, nodes: &[String]) -> Scope {
-        Scope { ignore_heartbeat: self.ignore_heartbeat, ..self.objects.scope(nodes, self.older_than) }
-    }
-
-    pub fn overrides(&self, allow_all: bool) -> Overrides {
-        Overrides { allow_all, trusted: self.trust_rule.clone() }
+    pub fn scope(&self, nodes: &[String], allow_all: bool) -> Scope {
+        let overrides = Overrides { allow_all, trusted: self.trust_rule.clone() };
+        Scope { ignore_heartbeat: self.ignore_heartbeat, overrides, ..self.objects.scope(nodes, self.older_than) }
     }
 
     /// Whether a bare `prune` would act on just the same objects.

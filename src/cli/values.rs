@@ -7,6 +7,7 @@ use clap::{
     builder::{EnumValueParser, PossibleValue, PossibleValuesParser, TypedValueParser},
     error::ErrorKind,
 };
+use strum::VariantNames;
 
 use crate::{orphan::Status, output::Format};
 
@@ -29,8 +30,8 @@ pub fn concurrency(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn status() -> impl TypedValueParser<Value = Status> {
-    let named = |text: String| Status::ALL.into_iter().find(|status| status.name().eq_ignore_ascii_case(&text));
-    PossibleValuesParser::new(Status::ALL.map(Status::name)).try_map(move |text| named(text).ok_or("no such status"))
+    let spelled = |text: String| Status::VARIANTS.iter().find(|status| status.eq_ignore_ascii_case(&text));
+    PossibleValuesParser::new(Status::VARIANTS).try_map(move |text| spelled(text).unwrap_or(&"").parse::<Status>())
 }
 
 #[derive(Clone)]

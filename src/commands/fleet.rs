@@ -7,8 +7,8 @@ use futures::{StreamExt, future::join_all, stream};
 
 use super::setup::connect;
 use crate::{
+    api::Cluster,
     cli::Contexts,
-    cluster::Cluster,
     connect::Flags,
     output::{Coverage, logger::CONTEXT, progress},
 };

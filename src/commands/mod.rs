@@ -1,6 +1,5 @@
-//! One file for each subcommand.
+//! A file or a folder for each subcommand, and what several of them share.
 
-mod agenda;
 pub mod discover;
 mod exit;
 mod fleet;
@@ -9,7 +8,7 @@ pub mod list_orphans;
 pub mod prune;
 pub mod restore;
 mod setup;
-mod survey;
+mod summary;
 pub mod watch;
 
 pub use exit::Exit;

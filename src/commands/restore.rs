@@ -14,11 +14,10 @@ use super::{
     setup::{connect, coverage},
 };
 use crate::{
+    api::AT_ONCE,
+    backup::{self, Restored, Restorer, Saved},
     cli::Restore,
-    cluster::{Restored, Restorer},
     connect::Flags,
-    files::backup,
-    orphan::{Node, Nodes, Saved},
     output::{Coverage, Format, Record, count, print_records, progress},
     stop::Stop,
 };
@@ -28,7 +27,7 @@ const DRAIN: Duration = Duration::from_secs(3);
 const RESULTS: [&str; 4] = ["Restored", "WouldRestore", "Exists", "Failed"];
 
 pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
-    let objects = backup::read(&args.file).and_then(|objects| of_nodes(objects, &args.nodes));
+    let objects = backup::file::read(&args.file).and_then(|objects| of_nodes(objects, &args.nodes));
     let objects = objects
         .with_context(|| format!("nothing was restored, because the backup {} cannot be used", args.file.display()))?;
     let cluster = connect(flags, None).await?;
@@ -38,8 +37,7 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
     let stop = Stop::on_signal(DRAIN, Duration::MAX, Exit::Interrupted as u8)?;
     let bar = progress::bar("Restoring", objects.len());
     let restore = async |saved| {
-        // Each of the rest would take as long to fail.
-        if stop.is_requested() || cluster.transport.seems_down() {
+        if stop.is_requested() {
             return Item::new(saved, "Failed", Some("Not attempted; restore it again".into()));
         }
         let result =
@@ -57,7 +55,7 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
             Err(error) => Item::new(saved, "Failed", Some(format!("{error:#}"))),
         }
     };
-    let items: Vec<Item<'_>> = stream::iter(&objects).map(restore).buffered(cluster.at_once()).collect().await;
+    let items: Vec<Item<'_>> = stream::iter(&objects).map(restore).buffered(AT_ONCE).collect().await;
     bar.finish_and_clear();
 
     let results = RESULTS.map(|result| (result, items.iter().filter(|item| item.result == result).count()));
@@ -80,10 +78,9 @@ fn of_nodes(objects: Vec<Saved>, names: &[String]) -> Result<Vec<Saved>> {
     if names.is_empty() {
         return Ok(objects);
     }
-    let nodes = Nodes::from_complete_list(names.iter().map(|name| Node::new(name.as_str().into(), None)));
     let (mut selected, mut seen) = (Vec::new(), HashSet::new());
     for saved in objects {
-        let its_nodes = saved.nodes_among(&nodes)?;
+        let its_nodes = saved.nodes_among(names)?;
         selected.extend((!its_nodes.is_empty()).then_some(saved));
         seen.extend(its_nodes);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::{
-    cluster::Cluster,
+    api::Cluster,
     connect::{Flags, Session},
     orphan::{Origin, Rule},
     output::Coverage,

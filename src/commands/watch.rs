@@ -1,21 +1,24 @@
 //! `watch`: follows Node deletions, and collects what they leave.
 
-use std::{io, time::Duration};
+use std::{
+    io::{self, Write},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::Result;
-use tokio::time::Instant;
 
 use super::exit::Exit;
 use crate::{
+    api::Cluster,
     cli::Watch,
-    cluster::{Cluster, Deletion, DryRun, Events},
     connect::{Flags, Session},
+    delete::{Deletion, DryRun, Events},
     metrics::{self, Metrics},
-    orphan::Guards,
     output::Stream,
     stop::Stop,
     transport::{Patience, Transport},
-    watch::{self, Job, Machine, Settings},
+    watch::{self, Job, Settings},
 };
 
 pub async fn run(args: &Watch, flags: &Flags) -> Result<Exit> {
@@ -30,7 +33,10 @@ async fn start(args: &Watch, flags: &Flags) -> Result<()> {
     if let Some(endpoint) = args.endpoint() {
         metrics::serve(endpoint, metrics.clone()).await?;
     }
-    let session = Session::open(flags).await?;
+    run_on(Session::open(flags).await?, args, metrics, io::stdout()).await
+}
+
+pub async fn run_on(session: Session, args: &Watch, metrics: Arc<Metrics>, stdout: impl Write) -> Result<()> {
     let (dry_run, mode) = match (args.deleting.dry_run, args.deleting.yes) {
         (DryRun::None, true) => (DryRun::None, format!("deleting after a grace of {}s", args.grace.as_secs_f32())),
         (DryRun::None, false) => (DryRun::Client, "reporting only: nothing is deleted without --yes".into()),
@@ -39,20 +45,11 @@ async fn start(args: &Watch, flags: &Flags) -> Result<()> {
     log::info!("Watching {}, {mode}", session.describe());
 
     let cluster = Cluster::new(Transport::new(session, Patience::FailFast), args.selection.objects.chunk_size);
-    let scope = args.selection.scope(&[]);
-    let settings = Settings {
-        grace: args.grace,
-        gc_interval: args.gc_interval,
-        max_deletes: args.max_deletes,
-        seed: fastrand::u64(..),
-    };
-    let machine = Machine::new(
-        settings,
-        Guards::new(&scope.rules, args.selection.overrides(args.deleting.allow_all)),
-        Instant::now().into_std(),
-    );
+    let scope = args.selection.scope(&[], args.deleting.allow_all).into();
+    let Watch { grace, gc_interval, max_deletes, .. } = *args;
+    let settings = Settings { grace, gc_interval, max_deletes, seed: fastrand::u64(..) };
     let deletion = Deletion { dry_run, ..args.deleting.deletion() };
     let events = (args.deleting.events && dry_run == DryRun::None).then(|| Events::start(&cluster));
-    let job = Job { cluster, scope: scope.into(), deletion, metrics, events };
-    watch::run(machine, job, Stream::new(io::stdout(), args.output.layout())).await
+    watch::run(Job { cluster, scope, settings, deletion, metrics, events }, Stream::new(stdout, args.output.layout()))
+        .await
 }

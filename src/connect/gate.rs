@@ -1,91 +1,82 @@
 //! Lets a request out only while a condition holds, judged at the last moment that the connection allows.
 //!
-//! HTTP/1.1 writes a request as soon as a connection takes it, so it is judged then. HTTP/2 can queue it for a free
-//! stream, so it is judged again when its body is asked for. Without its body the stream is reset, and has no effect.
+//! A request can wait for a connection, and under HTTP/2 for a free stream, long after hyper has taken it and the start
+//! of its body. hyper asks for more of a body only once the start is on its way, so the gate holds back the last byte.
+//! A request that lacks the end of its body has no effect.
 
 use std::{
-    future::poll_fn,
-    pin::{Pin, pin},
-    sync::Arc,
-    task::{Context, Poll},
+    future::pending,
+    pin::Pin,
+    sync::{Arc, OnceLock},
+    task::{Context, Poll, ready},
 };
 
 use bytes::Bytes;
-use http::Request;
 use hyper::body::{Frame, SizeHint};
-use hyper_util::client::legacy::connect::capture_connection;
 use kube::client::Body;
-use parking_lot::Mutex;
-use tower::BoxError;
 
 #[derive(Clone)]
-pub struct Gate(Arc<Shared>);
-
-struct Shared {
-    condition: Box<dyn Fn() -> bool + Send + Sync>,
-    /// Whether the request went out. It is decided once.
-    has_passed: Mutex<Option<bool>>,
+pub struct Gate {
+    condition: Arc<dyn Fn() -> bool + Send + Sync>,
+    /// Whether the request has left. This is decided once, by the connection or by [`close`](Self::close).
+    has_passed: Arc<OnceLock<bool>>,
 }
 
 impl Gate {
     pub fn new(condition: impl Fn() -> bool + Send + Sync + 'static) -> Self {
-        Gate(Arc::new(Shared { condition: Box::new(condition), has_passed: Mutex::new(None) }))
+        Gate { condition: Arc::new(condition), has_passed: Arc::default() }
     }
 
-    /// `None` if the request was held back.
-    pub async fn send<F: Future>(
-        self,
-        mut request: Request<Body>,
-        send: impl FnOnce(Request<Body>) -> F,
-    ) -> Option<F::Output> {
-        request.extensions_mut().insert(self.clone());
-        let connection = capture_connection(&mut request);
-        let is_written = || connection.connection_metadata().as_ref().is_some_and(|taken| !taken.is_negotiated_h2());
-        let mut sending = pin!(send(request));
-        // hyper hands the request to a connection within one of these polls, so nothing comes between the test and that.
-        poll_fn(|context| {
-            if is_written() || self.is_open() { sending.as_mut().poll(context).map(Some) } else { Poll::Ready(None) }
-        })
-        .await
+    /// Ends if the condition is false already, or if the request has not left by `deadline`. The sender must then drop
+    /// the request, which would otherwise wait for ever.
+    pub async fn held_back(&self, deadline: impl Future) {
+        if (self.condition)() {
+            deadline.await;
+        }
+        if !self.close() {
+            pending().await
+        }
     }
 
-    fn is_open(&self) -> bool {
-        let mut has_passed = self.0.has_passed.lock();
-        *has_passed = has_passed.or_else(|| (!(self.0.condition)()).then_some(false));
-        *has_passed != Some(false)
-    }
-
-    fn pass(&self) -> bool {
-        *self.0.has_passed.lock().get_or_insert_with(&self.0.condition)
+    /// Keeps the request from ever leaving, and returns `true`, unless it has left already.
+    pub fn close(&self) -> bool {
+        !self.has_passed.get_or_init(|| false)
     }
 }
 
+/// A request's body, whose last byte waits for the gate if there is one.
 pub struct Gated {
     body: Body,
     gate: Option<Gate>,
+    last_byte: Option<Bytes>,
 }
 
 impl Gated {
     pub fn new(body: Body, gate: Option<Gate>) -> Self {
-        Gated { body, gate }
+        Gated { body, gate, last_byte: None }
     }
 }
 
 impl hyper::body::Body for Gated {
     type Data = Bytes;
-    type Error = BoxError;
+    type Error = kube::Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, BoxError>>> {
-        if self.gate.as_ref().is_some_and(|gate| !gate.pass()) {
-            return Poll::Ready(Some(Err("held back".into())));
+    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<kube::Result<Frame<Bytes>>>> {
+        if let (Some(gate), Some(_)) = (&self.gate, &self.last_byte) {
+            let may_pass = *gate.has_passed.get_or_init(&*gate.condition);
+            return if may_pass { Poll::Ready(self.last_byte.take().map(Frame::data).map(Ok)) } else { Poll::Pending };
         }
-        Pin::new(&mut self.body).poll_frame(context).map_err(Into::into)
+        let mut frame = ready!(Pin::new(&mut self.body).poll_frame(context));
+        let data = frame.as_mut().and_then(|frame| frame.as_mut().ok()?.data_mut());
+        self.last_byte = data.filter(|_| self.gate.is_some()).map(|data| data.split_off(data.len().saturating_sub(1)));
+        Poll::Ready(frame)
     }
 
     fn is_end_stream(&self) -> bool {
-        self.body.is_end_stream()
+        self.last_byte.is_none() && self.body.is_end_stream()
     }
 
+    /// hyper reads this before the first frame, for the `Content-Length`.
     fn size_hint(&self) -> SizeHint {
         self.body.size_hint()
     }

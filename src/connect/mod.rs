@@ -21,5 +21,4 @@ mod url;
 pub use flags::Flags;
 pub use gate::Gate;
 pub use kubeconfig::{Kubeconfig, Section};
-pub use pool::Latency;
 pub use session::{Login, Session};

@@ -14,7 +14,7 @@ use hyper_util::{
 };
 use kube::client::Body;
 use parking_lot::Mutex;
-use tokio::{sync::OnceCell, time::Instant};
+use tokio::sync::OnceCell;
 use tower::{BoxError, Service, ServiceExt, service_fn, util::BoxCloneSyncService};
 
 use super::gate::{Gate, Gated};
@@ -26,14 +26,7 @@ pub trait Stream: Read + Write + Connection + Unpin + Send + 'static {}
 
 impl<T: Read + Write + Connection + Unpin + Send + 'static> Stream for T {}
 
-/// On each reply: how long its headers took, without the first dial.
-#[derive(Clone, Copy)]
-pub struct Latency(pub Duration);
-
-struct Pool<S> {
-    client: Client<BoxCloneSyncService<Uri, S, BoxError>, Gated>,
-    is_http2: bool,
-}
+type Pool<S> = Client<BoxCloneSyncService<Uri, S, BoxError>, Gated>;
 
 type Replying = BoxFuture<'static, Result<Response<Incoming>, BoxError>>;
 
@@ -46,45 +39,37 @@ where
     let pool = Arc::new(OnceCell::new());
     service_fn(move |request: Request<Body>| {
         let (pool, dialer, url) = (pool.clone(), dialer.clone(), request.uri().clone());
-        async move { pool.get_or_try_init(|| Pool::open(dialer, url)).await?.send(request).await }.boxed()
+        let gate = request.extensions().get::<Gate>().cloned();
+        let request = request.map(|body| Gated::new(body, gate));
+        async move { Ok(pool.get_or_try_init(|| open(dialer, url)).await?.request(request).await?) }.boxed()
     })
 }
 
-impl<S: Stream> Pool<S> {
-    /// hyper shares a connection among the first requests only if it is told beforehand that it will be HTTP/2.
-    async fn open<Dialer>(dialer: Dialer, url: Uri) -> Result<Self, BoxError>
-    where
-        Dialer: Service<Uri, Response = S, Future: Send, Error = BoxError> + Clone + Send + Sync + 'static,
-    {
-        let first = dialer.clone().oneshot(url).await?;
-        let (is_http2, first) = (first.connected().is_negotiated_h2(), Arc::new(Mutex::new(Some(first))));
-        let dialer = service_fn(move |url: Uri| {
-            let (first, dialer) = (first.lock().take(), dialer.clone());
-            async move {
-                let stream = match first {
-                    Some(first) => first,
-                    None => dialer.oneshot(url).await?,
-                };
-                let is_alike = stream.connected().is_negotiated_h2() == is_http2;
-                if is_alike { Ok(stream) } else { Err(BoxError::from("the server now speaks another version of HTTP")) }
-            }
-        });
-        let client = Client::builder(TokioExecutor::new())
-            .timer(TokioTimer::new())
-            .pool_timer(TokioTimer::new())
-            .retry_canceled_requests(false)
-            .http2_only(is_http2)
-            .http2_keep_alive_interval(PING_AFTER)
-            .http2_keep_alive_timeout(PING_AFTER)
-            .http2_keep_alive_while_idle(true)
-            .build(BoxCloneSyncService::new(dialer));
-        Ok(Pool { client, is_http2 })
-    }
-
-    async fn send(&self, request: Request<Body>) -> Result<Response<Incoming>, BoxError> {
-        let (started, gate) = (Instant::now(), request.extensions().get::<Gate>().filter(|_| self.is_http2).cloned());
-        let mut response = self.client.request(request.map(|body| Gated::new(body, gate))).await?;
-        response.extensions_mut().insert(Latency(started.elapsed()));
-        Ok(response)
-    }
+/// Dials first, because hyper shares a connection among the first requests only if it knows that it will be HTTP/2.
+async fn open<S: Stream, Dialer>(dialer: Dialer, url: Uri) -> Result<Pool<S>, BoxError>
+where
+    Dialer: Service<Uri, Response = S, Future: Send, Error = BoxError> + Clone + Send + Sync + 'static,
+{
+    let first = dialer.clone().oneshot(url).await?;
+    let (is_http2, first) = (first.connected().is_negotiated_h2(), Arc::new(Mutex::new(Some(first))));
+    let dialer = service_fn(move |url: Uri| {
+        let (first, dialer) = (first.lock().take(), dialer.clone());
+        async move {
+            let stream = match first {
+                Some(first) => first,
+                None => dialer.oneshot(url).await?,
+            };
+            let is_alike = stream.connected().is_negotiated_h2() == is_http2;
+            if is_alike { Ok(stream) } else { Err(BoxError::from("the server now speaks another version of HTTP")) }
+        }
+    });
+    Ok(Client::builder(TokioExecutor::new())
+        .timer(TokioTimer::new())
+        .pool_timer(TokioTimer::new())
+        .retry_canceled_requests(false)
+        .http2_only(is_http2)
+        .http2_keep_alive_interval(PING_AFTER)
+        .http2_keep_alive_timeout(PING_AFTER)
+        .http2_keep_alive_while_idle(true)
+        .build(BoxCloneSyncService::new(dialer)))
 }

@@ -29,7 +29,7 @@ pub struct Session {
 }
 
 struct Current {
-    login: Arc<Login>,
+    login: Login,
     /// Makes another with the same credentials.
     connect: Box<dyn Fn() -> Result<Client> + Send>,
     expires: Option<Timestamp>,
@@ -44,19 +44,12 @@ impl Current {
     }
 
     fn new(connect: impl Fn() -> Result<Client> + Send + 'static, expires: Option<Timestamp>) -> Result<Self> {
-        Ok(Current {
-            login: Arc::new(Login { client: connect()? }),
-            connect: Box::new(connect),
-            expires,
-            failure: None,
-        })
+        Ok(Current { login: Arc::new(connect()?), connect: Box::new(connect), expires, failure: None })
     }
 }
 
-/// Its identity tells whether a failure concerns the current login or an earlier one.
-pub struct Login {
-    pub client: Client,
-}
+/// A logged-in client. Its address tells whether a failure concerns the current login or an earlier one.
+pub type Login = Arc<Client>;
 
 impl Session {
     /// Logs in at once, so that a plugin's prompts come before any progress is drawn.
@@ -111,7 +104,7 @@ impl Session {
         }
     }
 
-    pub async fn login(&self) -> Result<Arc<Login>> {
+    pub async fn login(&self) -> Result<Login> {
         let asked = Instant::now();
         let mut current = self.current.lock().await;
         // Those that queued behind a renewal share its failure, or each would run the plugin in turn.
@@ -136,7 +129,7 @@ impl Session {
     }
 
     /// Reports a 401. Returns whether the next [`login`](Self::login) may bring other credentials.
-    pub async fn reject(&self, login: &Arc<Login>) -> bool {
+    pub async fn reject(&self, login: &Login) -> bool {
         let renewable = uses_exec(&self.target.user) || uses_files(&self.target.user);
         let mut current = self.current.lock().await;
         if renewable && Arc::ptr_eq(&current.login, login) {
@@ -146,11 +139,11 @@ impl Session {
     }
 
     /// Abandons the pooled connections and keeps the credentials.
-    pub async fn reconnect(&self, login: &Arc<Login>) {
+    pub async fn reconnect(&self, login: &Login) {
         let mut current = self.current.lock().await;
         if Arc::ptr_eq(&current.login, login) {
             match (current.connect)() {
-                Ok(client) => current.login = Arc::new(Login { client }),
+                Ok(client) => current.login = Arc::new(client),
                 Err(error) => log::warn!("keeping the current connections: {error:#}"),
             }
         }

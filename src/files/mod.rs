@@ -1,6 +1,6 @@
-//! The files that users hand to the plugin: any text, a plan, and a backup.
+//! Reads the files that users hand to the plugin, as text or as a JSON or YAML document.
 
-pub mod backup;
 mod document;
-pub mod plan;
 pub mod text;
+
+pub use document::{Document, typed};

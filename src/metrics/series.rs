@@ -12,10 +12,11 @@ use std::{
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use prometheus::{IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, Result, TextEncoder, core::Collector};
+use strum::VariantNames;
 use tokio::time::Instant;
 
 use crate::{
-    orphan::{Kind, Outcome, Scan, Status},
+    orphan::{Evidence, Kind, Outcome, Status},
     transport::Verb,
 };
 
@@ -27,10 +28,12 @@ pub struct Metrics {
     deleted: IntCounterVec,
     delete_failures: IntCounterVec,
     api_errors: IntCounterVec,
-    at_last_sweep: Census,
-    remaining: Census,
+    /// The kinds that the last full scan read.
+    kinds: Mutex<BTreeSet<String>>,
+    at_last_scan: IntGaugeVec,
+    remaining: IntGaugeVec,
     waiting: IntGauge,
-    last_sweep: IntGauge,
+    last_scan: IntGauge,
     guard_held: IntGauge,
     ready: IntGauge,
     started: Instant,
@@ -45,7 +48,7 @@ impl Metrics {
             |name: &str, help: &str, label: &str| add(&registry, IntCounterVec::new(Opts::new(name, help), &[label])?);
         let gauges =
             |name: &str, help: &str, labels: &[&str]| add(&registry, IntGaugeVec::new(Opts::new(name, help), labels)?);
-        let census = |name: &str, help: &str| gauges(name, help, &["kind", "status"]).map(Census::new);
+        let census = |name: &str, help: &str| gauges(name, help, &["kind", "status"]);
         let gauge = |name: &str, help: &str| add(&registry, IntGauge::new(name, help)?);
 
         // The nfd_gc_ names are those that nfd-gc's dashboards use.
@@ -55,19 +58,20 @@ impl Metrics {
             deleted: counters("nfd_gc_objects_deleted_total", "Objects that this process deleted.", "kind")?,
             delete_failures: counters("nfd_gc_object_delete_failures_total", "Deletes that failed.", "kind")?,
             api_errors: counters("nrt_gc_api_errors_total", "Operations on the API server that failed.", "operation")?,
-            at_last_sweep: census("nrt_gc_objects", "Objects without a Node at the last full scan.")?,
+            at_last_scan: census("nrt_gc_objects", "Objects without a Node at the last full scan.")?,
             remaining: census("nrt_gc_objects_remaining", "Objects without a Node that are there now.")?,
             waiting: gauge("nrt_gc_waiting_nodes", "Missing nodes that wait for their grace, a Lease or a retry.")?,
-            last_sweep: gauge("nrt_gc_last_successful_sweep_timestamp_seconds", "When a scan last read every kind.")?,
+            last_scan: gauge("nrt_gc_last_successful_sweep_timestamp_seconds", "When a scan last read every kind.")?,
             guard_held: gauge("nrt_gc_guard_held", "1 while a guard or --max-deletes holds deletes back.")?,
             ready: gauge("nrt_gc_ready", "1 while in sync with the API server.")?,
+            kinds: Mutex::default(),
             registry: registry.clone(),
             started: Instant::now(),
             last_beat: AtomicU64::new(0),
         };
         // A counter that starts at 0 lets `increase` see its first step.
         for verb in [Verb::Discover, Verb::List, Verb::Get, Verb::Watch, Verb::Delete] {
-            metrics.api_errors.with_label_values(&[verb.name()]);
+            metrics.api_errors.with_label_values(&[verb.to_string()]);
         }
         Ok(Arc::new(metrics))
     }
@@ -83,21 +87,25 @@ impl Metrics {
         }
     }
 
-    pub fn swept(&self, scan: &Scan, read_every_kind: bool) {
-        for kind in scan.kinds() {
+    pub fn scanned(&self, evidence: &Evidence, read_every_kind: bool) {
+        for kind in &evidence.kinds {
             self.deleted.with_label_values(&[&kind.name]);
             self.delete_failures.with_label_values(&[&kind.name]);
         }
-        self.at_last_sweep.set_kinds(scan);
-        self.at_last_sweep.set(scan.findings().iter().map(|finding| (&*finding.object.kind, finding.status)));
-        self.remaining.set_kinds(scan);
+        let kinds: BTreeSet<String> = evidence.kinds.iter().map(|kind| kind.name.clone()).collect();
+        if std::mem::replace(&mut *self.kinds.lock(), kinds.clone()) != kinds {
+            self.at_last_scan.reset();
+            self.remaining.reset();
+        }
+        let found = evidence.findings().iter().map(|finding| (&*finding.object().kind, finding.status()));
+        set_census(&self.at_last_scan, &kinds, found);
         if read_every_kind {
-            self.last_sweep.set(Timestamp::now().as_second());
+            self.last_scan.set(Timestamp::now().as_second());
         }
     }
 
     pub fn set_remaining(&self, objects: &[(Arc<Kind>, Status)]) {
-        self.remaining.set(objects.iter().map(|(kind, status)| (&**kind, *status)));
+        set_census(&self.remaining, &self.kinds.lock(), objects.iter().map(|(kind, status)| (&**kind, *status)));
     }
 
     pub fn api_error(&self, operation: &str) {
@@ -127,31 +135,13 @@ impl Metrics {
     }
 }
 
-/// A count of objects for each kind that the last sweep read and each status, zeros included.
-struct Census {
-    gauges: IntGaugeVec,
-    kinds: Mutex<BTreeSet<String>>,
-}
-
-impl Census {
-    fn new(gauges: IntGaugeVec) -> Self {
-        Census { gauges, kinds: Mutex::default() }
-    }
-
-    fn set_kinds(&self, scan: &Scan) {
-        let kinds: BTreeSet<String> = scan.kinds().map(|kind| kind.name.clone()).collect();
-        if std::mem::replace(&mut *self.kinds.lock(), kinds.clone()) != kinds {
-            self.gauges.reset();
-        }
-    }
-
-    fn set<'a>(&self, objects: impl Iterator<Item = (&'a Kind, Status)>) {
-        let mut counts: HashMap<(&str, &str), i64> = HashMap::new();
-        objects.for_each(|(kind, status)| *counts.entry((&kind.name, status.name())).or_default() += 1);
-        for kind in self.kinds.lock().iter() {
-            for status in Status::ALL.map(Status::name) {
-                self.gauges.with_label_values(&[kind, status]).set(counts.get(&(kind, status)).copied().unwrap_or(0));
-            }
+/// Counts `objects` for each of `kinds` and each status, zeros included.
+fn set_census<'a>(gauges: &IntGaugeVec, kinds: &BTreeSet<String>, objects: impl Iterator<Item = (&'a Kind, Status)>) {
+    let mut counts: HashMap<(&str, &str), i64> = HashMap::new();
+    objects.for_each(|(kind, status)| *counts.entry((&kind.name, status.into())).or_default() += 1);
+    for kind in kinds {
+        for &status in Status::VARIANTS {
+            gauges.with_label_values(&[kind, status]).set(counts.get(&(kind, status)).copied().unwrap_or(0));
         }
     }
 }

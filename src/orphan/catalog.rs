@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 
 use super::source::NodeSource;
 
@@ -13,13 +13,13 @@ pub const NODE_LEASE_NAMESPACE: &str = "kube-node-lease";
 pub static CATALOG: LazyLock<Vec<Entry>> =
     LazyLock::new(|| serde_saphyr::from_str(include_str!("catalog.yaml")).expect("every test reads the catalogue"));
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Entry {
     /// `PLURAL.GROUP`.
     pub resource: String,
     pub kind: String,
-    pub(super) node: NodeSource,
+    pub node: NodeSource,
     pub policy: Policy,
     /// What a delete can cost, unless the policy is `collect`.
     #[serde(default)]
@@ -30,18 +30,18 @@ pub struct Entry {
     /// Whether `--kinds all` selects it. Scripts and roles lean on that staying as it is.
     #[serde(default)]
     pub in_all: bool,
-    pub(super) only_namespace: Option<String>,
+    pub only_namespace: Option<String>,
     /// Objects that pass this are left out altogether.
     pub not_per_node: Option<Test>,
     /// How its own project marks an object as not to be collected.
     pub protected: Option<Test>,
     /// The repository and file that the entry rests on, for the docs.
-    #[serde(rename = "upstream")]
-    _upstream: IgnoredAny,
+    upstream: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
 pub enum Policy {
     /// An agent writes it again.
     Collect,
@@ -51,25 +51,15 @@ pub enum Policy {
     Guarded,
 }
 
-impl Policy {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Collect => "collect",
-            Self::Report => "report",
-            Self::Guarded => "guarded",
-        }
-    }
-}
-
 /// A test of the string at one place in an object.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Test {
     pub at: Vec<String>,
     is: Condition,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Condition {
     Missing,
@@ -128,11 +118,3 @@ impl Entry {
         group == own_group && (name == plural || is_singular(name) || name.strip_suffix('s').is_some_and(is_singular))
     }
 }
-
-impl PartialEq for Entry {
-    fn eq(&self, other: &Self) -> bool {
-        self.resource == other.resource
-    }
-}
-
-impl Eq for Entry {}

@@ -6,15 +6,15 @@ use std::{fmt, sync::Arc};
 
 use super::{
     catalog::Policy,
-    nodes::Nodes,
+    evidence::{Evidence, Fit},
     object::Object,
     rule::Rule,
-    scan::{Fit, Scan},
     source::NodeSource,
     verdict::{Finding, Status},
 };
+use crate::clock::Moment;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 pub enum Guard {
     NoNodes,
     MatchesNoNode(Rule),
@@ -23,21 +23,12 @@ pub enum Guard {
 }
 
 impl Guard {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::NoNodes => "NoNodes",
-            Self::MatchesNoNode(_) => "MatchesNoNode",
-            Self::ContradictsBuiltIn(_) => "ContradictsBuiltIn",
-            Self::GuardedKind(_) => "GuardedKind",
-        }
-    }
-
-    /// The flags that lift it.
+    /// The flags that lift this guard.
     pub fn remedy(&self) -> String {
         self.rule().map_or("--allow-all".into(), |rule| format!("--trust-rule {rule} or --allow-all"))
     }
 
-    /// `None` where it holds every kind.
+    /// The rule that this guard holds back, or `None` if it holds back every kind.
     pub fn rule(&self) -> Option<&Rule> {
         match self {
             Self::NoNodes => None,
@@ -70,83 +61,54 @@ impl fmt::Display for Guard {
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
     pub allow_all: bool,
-    /// As `PLURAL.GROUP`.
+    /// The resources that `--trust-rule` names, as `PLURAL.GROUP`.
     pub trusted: Vec<String>,
 }
 
 impl Overrides {
-    fn lift(&self, rule: Option<&Rule>) -> bool {
+    pub fn lift(&self, rule: Option<&Rule>) -> bool {
         self.allow_all || rule.is_some_and(|rule| self.trusted.contains(&rule.to_string()))
     }
 }
 
-/// All that the guards go by. Every command asks this, and only this grants an [`Orphan`].
-#[derive(Debug)]
-pub struct Guards {
-    overrides: Overrides,
-    no_nodes: bool,
-    rules: Vec<(Rule, Fit)>,
+/// The guards as they stand on one piece of evidence.
+pub struct Guards<'a> {
+    pub evidence: &'a Evidence,
+    pub overrides: &'a Overrides,
 }
 
-impl Guards {
-    pub fn new(rules: &[Rule], overrides: Overrides) -> Self {
-        let rules = rules.iter().filter(|rule| rule.is_explicit()).map(|rule| (rule.clone(), Fit::NoObjects)).collect();
-        Guards { overrides, no_nodes: false, rules }
-    }
-
-    /// A scan of the whole cluster replaces what was known of its kinds.
-    pub fn swept(&mut self, scan: &Scan, nodes: &Nodes) {
-        self.learn(scan, |_, fit| fit);
-        self.count(nodes);
-    }
-
-    /// A scan of some nodes only adds to it.
-    pub fn rechecked(&mut self, scan: &Scan) {
-        self.learn(scan, Fit::max);
-    }
-
-    pub fn count(&mut self, nodes: &Nodes) {
-        self.no_nodes = nodes.count() == 0;
-    }
-
-    fn learn(&mut self, scan: &Scan, merge: fn(Fit, Fit) -> Fit) {
-        for (rule, known) in &mut self.rules {
-            if let Some(&(_, fit)) = scan.kinds.iter().find(|(kind, _)| kind.rule == *rule) {
-                *known = merge(*known, fit);
-            }
-        }
-    }
-
-    /// The rules that would be held unless an object is found that matches a live Node.
-    pub fn unproven(&self) -> Vec<Rule> {
-        let unproven = self.rules.iter().filter(|(rule, fit)| *fit != Fit::Matches && !self.overrides.lift(Some(rule)));
-        unproven.map(|(rule, _)| rule.clone()).collect()
-    }
-
-    /// With those that the user has lifted.
+impl Guards<'_> {
+    /// Every guard whose condition is met, including those that the user has overridden.
     pub fn tripped(&self) -> Vec<Guard> {
-        if self.no_nodes {
+        if self.evidence.nodes().count() == 0 {
             return vec![Guard::NoNodes];
         }
-        let guards = |(rule, fit): &(Rule, Fit)| {
+        let guards = |(rule, fit): (&Rule, &Fit)| {
             [
                 rule.risk(Policy::Guarded).map(|_| Guard::GuardedKind(rule.clone())),
                 contradicts_catalog(rule).then(|| Guard::ContradictsBuiltIn(rule.clone())),
                 (*fit == Fit::MatchesNoNode).then(|| Guard::MatchesNoNode(rule.clone())),
             ]
         };
-        self.rules.iter().flat_map(guards).flatten().collect()
+        self.evidence.fits().iter().filter(|(rule, _)| rule.is_explicit()).flat_map(guards).flatten().collect()
     }
 
+    /// The guards that hold deletes back.
     pub fn holding(&self) -> Vec<Guard> {
         self.tripped().into_iter().filter(|guard| !self.overrides.lift(guard.rule())).collect()
     }
 
-    pub fn permit(&self, finding: &Arc<Finding>) -> Option<Orphan> {
-        let rule = &finding.object.kind.rule;
-        let held = self.holding().iter().any(|guard| guard.rule().is_none_or(|held| held == rule));
-        let node = finding.object.node().filter(|_| finding.status == Status::Orphaned && !held)?;
-        Some(Orphan { node: node.into(), finding: finding.clone() })
+    /// Permits the delete of each `Orphaned` finding that no guard holds back.
+    pub fn permit(&self) -> Vec<Orphan> {
+        let (holding, as_of) = (self.holding(), self.evidence.as_of());
+        let visible_node = self.evidence.nodes().names().next();
+        let permit = |finding: &Arc<Finding>| {
+            let rule = &finding.object().kind.rule;
+            let is_held = holding.iter().any(|guard| guard.rule().is_none_or(|held| held == rule));
+            let is_free = finding.status() == Status::Orphaned && !is_held;
+            is_free.then(|| Orphan { finding: finding.clone(), as_of, visible_node: visible_node.cloned() })
+        };
+        self.evidence.findings().iter().filter_map(permit).collect()
     }
 }
 
@@ -158,11 +120,12 @@ fn contradicts_catalog(rule: &Rule) -> bool {
     })
 }
 
-/// Leave to delete one object.
+/// Permission to delete one object. Only [`Guards::permit`] can make one.
 #[derive(Clone, Debug)]
 pub struct Orphan {
     finding: Arc<Finding>,
-    node: Box<str>,
+    as_of: Moment,
+    visible_node: Option<Arc<str>>,
 }
 
 impl Orphan {
@@ -171,10 +134,21 @@ impl Orphan {
     }
 
     pub fn object(&self) -> &Object {
-        &self.finding.object
+        self.finding.object()
     }
 
+    /// The name of the missing Node. An object that names none is never `Orphaned`.
     pub fn node(&self) -> &str {
-        &self.node
+        self.object().node().unwrap_or_default()
+    }
+
+    /// When the Nodes and Leases that the permission rests on were read.
+    pub fn as_of(&self) -> Moment {
+        self.as_of
+    }
+
+    /// Any one Node that the user can see, for finding out whether the user may get Nodes at all.
+    pub fn visible_node(&self) -> Option<&str> {
+        self.visible_node.as_deref()
     }
 }

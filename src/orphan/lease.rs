@@ -1,12 +1,16 @@
 //! What a node's Lease says of its heartbeat.
 
-use std::{collections::HashMap, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 
-use super::{nodes::Nodes, object::Object};
+use super::{
+    claims::claimants,
+    nodes::{Node, Nodes},
+    object::Object,
+};
 
-/// What the kubelet uses unless configured otherwise.
+/// How long a kubelet's Lease lasts unless it is configured otherwise.
 const DEFAULT_SECONDS: u64 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +22,6 @@ pub enum Lease {
     /// Its times cannot be parsed, so it never expires.
     Unreadable,
 }
-
-/// Each with its node's name.
-pub type Leases = Vec<(Box<str>, Lease)>;
 
 impl Lease {
     pub fn renewed(at: Timestamp, seconds: Option<i32>) -> Self {
@@ -38,7 +39,7 @@ impl Lease {
     pub(super) fn describe(self, now: Timestamp) -> String {
         match self {
             Self::Renewed { at, .. } => match now.duration_since(at).as_secs() {
-                // Clocks differ a little, and the Lease may have been read after `now`.
+                // Clocks differ a little, and the Lease may have been renewed while the list was on its way.
                 ago @ -60.. => format!("was renewed {}s ago", ago.max(0)),
                 _ => format!("is dated in the future, {at:.0}"),
             },
@@ -47,25 +48,29 @@ impl Lease {
     }
 }
 
-/// The Leases that have no Node, by the first label of their names.
-pub(super) struct StrayLeases<'a>(HashMap<String, Vec<&'a (Box<str>, Lease)>>);
-
-impl<'a> StrayLeases<'a> {
-    pub fn among(leases: &'a Leases, nodes: &Nodes) -> Self {
-        let mut stray: HashMap<String, Vec<_>> = HashMap::new();
-        for lease in leases.iter().filter(|(node, _)| !nodes.contains(node)) {
-            stray.entry(first_label(&lease.0)).or_default().push(lease);
-        }
-        StrayLeases(stray)
-    }
-
-    /// The one that lasts longest. A Lease has its Node's name, even where the object has the host's.
-    pub fn of(&self, object: &Object) -> Option<Lease> {
-        let near = object.node_names().filter_map(|name| self.0.get(&first_label(name))).flatten();
-        near.filter(|(node, _)| object.may_belong_to(node)).map(|(_, lease)| *lease).max_by_key(|lease| lease.expires())
-    }
+/// The Leases that have outlived their Nodes.
+#[derive(Debug)]
+pub struct Leases {
+    holders: Nodes,
+    by_holder: HashMap<Arc<str>, Lease>,
+    /// The server's time before they were read. By any later time, a Lease that is being renewed could look expired.
+    pub(super) time: Timestamp,
 }
 
-fn first_label(name: &str) -> String {
-    name.split('.').next().unwrap_or(name).to_ascii_lowercase()
+impl Leases {
+    /// Each Lease comes with the Node that it is named for, and that has its hostname if it was seen before it left.
+    pub fn new(leases: impl IntoIterator<Item = (Node, Lease)>, time: Timestamp) -> Self {
+        let (holders, by_holder) = leases.into_iter().map(|(node, lease)| (node.clone(), (node.name, lease))).unzip();
+        Leases { holders: Vec::into_iter(holders).collect(), by_holder, time }
+    }
+
+    pub fn contains(&self, node: &str) -> bool {
+        self.holders.contains(node)
+    }
+
+    /// The longest-lasting Lease of any node that could own `object`.
+    pub(super) fn of(&self, object: &Object) -> Option<Lease> {
+        let leases = claimants(&self.holders, object).filter_map(|(_, node)| self.by_holder.get(&node.name));
+        leases.copied().max_by_key(|lease| lease.expires())
+    }
 }

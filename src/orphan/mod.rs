@@ -1,6 +1,10 @@
-//! Decides which objects have lost their Node, and which of those may go. No I/O; time is an argument.
+//! Decides which objects have lost their Node, and which of those may be deleted. It does no I/O and reads no clock.
+//!
+//! [`Evidence`] turns what was read into [`Finding`]s, and [`Guards`] turns some of those into [`Orphan`]s.
 
 mod catalog;
+mod claims;
+mod evidence;
 mod guard;
 mod guess;
 mod lease;
@@ -8,10 +12,9 @@ mod nodes;
 mod object;
 mod outcome;
 mod rule;
-mod saved;
-mod scan;
 mod source;
 mod verdict;
+mod view;
 
 #[cfg(test)]
 pub mod samples;
@@ -19,6 +22,8 @@ pub mod samples;
 mod tests;
 
 pub use catalog::{CATALOG, Entry, NODE_LEASE_NAMESPACE, Policy, Test};
+pub use claims::{claim, claimants};
+pub use evidence::{Evidence, Fit, Fits, OutOfOrder, SignsOfLife};
 pub use guard::{Guard, Guards, Orphan, Overrides};
 pub use guess::{clues, guess};
 pub use lease::{Lease, Leases};
@@ -26,7 +31,6 @@ pub use nodes::{Node, Nodes};
 pub use object::{KEEP_ANNOTATION, Object, Owner};
 pub use outcome::Outcome;
 pub use rule::{Kind, Origin, Rule};
-pub use saved::Saved;
-pub use scan::{Filter, Scan, View};
-pub use source::NodeSource;
+pub use source::{NodeSource, is_made_of};
 pub use verdict::{Finding, Status};
+pub use view::{Filter, View};

@@ -1,103 +1,82 @@
-//! The live Nodes, and the other names that they may go by.
+//! A set of Nodes, which can be searched by every name that they go by.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    ops::Bound,
+    sync::Arc,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
-    pub name: Box<str>,
-    /// In lower case, and only where it differs from the name.
-    hostname: Option<Box<str>>,
+    pub name: Arc<str>,
+    /// The label `kubernetes.io/hostname` in lower case, unless that is the same as the name.
+    pub hostname: Option<Arc<str>>,
 }
 
 impl Node {
-    pub fn new(name: Box<str>, hostname: Option<&str>) -> Self {
-        let hostname = hostname.filter(|host| !host.is_empty() && !host.eq_ignore_ascii_case(&name));
-        Node { hostname: hostname.map(|host| host.to_ascii_lowercase().into()), name }
+    pub fn new(name: &str, hostname: Option<&str>) -> Self {
+        let hostname = hostname.filter(|host| !host.is_empty() && !host.eq_ignore_ascii_case(name));
+        Node { name: name.into(), hostname: hostname.map(|host| host.to_ascii_lowercase().into()) }
     }
 
-    pub fn hostname(&self) -> Option<&str> {
-        self.hostname.as_deref()
-    }
-
-    /// Whether it is one of the [`lookalikes`](Nodes::lookalikes) of `name`.
-    pub fn resembles(&self, name: &str) -> bool {
-        are_similar(&self.name, name) || self.hostname().is_some_and(|host| host.eq_ignore_ascii_case(name))
+    /// The name and the hostname.
+    pub fn aliases(&self) -> impl Iterator<Item = &Arc<str>> {
+        [&self.name].into_iter().chain(&self.hostname)
     }
 }
 
-/// Whether two names differ at most by a DNS suffix and in letter case.
-pub(super) fn are_similar(one: &str, other: &str) -> bool {
-    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
-    let (start, suffix) = long.as_bytes().split_at(short.len());
-    start.eq_ignore_ascii_case(short.as_bytes()) && suffix.first().is_none_or(|&next| next == b'.')
-}
-
-/// Every Node in the cluster. There is no empty default to mistake for an answer.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Nodes {
-    /// Each name, with its hostname.
-    by_name: BTreeMap<Box<str>, Option<Box<str>>>,
-    /// Each hostname, with its name.
-    by_hostname: BTreeSet<(Box<str>, Box<str>)>,
+    by_name: BTreeMap<Arc<str>, Node>,
+    /// Each alias, with the name of its Node.
+    by_alias: BTreeSet<(Arc<str>, Arc<str>)>,
+}
+
+impl FromIterator<Node> for Nodes {
+    fn from_iter<I: IntoIterator<Item = Node>>(nodes: I) -> Self {
+        let by_name: BTreeMap<_, _> = nodes.into_iter().map(|node| (node.name.clone(), node)).collect();
+        Nodes { by_alias: by_name.values().flat_map(alias_keys).collect(), by_name }
+    }
 }
 
 impl Nodes {
-    /// A Node left out of `nodes` would make orphans of its objects.
-    pub fn from_complete_list(nodes: impl IntoIterator<Item = Node>) -> Self {
-        let by_name: BTreeMap<_, _> = nodes.into_iter().map(|node| (node.name, node.hostname)).collect();
-        let by_hostname = by_name.iter().filter_map(|(name, host)| Some((host.clone()?, name.clone()))).collect();
-        Nodes { by_name, by_hostname }
-    }
-
-    pub fn insert(&mut self, node: Node) {
-        self.remove(&node.name);
-        self.by_hostname.extend(node.hostname.clone().map(|host| (host, node.name.clone())));
-        self.by_name.insert(node.name, node.hostname);
-    }
-
-    pub fn remove(&mut self, name: &str) {
-        if let Some((name, Some(hostname))) = self.by_name.remove_entry(name) {
-            self.by_hostname.remove(&(hostname, name));
+    /// Puts `node` in the place of any Node called `name`, or else only takes that one out.
+    pub fn set(&mut self, name: &str, node: Option<Node>) {
+        for key in self.by_name.remove(name).iter().flat_map(alias_keys) {
+            self.by_alias.remove(&key);
         }
+        self.by_alias.extend(node.iter().flat_map(alias_keys));
+        self.by_name.extend(node.map(|node| (node.name.clone(), node)));
     }
 
     pub fn count(&self) -> usize {
         self.by_name.len()
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.by_name.keys().map(|name| &**name)
+    pub fn names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.by_name.keys()
     }
 
     pub fn contains(&self, name: &str) -> bool {
         self.by_name.contains_key(name)
     }
 
-    pub fn get(&self, name: &str) -> Option<Node> {
-        Some(Node { name: name.into(), hostname: self.by_name.get(name)?.clone() })
+    pub fn get(&self, name: &str) -> Option<&Node> {
+        self.by_name.get(name)
     }
 
-    /// The Nodes that `other` does not have.
-    pub fn beyond<'a>(&'a self, other: &'a Nodes) -> impl Iterator<Item = Node> {
-        let extra = self.by_name.iter().filter(|(name, _)| !other.contains(name));
-        extra.map(|(name, hostname)| Node { name: name.clone(), hostname: hostname.clone() })
-    }
-
-    /// The Nodes whose hostname is `name`, or whose name differs from it only by a DNS suffix or in letter case.
-    pub fn lookalikes(&self, name: &str) -> Vec<&str> {
+    /// The Nodes with an alias that is `name`, or is that with a DNS suffix added or taken away.
+    pub fn near(&self, name: &str) -> Vec<&Node> {
         let name = name.to_ascii_lowercase();
-        let hosts = self.by_hostname.range((name.as_str().into(), "".into())..).take_while(|(host, _)| **host == name);
-
+        let between =
+            |first: &str, past: String| self.by_alias.range((first.into(), "".into())..(past.into(), "".into()));
         let ends = name.match_indices('.').map(|(dot, _)| dot).chain([name.len()]);
-        let shorter = ends.filter_map(|end| self.by_name.get_key_value(&name[..end]));
-
+        let same_or_shorter = ends.flat_map(|end| between(&name[..end], format!("{}\0", &name[..end])));
         // In ASCII the slash follows the dot.
-        let (first, past) = (format!("{name}."), format!("{name}/"));
-        let longer = self.by_name.range::<str, _>((Bound::Included(&*first), Bound::Excluded(&*past)));
-
-        hosts.map(|(_, node)| &**node).chain(shorter.chain(longer).map(|(node, _)| &**node)).collect()
+        let longer = between(&format!("{name}."), format!("{name}/"));
+        same_or_shorter.chain(longer).filter_map(|(_, node)| self.get(node)).collect()
     }
+}
+
+fn alias_keys(node: &Node) -> impl Iterator<Item = (Arc<str>, Arc<str>)> {
+    node.aliases().map(|alias| (alias.clone(), node.name.clone()))
 }

@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{
-    nodes::{Nodes, are_similar},
-    rule::Kind,
-    source::NodeSource,
-};
+use super::{nodes::Nodes, rule::Kind, source::NodeSource};
 
 pub const KEEP_ANNOTATION: &str = "nrt-gc/keep";
 
@@ -22,13 +18,13 @@ pub struct Object {
     pub resource_version: Box<str>,
     pub created: Option<Timestamp>,
     pub terminating: bool,
-    /// What stands at its kind's [`NodeSource`], unless that is the name.
+    /// The text in the label or field that its rule reads.
     pub source_value: Option<Box<str>>,
-    /// Where a `--rule` reads another place than the catalogue does, what stands in the catalogue's.
+    /// The node that the catalogue's place names, if a `--rule` reads another place.
     pub catalogued_node: Option<Box<str>>,
     /// The value of the annotation `nrt-gc/keep`.
     pub keep: Option<Box<str>>,
-    /// What stands where its own project marks an object as protected.
+    /// The value of the mark with which its own project protects an object.
     pub protection: Option<Box<str>>,
     pub owners: Box<[Owner]>,
     pub finalizers: Box<[Box<str>]>,
@@ -38,11 +34,31 @@ pub struct Object {
 pub struct Owner {
     pub kind: Box<str>,
     pub name: Box<str>,
-    /// Other API groups have kinds called Node too.
+    /// Whether the owner is a core Node. Other API groups have kinds called Node too.
     pub is_node: bool,
 }
 
 impl Object {
+    /// An object of which only the kind and the name are known.
+    pub fn named(kind: Arc<Kind>, name: Box<str>) -> Self {
+        Object {
+            kind,
+            namespace: None,
+            name,
+            uid: "".into(),
+            resource_version: "".into(),
+            created: None,
+            terminating: false,
+            source_value: None,
+            catalogued_node: None,
+            keep: None,
+            protection: None,
+            owners: [].into(),
+            finalizers: [].into(),
+        }
+    }
+
+    /// The name of its node, as its rule reads it.
     pub fn node(&self) -> Option<&str> {
         let node = match self.kind.rule.source {
             NodeSource::Name => Some(&*self.name),
@@ -55,21 +71,9 @@ impl Object {
         self.node().is_some_and(|node| nodes.contains(node))
     }
 
-    /// Whether it names a Node of this or a similar name as its own.
-    pub fn may_belong_to(&self, name: &str) -> bool {
-        self.node_names().any(|node| are_similar(node, name))
-    }
-
+    /// Every name that it gives for its node: by its rule, by its owner references, and in the catalogue's place.
     pub fn node_names(&self) -> impl Iterator<Item = &str> {
-        self.node().into_iter().chain(self.owner_nodes())
-    }
-
-    /// The Nodes that it names as its own, other than where its rule looks.
-    pub fn owner_nodes(&self) -> impl Iterator<Item = &str> {
-        self.owners
-            .iter()
-            .filter(|owner| owner.is_node)
-            .map(|owner| &*owner.name)
-            .chain(self.catalogued_node.as_deref())
+        let owners = self.owners.iter().filter(|owner| owner.is_node).map(|owner| &*owner.name);
+        self.node().into_iter().chain(owners).chain(self.catalogued_node.as_deref())
     }
 }

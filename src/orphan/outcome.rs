@@ -1,39 +1,37 @@
 //! What became of an orphan that was to be deleted.
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantNames)]
 pub enum Outcome {
     Deleted,
     WouldDelete,
     AlreadyGone,
-    Finalizing { finalizers: String },
-    NodeReturned,
+    Finalizing {
+        finalizers: String,
+    },
+    /// A Node, or a heartbeat, that could be the object's has appeared since the scan.
+    NodeReturned {
+        sign: String,
+    },
     Changed,
-    Failed { operation: &'static str, cause: String, may_have_happened: bool },
+    Failed {
+        operation: String,
+        cause: String,
+        may_have_happened: bool,
+    },
 }
 
 impl Outcome {
-    pub const NAMES: [&str; 7] =
-        ["Deleted", "WouldDelete", "AlreadyGone", "Finalizing", "NodeReturned", "Changed", "Failed"];
-
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Deleted => "Deleted",
-            Self::WouldDelete => "WouldDelete",
-            Self::AlreadyGone => "AlreadyGone",
-            Self::Finalizing { .. } => "Finalizing",
-            Self::NodeReturned => "NodeReturned",
-            Self::Changed => "Changed",
-            Self::Failed { .. } => "Failed",
-        }
+    pub fn node_returned(node: &str) -> Self {
+        Self::NodeReturned { sign: format!("the Node {node} exists now") }
     }
 
-    /// `None` where the reason for which it was an orphan says it all.
+    /// Explains the outcome, unless the reason for which the object was an orphan already does.
     pub fn reason(&self) -> Option<String> {
         Some(match self {
             Self::Deleted | Self::WouldDelete => return None,
             Self::AlreadyGone => "It was gone by the time of the delete".into(),
             Self::Finalizing { finalizers } => format!("Marked for deletion; waits on finalizers: {finalizers}"),
-            Self::NodeReturned => "Kept: its Node exists again, under this or a similar name".into(),
+            Self::NodeReturned { sign } => format!("Kept: {sign}"),
             Self::Changed => "Left alone: it has changed, or been created again".into(),
             Self::Failed { cause, .. } => cause.clone(),
         })

@@ -8,7 +8,7 @@ use super::{
 };
 
 /// A resource whose objects each belong to one Node.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rule {
     pub plural: String,
     pub group: String,
@@ -18,7 +18,7 @@ pub struct Rule {
     pub entry: Option<&'static Entry>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     /// From `--kinds known`, and so probably not installed.
     Known,

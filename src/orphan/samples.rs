@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use super::{
     catalog::Entry,
     nodes::{Node, Nodes},
@@ -22,28 +20,15 @@ pub fn kind(text: &str) -> Arc<Kind> {
 
 /// Whatever its kind's source, that gives `node`.
 pub fn object(kind: &Arc<Kind>, node: &str) -> Object {
-    Object {
-        kind: kind.clone(),
-        namespace: None,
-        name: node.into(),
-        uid: format!("{}/{node}", kind.name).into(),
-        resource_version: "1".into(),
-        created: Some(Timestamp::UNIX_EPOCH),
-        terminating: false,
-        source_value: Some(node.into()),
-        keep: None,
-        protection: None,
-        catalogued_node: None,
-        owners: [].into(),
-        finalizers: [].into(),
-    }
+    let (uid, source_value) = (format!("{}/{node}", kind.name).into(), Some(node.into()));
+    Object { uid, resource_version: "1".into(), source_value, ..Object::named(kind.clone(), node.into()) }
 }
 
 /// `NAME`, or `NAME=HOSTNAME`.
 pub fn node(text: &str) -> Node {
-    text.split_once('=').map_or_else(|| Node::new(text.into(), None), |(name, host)| Node::new(name.into(), Some(host)))
+    text.split_once('=').map_or_else(|| Node::new(text, None), |(name, host)| Node::new(name, Some(host)))
 }
 
 pub fn nodes(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Nodes {
-    Nodes::from_complete_list(texts.into_iter().map(|text| node(text.as_ref())))
+    texts.into_iter().map(|text| node(text.as_ref())).collect()
 }

@@ -84,6 +84,7 @@ pub(super) fn is_field_name(text: &str) -> bool {
     is_made_of(text, "-_")
 }
 
-pub(super) fn is_made_of(text: &str, marks: &str) -> bool {
+/// Whether `text` has only letters, digits and `marks`, and is not empty.
+pub fn is_made_of(text: &str, marks: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
 }

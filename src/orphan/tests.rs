@@ -1,10 +1,14 @@
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::{
+    claims::Claim,
     samples::{kind, node, nodes, object},
     *,
 };
+use crate::clock::{self, Dated, Moment};
 
 fn at(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap()
@@ -12,29 +16,41 @@ fn at(second: i64) -> Timestamp {
 
 fn view(of: &str, names: &[&str]) -> View {
     let kind = kind(of);
-    View::new(kind.clone(), names.iter().map(|name| object(&kind, name)).collect())
+    let objects = names.iter().map(|name| object(&kind, name)).collect();
+    View { kind, objects, received: clock::instant(), witnesses: Vec::new() }
 }
 
-fn scan(views: Vec<View>, nodes: &Nodes) -> Scan {
-    Scan::new(views, nodes, &Leases::new(), &Filter::default(), at(100))
+/// Each Lease comes with its holder as [`node`] spells it.
+fn signs(nodes: &Nodes, leases: &[(impl AsRef<str>, Lease)]) -> SignsOfLife {
+    let leases = Leases::new(leases.iter().map(|(holder, lease)| (node(holder.as_ref()), *lease)), at(100));
+    let as_of = Moment::now();
+    SignsOfLife { nodes: Dated { value: nodes.clone().into(), as_of }, leases: Dated { value: leases, as_of } }
 }
 
-fn guards(scan: &Scan, nodes: &Nodes, allow_all: bool) -> Guards {
-    let rules: Vec<Rule> = scan.kinds().map(|kind| kind.rule.clone()).collect();
-    let mut guards = Guards::new(&rules, Overrides { allow_all, trusted: Vec::new() });
-    guards.swept(scan, nodes);
-    guards
+const NO_LEASES: &[(&str, Lease)] = &[];
+
+fn scan(views: Vec<View>, nodes: &Nodes) -> Evidence {
+    Evidence::new(views, signs(nodes, NO_LEASES), &Filter::default(), Fits::new()).unwrap()
 }
 
-fn permitted(scan: &Scan, guards: &Guards) -> Vec<String> {
-    scan.findings().iter().filter_map(|finding| Some(guards.permit(finding)?.node().into())).collect()
+fn statuses(evidence: &Evidence) -> Vec<Status> {
+    evidence.findings().iter().map(|finding| finding.status()).collect()
+}
+
+fn holding(evidence: &Evidence) -> Vec<Guard> {
+    Guards { evidence, overrides: &Overrides::default() }.holding()
+}
+
+fn permitted(evidence: &Evidence, allow_all: bool) -> Vec<String> {
+    let guards = Guards { evidence, overrides: &Overrides { allow_all, trusted: Vec::new() } };
+    guards.permit().iter().map(|orphan| orphan.node().into()).collect()
 }
 
 #[test]
 fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
     for seed in 0..500 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (mut live, mut leases) = (vec!["anchor".to_string()], Leases::new());
+        let (mut live, mut leases) = (vec!["anchor".to_string()], Vec::new());
         let (mut views, mut expected) = (vec![view("nrt", &[]), view("nodefeature", &[])], Vec::new());
         for i in 0..rng.u8(..10) {
             let node = format!("n{i}");
@@ -50,7 +66,7 @@ fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
             object.owners = [Owner { kind: "Node".into(), name: "anchor".into(), is_node: owned }].into();
             view.objects.push(object);
             rng.shuffle(&mut view.objects);
-            leases.push((node.as_str().into(), Lease::renewed(at(if beating { 90 } else { 50 }), None)));
+            leases.push((node.clone(), Lease::renewed(at(if beating { 90 } else { 50 }), None)));
             if alike {
                 live.push(if rng.bool() { format!("{node}.lab.test") } else { format!("other-{i}={node}") });
             }
@@ -61,50 +77,83 @@ fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
             }
         }
 
-        let nodes = nodes(live);
-        let scan = Scan::new(views, &nodes, &leases, &Filter::default(), at(100));
-        let mut found = permitted(&scan, &guards(&scan, &nodes, rng.bool()));
+        let evidence = Evidence::new(views, signs(&nodes(live), &leases), &Filter::default(), Fits::new()).unwrap();
+        let mut found = permitted(&evidence, rng.bool());
         found.sort();
         assert_eq!(found, expected, "seed {seed}");
     }
 }
 
 #[test]
-fn a_lookalike_differs_by_a_whole_suffix_or_is_the_hostname() {
-    for (live, name, alike) in [
-        ("a.lab.test", "a", true),
-        ("a.lab.test", "a.lab", true),
-        ("a", "a.lab.test", true),
-        ("a", "A", true),
-        ("i-0abc=Rack-7", "rack-7", true),
-        ("a.lab.test", "a.other.test", false),
-        ("10.0.0.1", "10.0.0.12", false),
-        ("a-1", "a", false),
-        ("a", "ab", false),
-        ("a", "é", false),
-        ("i-0abc=rack-7", "rack", false),
+fn a_node_claims_its_name_its_hostname_and_either_with_a_dns_suffix() {
+    let similar = Some(Claim::SimilarName);
+    for (live, name, expected) in [
+        ("a", "A", Some(Claim::Named)),
+        ("a.lab.test", "a", similar),
+        ("a.lab.test", "a.lab", similar),
+        ("a", "a.lab.test", similar),
+        ("i-0abc=Rack-7", "rack-7", similar),
+        ("i-0abc=rack-7.lab.test", "rack-7", similar),
+        ("i-0abc=rack-7", "rack-7.lab.test", similar),
+        ("a.lab.test", "a.other.test", None),
+        ("10.0.0.1", "10.0.0.12", None),
+        ("a-1", "a", None),
+        ("a", "ab", None),
+        ("a", "é", None),
+        ("i-0abc=rack-7", "rack", None),
     ] {
-        assert_eq!(!nodes([live]).lookalikes(name).is_empty(), alike, "{live} {name}");
-        assert_eq!(node(live).resembles(name), alike, "{live} {name}");
+        let object = object(&kind("nrt"), name);
+        assert_eq!(claim(&node(live), &object), expected, "{live} {name}");
+        assert_eq!(claimants(&nodes([live]), &object).map(|(claim, _)| claim).min(), expected, "{live} {name}");
     }
+}
+
+#[test]
+fn an_owner_counts_under_a_similar_name_too() {
+    let owners = [Owner { kind: "Node".into(), name: "heir".into(), is_node: true }].into();
+    let object = Object { owners, ..object(&kind("nrt"), "old-id") };
+    let claims = ["heir", "heir.lab.test", "other"].map(|live| claim(&node(live), &object));
+    assert_eq!(claims, [Some(Claim::Owner), Some(Claim::SimilarName), None]);
 }
 
 #[test]
 fn a_hostname_goes_with_its_node_or_its_label() {
     let mut nodes = nodes(["a=one", "b=two"]);
-    nodes.insert(node("a=three"));
-    nodes.remove("b");
-    assert_eq!(["one", "two", "three"].map(|name| nodes.lookalikes(name).len()), [0, 0, 1]);
+    nodes.set("a", Some(node("a=three")));
+    nodes.set("b", None);
+    assert_eq!(["one", "two", "three"].map(|name| nodes.near(name).len()), [0, 0, 1]);
 }
 
 #[test]
-fn a_lookalike_with_its_own_object_of_that_kind_was_renamed() {
-    let nodes = nodes(["a.lab.test"]);
-    let statuses = |views| scan(views, &nodes).findings().iter().map(|found| found.status).collect::<Vec<_>>();
-    assert_eq!(statuses(vec![view("nrt", &["a"]), view("lease", &["a.lab.test"])]), [Status::Ambiguous]);
-    assert_eq!(statuses(vec![view("nrt", &["a", "a.lab.test"])]), [Status::Orphaned]);
+fn a_node_of_a_similar_name_with_its_own_object_of_that_kind_was_renamed() {
+    let judged = |views| statuses(&scan(views, &nodes(["a.lab.test"])));
+    assert_eq!(judged(vec![view("nrt", &["a"]), view("lease", &["a.lab.test"])]), [Status::Ambiguous]);
+    assert_eq!(judged(vec![view("nrt", &["a", "a.lab.test"])]), [Status::Orphaned]);
     let witnesses = view("nrt", &["a.lab.test", "never-judged"]).objects;
-    assert_eq!(statuses(vec![View { witnesses, ..view("nrt", &["a"]) }]), [Status::Orphaned]);
+    assert_eq!(judged(vec![View { witnesses, ..view("nrt", &["a"]) }]), [Status::Orphaned]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn nodes_or_leases_that_were_read_before_the_objects_are_no_evidence() {
+    let early = || signs(&nodes(["a"]), NO_LEASES);
+    let [early_nodes, early_leases, both_early] = [(); 3].map(|()| early());
+    tokio::time::sleep(Duration::from_millis(1)).await;
+    for signs in
+        [SignsOfLife { nodes: early_nodes.nodes, ..early() }, SignsOfLife { leases: early_leases.leases, ..early() }]
+    {
+        assert!(Evidence::new(vec![view("nrt", &["b"])], signs, &Filter::default(), Fits::new()).is_err());
+    }
+    assert!(scan(vec![view("nrt", &["b"])], &nodes(["a"])).renewed(both_early).is_err());
+}
+
+#[test]
+fn renewed_evidence_has_the_new_nodes_and_leases_and_still_knows_who_was_renamed() {
+    let objects = ["back", "beating", "gone", "renamed", "renamed.lab.test", "similar"];
+    let first = scan(vec![view("nrt", &objects)], &nodes(["renamed.lab.test"]));
+    assert_eq!(permitted(&first, false).len(), 5);
+    let later = nodes(["renamed.lab.test", "back", "similar.lab.test"]);
+    let renewed = first.renewed(signs(&later, &[("beating", Lease::renewed(at(99), None))])).unwrap();
+    assert_eq!(permitted(&renewed, false), ["gone", "renamed"]);
 }
 
 #[test]
@@ -118,37 +167,43 @@ fn a_lease_beats_until_its_duration_has_passed() {
         (Lease::renewed(Timestamp::MAX, Some(i32::MAX)), true),
         (Lease::Unreadable, true),
     ] {
-        let leases = vec![("b.lab.test".into(), lease), ("bb".into(), Lease::Unreadable)];
-        let scan = Scan::new(vec![view("nrt", &["b"])], &nodes(["a"]), &leases, &Filter::default(), at(100));
-        assert_eq!(scan.findings()[0].status == Status::Heartbeating, beats, "{lease:?}");
+        for holder in ["b", "b.lab.test", "i-7=b"] {
+            let (views, leases) = (vec![view("nrt", &["b"])], [(holder, lease), ("bb", Lease::Unreadable)]);
+            let evidence =
+                Evidence::new(views, signs(&nodes(["a"]), &leases), &Filter::default(), Fits::new()).unwrap();
+            assert_eq!(statuses(&evidence) == [Status::Heartbeating], beats, "{holder} {lease:?}");
+        }
     }
 }
 
 #[test]
 fn a_guard_on_a_rule_holds_only_its_own_objects() {
-    let (nodes, things) = (nodes(["a"]), "things.example.com=name");
-    let scan = scan(vec![view(things, &["x"]), view("nrt", &["y"])], &nodes);
-    assert_eq!(guards(&scan, &nodes, false).holding(), [Guard::MatchesNoNode(things.parse().unwrap())]);
-    assert_eq!(permitted(&scan, &guards(&scan, &nodes, false)), ["y"]);
-    assert_eq!(permitted(&scan, &guards(&scan, &nodes, true)), ["y", "x"]);
+    let things = "things.example.com=name";
+    let evidence = scan(vec![view(things, &["x"]), view("nrt", &["y"])], &nodes(["a"]));
+    assert_eq!(holding(&evidence), [Guard::MatchesNoNode(things.parse().unwrap())]);
+    assert_eq!(permitted(&evidence, false), ["y"]);
+    assert_eq!(permitted(&evidence, true), ["y", "x"]);
 }
 
 #[test]
-fn a_rule_without_objects_is_neither_held_nor_proven() {
+fn a_rule_is_proven_only_by_an_object_of_a_live_node() {
     let (nodes, things) = (nodes(["a"]), "things.example.com=name");
-    let mut guards = guards(&scan(vec![view(things, &[])], &nodes), &nodes, false);
-    assert_eq!((guards.holding().len(), guards.unproven().len()), (0, 1));
-    let later = scan(vec![view(things, &["x"])], &nodes);
-    guards.rechecked(&later);
-    assert!(permitted(&later, &guards).is_empty());
+    for (earlier, is_proven) in [(&[][..], false), (&["a"], true)] {
+        let earlier = scan(vec![view(things, earlier)], &nodes);
+        assert!(holding(&earlier).is_empty());
+        let views = vec![view(things, &["x"])];
+        let later = Evidence::new(views, signs(&nodes, NO_LEASES), &Filter::default(), earlier.fits().clone()).unwrap();
+        assert_eq!(permitted(&later, false).len(), usize::from(is_proven));
+    }
 }
 
 #[test]
 fn a_filter_does_not_hide_the_object_that_proves_a_rule() {
-    let (nodes, filter) = (nodes(["a"]), Filter { nodes: ["x".into()].into(), older_than: None });
-    let scan = Scan::new(vec![view("things.example.com=name", &["a", "x"])], &nodes, &Leases::new(), &filter, at(0));
-    assert_eq!((scan.examined, scan.filtered_out), (1, 1));
-    assert_eq!(permitted(&scan, &guards(&scan, &nodes, false)), ["x"]);
+    let (views, filter) =
+        (vec![view("things.example.com=name", &["a", "x"])], Filter { nodes: ["x".into()].into(), older_than: None });
+    let evidence = Evidence::new(views, signs(&nodes(["a"]), NO_LEASES), &filter, Fits::new()).unwrap();
+    assert_eq!((evidence.examined, evidence.filtered_out), (1, 1));
+    assert_eq!(permitted(&evidence, false), ["x"]);
 }
 
 #[test]
@@ -190,8 +245,8 @@ fn every_entry_is_a_rule_with_a_name_of_its_own_and_a_risk_where_it_needs_one() 
 fn a_guess_needs_two_nodes_or_the_only_one_and_prefers_the_cheapest_place() {
     let guess_from = |objects: &[serde_json::Value], live: &[&str]| {
         let nodes = nodes(live);
-        let clues: Vec<_> = objects.iter().flat_map(|object| clues(object, &nodes)).collect();
-        guess(&clues, &nodes).map(|source| source.to_string())
+        let clues: Vec<_> = objects.iter().flat_map(|object| clues(object, |name| nodes.contains(name))).collect();
+        guess(&clues, nodes.count()).map(|source| source.to_string())
     };
     let both = |node| json!({ "metadata": { "labels": { "x.io/n": node } }, "spec": { "on": node } });
     assert_eq!(guess_from(&[both("a"), both("b")], &["a", "b", "c"]).unwrap(), "label:x.io/n");

@@ -1,17 +1,18 @@
 //! Why an object without a Node may or may not be deleted.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
-use jiff::Timestamp;
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::{
     catalog::Policy,
-    lease::{Lease, StrayLeases},
+    claims::{Claim, claimants},
+    lease::{Lease, Leases},
     nodes::Nodes,
     object::Object,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
 pub enum Status {
     Orphaned,
     Ambiguous,
@@ -22,98 +23,85 @@ pub enum Status {
     Unattributed,
 }
 
-impl Status {
-    pub const ALL: [Status; 7] = [
-        Self::Orphaned,
-        Self::Ambiguous,
-        Self::Heartbeating,
-        Self::NeedsReview,
-        Self::Protected,
-        Self::Terminating,
-        Self::Unattributed,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Orphaned => "Orphaned",
-            Self::Ambiguous => "Ambiguous",
-            Self::Heartbeating => "Heartbeating",
-            Self::NeedsReview => "NeedsReview",
-            Self::Protected => "Protected",
-            Self::Terminating => "Terminating",
-            Self::Unattributed => "Unattributed",
-        }
-    }
-}
-
-/// An object that no Node accounts for.
+/// An object whose Node does not exist, with its status. Only [`Evidence`](super::Evidence) yields one.
 #[derive(Debug)]
 pub struct Finding {
-    pub object: Object,
-    pub status: Status,
-    pub reason: String,
-    /// Its node's, whether or not it has expired.
-    pub lease: Option<Lease>,
+    object: Object,
+    status: Status,
+    reason: String,
+    lease: Option<Lease>,
+    /// The live Nodes of a similar name that have an object of this kind under their own name. Such a Node was
+    /// renamed, and this object is what it left behind.
+    renamed: Box<[Arc<str>]>,
 }
 
-/// Judges the objects of one kind.
-pub(super) struct Judge<'a> {
-    pub nodes: &'a Nodes,
-    /// The live Nodes that have an object of this kind under their own name.
-    pub supplied: &'a HashSet<&'a str>,
-    pub leases: &'a StrayLeases<'a>,
-    pub now: Timestamp,
+impl Finding {
+    pub(super) fn new(object: Object, renamed: Box<[Arc<str>]>, nodes: &Nodes, leases: &Leases) -> Self {
+        let (status, reason) = verdict(&object, &renamed, nodes, leases);
+        Finding { lease: leases.of(&object), object, status, reason, renamed }
+    }
+
+    pub(super) fn judged_again(&self, nodes: &Nodes, leases: &Leases) -> Self {
+        Finding::new(self.object.clone(), self.renamed.clone(), nodes, leases)
+    }
+
+    pub fn object(&self) -> &Object {
+        &self.object
+    }
+
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// The Lease of its node, whether or not that has expired.
+    pub fn lease(&self) -> Option<Lease> {
+        self.lease
+    }
 }
 
-impl Judge<'_> {
-    pub fn judge(&self, object: Object) -> Finding {
-        let lease = self.leases.of(&object);
-        let (status, reason) = self.verdict(&object, lease);
-        Finding { object, status, reason, lease }
+fn verdict(object: &Object, renamed: &[Arc<str>], nodes: &Nodes, leases: &Leases) -> (Status, String) {
+    let (rule, now) = (&object.kind.rule, leases.time);
+    let finalizers = |words: &str| match &*object.finalizers {
+        [] => String::new(),
+        names => format!("; {words}: {}", names.join(", ")),
+    };
+    if object.terminating {
+        return (Status::Terminating, format!("Already being deleted{}", finalizers("waits on finalizers")));
     }
-
-    fn verdict(&self, object: &Object, lease: Option<Lease>) -> (Status, String) {
-        let finalizers = |words: &str| match &*object.finalizers {
-            [] => String::new(),
-            names => format!("; {words}: {}", names.join(", ")),
-        };
-        if object.terminating {
-            return (Status::Terminating, format!("Already being deleted{}", finalizers("waits on finalizers")));
-        }
-        // Whoever wrote "True" or "yes" meant to keep it too.
-        if let Some(keep) = object.keep.as_deref().filter(|keep| *keep != "false") {
-            return (Status::Protected, format!("Kept by the annotation nrt-gc/keep={keep}"));
-        }
-        let (rule, mark) = (&object.kind.rule, object.protection.as_deref());
-        if let Some(test) =
-            rule.entry.and_then(|entry| entry.protected.as_ref()).filter(|test| test.passes(mark, &object.name, self.now))
-        {
-            let key = test.at.last().map_or("", String::as_str);
-            return (Status::Protected, format!("Kept by its own project's mark {key}={}", mark.unwrap_or_default()));
-        }
-        let Some(node) = object.node() else {
-            return (Status::Unattributed, format!("{}, so its Node is unknown", rule.source.describe_gap()));
-        };
-        if object.uid.is_empty() || object.resource_version.is_empty() {
-            return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
-        }
-        if let Some(owner) = object.owner_nodes().find(|owner| self.nodes.contains(owner)) {
-            return (Status::Ambiguous, format!("Node not found, but it also names the live Node {owner} as its own"));
-        }
-        // One that has an object of its own was renamed, and this is what it left. No Node's name has a capital.
-        let may_be_its_node = |other: &&str| !self.supplied.contains(other) || other.eq_ignore_ascii_case(node);
-        if let Some(other) = self.nodes.lookalikes(node).into_iter().find(may_be_its_node) {
-            return (Status::Ambiguous, format!("Node not found, but the live Node {other} may go by this name"));
-        }
-        if let Some(other) = object.catalogued_node.iter().flat_map(|name| self.nodes.lookalikes(name)).next() {
-            return (Status::Ambiguous, format!("Node not found, but it also names what may be the live Node {other}"));
-        }
-        if let Some(lease) = lease.filter(|lease| lease.expires() >= self.now) {
-            return (Status::Heartbeating, format!("Node not found, but its Lease {}", lease.describe(self.now)));
-        }
-        if let Some(risk) = rule.risk(Policy::Report).filter(|_| !rule.is_explicit()) {
-            return (Status::NeedsReview, format!("Node not found, but {risk}"));
-        }
-        (Status::Orphaned, format!("Node not found{}", finalizers("a delete runs its finalizers")))
+    // Whoever wrote "True" or "yes" meant to keep it too.
+    if let Some(keep) = object.keep.as_deref().filter(|keep| *keep != "false") {
+        return (Status::Protected, format!("Kept by the annotation nrt-gc/keep={keep}"));
     }
+    let (test, mark) = (rule.entry.and_then(|entry| entry.protected.as_ref()), object.protection.as_deref());
+    if let Some(test) = test.filter(|test| test.passes(mark, &object.name, now)) {
+        let key = test.at.last().map_or("", String::as_str);
+        return (Status::Protected, format!("Kept by its own project's mark {key}={}", mark.unwrap_or_default()));
+    }
+    if object.node().is_none() {
+        return (Status::Unattributed, format!("{}, so its Node is unknown", rule.source.describe_gap()));
+    }
+    if object.uid.is_empty() || object.resource_version.is_empty() {
+        return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
+    }
+    let claims = claimants(nodes, object).map(|(claim, node)| (claim, &node.name));
+    match claims.filter(|(claim, node)| *claim != Claim::SimilarName || !renamed.contains(node)).min() {
+        Some((Claim::Owner, node)) => {
+            return (Status::Ambiguous, format!("Node not found, but it also names the live Node {node} as its own"));
+        }
+        Some((Claim::Named | Claim::SimilarName, node)) => {
+            return (Status::Ambiguous, format!("Node not found, but the live Node {node} may go by this name"));
+        }
+        None => {}
+    }
+    if let Some(lease) = leases.of(object).filter(|lease| lease.expires() >= now) {
+        return (Status::Heartbeating, format!("Node not found, but its Lease {}", lease.describe(now)));
+    }
+    if let Some(risk) = rule.risk(Policy::Report).filter(|_| !rule.is_explicit()) {
+        return (Status::NeedsReview, format!("Node not found, but {risk}"));
+    }
+    (Status::Orphaned, format!("Node not found{}", finalizers("a delete runs its finalizers")))
 }

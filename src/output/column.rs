@@ -27,7 +27,7 @@ pub enum Column {
 
 impl Column {
     pub(super) fn text(self, row: Row<'_>, now: Timestamp) -> Option<String> {
-        let object = &row.finding.object;
+        let object = row.object;
         match self {
             Self::Time => Some(format!("{now:.0}")),
             Self::Context => row.context.map(Into::into),
@@ -35,8 +35,8 @@ impl Column {
             Self::Namespace => object.namespace.as_deref().map(Into::into),
             Self::Name => Some(object.name.to_string()),
             Self::Node => object.node().map(Into::into),
-            Self::Status => Some(row.finding.status.name().into()),
-            Self::Result => row.outcome.map(|outcome| outcome.name().into()),
+            Self::Status => Some(<&str>::from(row.status).into()),
+            Self::Result => row.outcome.map(|outcome| <&str>::from(outcome).into()),
             Self::Age => object.created.map(|created| duration::age(created, now)),
             Self::Owners => Some(
                 object
@@ -55,7 +55,7 @@ impl Column {
     /// Rows that are alike in it keep their order.
     pub(super) fn sort(self, rows: &mut [Row<'_>], now: Timestamp) {
         match self {
-            Self::Age => rows.sort_by_key(|row| Reverse(row.finding.object.created)),
+            Self::Age => rows.sort_by_key(|row| Reverse(row.object.created)),
             _ => rows.sort_by_cached_key(|&row| self.text(row, now)),
         }
     }

@@ -54,7 +54,7 @@ pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: &[Orphan], cluster
 fn counts(preview: &Report<'_>) -> String {
     let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
     for row in &preview.rows {
-        *counts.entry((&row.finding.object.kind.name, row.finding.status.name())).or_default() += 1;
+        *counts.entry((&row.object.kind.name, row.status.into())).or_default() += 1;
     }
     let rows = counts.iter().map(|((kind, status), number)| vec![cell(kind), cell(status), cell(&number.to_string())]);
     grid(Some(&["KIND", "STATUS", "OBJECTS"]), rows.collect(), &mut Vec::new(), false)

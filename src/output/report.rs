@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, io};
 
 use anyhow::Result;
 use serde::Serialize;
+use strum::VariantNames;
 
 use super::{
     column::Column,
@@ -12,7 +13,7 @@ use super::{
     records::Document,
     row::{Item, Row},
     table::{Extras, Table},
-    text::{json, wants_colour, write_stdout, yaml},
+    text::{json, wants_colour, write_out, yaml},
 };
 use crate::orphan::{Guard, Outcome, Status};
 
@@ -51,7 +52,7 @@ impl Report<'_> {
         self
     }
 
-    pub fn print(&self, layout: Layout) -> Result<()> {
+    pub fn print(&self, layout: Layout, stdout: &mut impl io::Write) -> Result<()> {
         let text = match layout.format {
             Format::Table | Format::Wide => self.table(layout, wants_colour(&io::stdout())),
             // Names get piped into `kubectl delete`, and `prune` would delete none.
@@ -60,7 +61,7 @@ impl Report<'_> {
             Format::Json => json(&self.document())?,
             Format::Yaml => yaml(&self.document())?,
         };
-        write_stdout(&text).map(drop)
+        write_out(stdout, &text).map(drop)
     }
 
     pub(super) fn table(&self, layout: Layout, colour: bool) -> String {
@@ -74,20 +75,26 @@ impl Report<'_> {
     }
 
     /// How many rows have each result.
-    pub fn results(&self) -> [(&'static str, usize); 7] {
-        let outcomes = || self.rows.iter().filter_map(|row| row.outcome);
-        Outcome::NAMES.map(|name| (name, outcomes().filter(|outcome| outcome.name() == name).count()))
+    pub fn results(&self) -> Vec<(&'static str, usize)> {
+        self.count_each(Outcome::VARIANTS, |row| row.outcome.map(Into::into))
+    }
+
+    fn count_each(
+        &self,
+        names: &[&'static str],
+        name_of: fn(&Row<'_>) -> Option<&'static str>,
+    ) -> Vec<(&'static str, usize)> {
+        names.iter().map(|&name| (name, self.rows.iter().filter(|row| name_of(row) == Some(name)).count())).collect()
     }
 
     fn document(&self) -> Document<Vec<Item<'_>>, Summary<'_>> {
-        let with = |status: Status| self.rows.iter().filter(|row| row.finding.status == status).count();
         Document {
             items: self.rows.iter().map(|row| row.item(None)).collect(),
             summary: Summary {
                 coverage: &self.coverage,
                 guards: self.guards.iter().map(guard_item).collect(),
-                statuses: Status::ALL.map(|status| (status.name(), with(status))).into(),
-                results: self.pruned.then(|| self.results().into()),
+                statuses: BTreeMap::from_iter(self.count_each(Status::VARIANTS, |row| Some(row.status.into()))),
+                results: self.pruned.then(|| BTreeMap::from_iter(self.results())),
             },
         }
     }
@@ -96,7 +103,7 @@ impl Report<'_> {
 fn guard_item<'a>((context, guard): &(Option<&'a str>, Guard)) -> GuardItem<'a> {
     GuardItem {
         context: *context,
-        guard: guard.name(),
+        guard: guard.into(),
         resource: guard.rule().map(ToString::to_string),
         reason: guard.to_string(),
     }

@@ -4,11 +4,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::text::escape;
-use crate::orphan::{Finding, Outcome, Status};
+use crate::orphan::{Finding, Object, Outcome, Status};
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    pub finding: &'a Finding,
+    pub object: &'a Object,
+    pub status: Status,
+    /// Why it has that status.
+    pub reason: &'a str,
     /// `None` where no delete was tried.
     pub outcome: Option<&'a Outcome>,
     /// Where there are several.
@@ -41,17 +44,17 @@ pub struct Item<'a> {
 
 impl<'a> Row<'a> {
     pub fn new(finding: &'a Finding, outcome: Option<&'a Outcome>) -> Self {
-        Row { finding, outcome, context: None }
+        Row { object: finding.object(), status: finding.status(), reason: finding.reason(), outcome, context: None }
     }
 
     pub(super) fn reason(self) -> String {
         // Where a planned object is no longer an orphan, its status says the most.
-        let outcome = self.outcome.filter(|_| self.finding.status == Status::Orphaned);
-        outcome.and_then(Outcome::reason).unwrap_or_else(|| self.finding.reason.clone())
+        let outcome = self.outcome.filter(|_| self.status == Status::Orphaned);
+        outcome.and_then(Outcome::reason).unwrap_or_else(|| self.reason.into())
     }
 
     pub(super) fn item(self, time: Option<Timestamp>) -> Item<'a> {
-        let object = &self.finding.object;
+        let object = self.object;
         Item {
             time: time.map(|time| format!("{time:.0}")),
             context: self.context,
@@ -63,10 +66,10 @@ impl<'a> Row<'a> {
             node: object.node(),
             rule: object.kind.rule.spelling(),
             explicit_rule: object.kind.rule.is_explicit(),
-            status: self.finding.status.name(),
+            status: self.status.into(),
             reason: self.reason(),
             creation_timestamp: object.created,
-            result: self.outcome.map(Outcome::name),
+            result: self.outcome.map(Into::into),
         }
     }
 
@@ -76,9 +79,9 @@ impl<'a> Row<'a> {
         let listed = if deleting {
             matches!(self.outcome, Some(Outcome::Deleted | Outcome::WouldDelete))
         } else {
-            self.finding.status == Status::Orphaned
+            self.status == Status::Orphaned
         };
-        let object = &self.finding.object;
+        let object = self.object;
         let name = format!("{}.{}/{}", object.kind.name.to_lowercase(), object.kind.rule.group, object.name);
         if let Some(Outcome::Failed { cause, .. }) = self.outcome {
             log::error!("{name}: {cause}");

@@ -58,8 +58,8 @@ impl Table {
                 Column::Kind => longest_kind,
                 Column::Name | Column::Node => longest_name,
                 Column::Namespace => NODE_LEASE_NAMESPACE.len(),
-                Column::Status => Status::Heartbeating.name().len(),
-                Column::Result => Outcome::NodeReturned.name().len(),
+                Column::Status => "Heartbeating".len(),
+                Column::Result => "NodeReturned".len(),
                 Column::Age => "4m59s".len(),
                 _ => 0,
             };
@@ -77,7 +77,7 @@ impl Table {
 
 fn coloured_cell(column: Column, row: Row<'_>, now: Timestamp) -> Cell {
     let cell = cell(&column.text(row, now).unwrap_or_default());
-    match (column, row.finding.status, row.outcome) {
+    match (column, row.status, row.outcome) {
         (Column::Status, Status::Orphaned, _) => cell.fg(Color::DarkYellow),
         (Column::Status, ..) => cell.fg(Color::DarkCyan),
         (Column::Result, _, Some(Outcome::Deleted)) => cell.fg(Color::DarkGreen),

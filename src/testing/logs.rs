@@ -33,3 +33,7 @@ pub fn record() {
 pub fn said(text: &str) -> Vec<Instant> {
     LINES.with_borrow(|lines| lines.iter().filter(|(_, line)| line.contains(text)).map(|(time, _)| *time).collect())
 }
+
+pub fn lines() -> Vec<(Instant, String)> {
+    LINES.with_borrow(Clone::clone)
+}

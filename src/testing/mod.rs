@@ -1,14 +1,40 @@
-//! An API server in memory, for the tests of timers: under a paused clock, minutes pass at once.
+//! What the tests in virtual time share. Under a paused clock, minutes pass at once.
 
 mod logs;
-mod pipe;
 mod server;
-mod store;
+mod simulation;
+
+use std::{sync::Arc, time::Duration};
 
 pub use logs::said;
-pub use server::{Fault, Network, Seen, Server};
-pub use store::{FEATURES, LEASES, NODES, NRTS};
+pub use server::{FEATURES, Fault, LEASES, NODES, NRTS, Network, Seen, Server};
 
-pub const fn secs(seconds: u64) -> std::time::Duration {
-    std::time::Duration::from_secs(seconds)
+use crate::{
+    api::Cluster,
+    connect::Session,
+    transport::{Patience, Transport},
+};
+
+pub const fn secs(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+impl Server {
+    /// A server with these Nodes and NodeResourceTopologies. It also starts the test's log afresh.
+    pub fn with(nodes: &[&str], nrts: &[&str]) -> Self {
+        logs::record();
+        let server = Server::new();
+        nodes.iter().for_each(|name| server.add(NODES, name));
+        nrts.iter().for_each(|name| server.add(NRTS, name));
+        server
+    }
+
+    pub fn session(&self) -> Session {
+        let server = self.clone();
+        Session::in_memory(tower::service_fn(move |_| server.clone().connect()))
+    }
+
+    pub fn cluster(&self, patience: Patience) -> Arc<Cluster> {
+        Cluster::new(Transport::new(self.session(), patience), None)
+    }
 }

@@ -3,7 +3,11 @@
 use http::{HeaderValue, Request, header::ACCEPT};
 use kube::client::Body;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+use crate::connect::Gate;
+
+/// The verbs are spelled as in RBAC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Verb {
     Discover,
     Get,
@@ -15,56 +19,37 @@ pub enum Verb {
     Patch,
 }
 
-impl Verb {
-    /// As in RBAC.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Discover => "discover",
-            Self::Get => "get",
-            Self::List => "list",
-            Self::Watch => "watch",
-            Self::Delete => "delete",
-            Self::Create => "create",
-            Self::Update => "update",
-            Self::Patch => "patch",
-        }
-    }
-}
-
 #[derive(Clone)]
 pub struct Call {
     pub verb: Verb,
     /// As in the server's own messages: `nodes`, or `leases.coordination.k8s.io`.
     pub resource: String,
-    pub(super) is_impatient: bool,
     /// A name that no URL can hold fails when it is sent, like any other call.
     request: Result<Request<Vec<u8>>, String>,
 }
 
 impl Call {
     pub fn new(verb: Verb, resource: String, request: Result<Request<Vec<u8>>, impl ToString>) -> Self {
-        Call { verb, resource, is_impatient: false, request: request.map_err(|error| error.to_string()) }.edit_uri(
-            |uri| {
-                // kube leaves the separators of an empty query.
-                uri.replacen("?&", "?", 1).trim_end_matches('?').into()
-            },
-        )
+        let call = Call { verb, resource, request: request.map_err(|error| error.to_string()) };
+        // kube leaves the separators of an empty query in the URL.
+        call.accepting("application/json").edit_uri(|uri| uri.replacen("?&", "?", 1).trim_end_matches('?').into())
     }
 
     /// For the server's index, and other paths that are no resource.
     pub fn discover(path: &str) -> Self {
-        Call::new(Verb::Discover, path.into(), Request::get(path).body(Vec::new())).accepting("application/json")
-    }
-
-    /// For an API that may well be broken for good. Only throttling is waited out.
-    pub fn impatient(self) -> Self {
-        Call { is_impatient: true, ..self }
+        Call::new(Verb::Discover, path.into(), Request::get(path).body(Vec::new()))
     }
 
     pub fn accepting(mut self, types: &'static str) -> Self {
         if let Ok(request) = &mut self.request {
             request.headers_mut().insert(ACCEPT, HeaderValue::from_static(types));
         }
+        self
+    }
+
+    /// Makes the request wait for `gate` at the last moment before it leaves.
+    pub fn behind(mut self, gate: Gate) -> Self {
+        self.request.iter_mut().for_each(|request| _ = request.extensions_mut().insert(gate.clone()));
         self
     }
 

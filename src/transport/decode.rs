@@ -15,7 +15,7 @@ use super::{call::Verb, error::Cause};
 const MIB: usize = 1 << 20;
 /// Parsing from memory is fastest. A longer reply is parsed as it arrives, so that
 /// large managedFields and annotations are skipped and never held.
-const HELD_AT_MOST: usize = MIB;
+const HELD_AT_MOST: usize = 384 << 10;
 
 /// Starts the message of a decoder that gives up on purpose. Only such a message is shown.
 pub const OVER_LIMIT: &str = "it exceeds the limit of";

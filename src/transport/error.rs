@@ -33,6 +33,10 @@ pub enum Cause {
     Login(String),
     /// It was never sent.
     BadRequest(String),
+    /// It was never sent, because others like it keep failing.
+    GivenUp,
+    /// Its gate kept it from leaving.
+    HeldBack,
     /// The server answered, but not well enough to act on.
     InDoubt(String),
 }
@@ -68,7 +72,7 @@ impl ApiError {
 
     /// Whether the user lacks a permission, by the words that the API server uses for that.
     pub fn is_lack_of_permission(&self) -> bool {
-        let words = format!("cannot {} resource", self.verb.name());
+        let words = format!("cannot {} resource", self.verb);
         self.is_servers(StatusCode::FORBIDDEN) && self.status().is_some_and(|status| status.message.contains(&words))
     }
 
@@ -161,7 +165,7 @@ impl ApiError {
             StatusCode::UNAUTHORIZED => write!(f, "; log in again, or check the kubeconfig's user"),
             StatusCode::FORBIDDEN if *verb == Verb::Discover => write!(f, "; check that you are logged in"),
             StatusCode::FORBIDDEN if self.is_lack_of_permission() => {
-                write!(f, "; this needs the \"{}\" permission on {resource}", verb.name())
+                write!(f, "; this needs the \"{verb}\" permission on {resource}")
             }
             StatusCode::NOT_FOUND if matches!(verb, Verb::Get | Verb::Delete) => {
                 write!(f, "; that is not the API server's own \"not found\", so check any gateway or proxy before it")
@@ -178,7 +182,7 @@ impl fmt::Display for ApiError {
         let ApiError { verb, resource, server, cause, .. } = self;
         match verb {
             Verb::Discover => write!(f, "cannot read the API index {resource}: ")?,
-            _ => write!(f, "cannot {} {resource}: ", verb.name())?,
+            _ => write!(f, "cannot {verb} {resource}: ")?,
         }
         match cause {
             Cause::Refused { code, status, .. } => {
@@ -199,6 +203,10 @@ impl fmt::Display for ApiError {
                     Verb::List => write!(f, "; try a longer --request-timeout or a smaller --chunk-size"),
                     _ => write!(f, "; try a longer --request-timeout"),
                 }
+            }
+            Cause::GivenUp => write!(f, "not attempted, because the requests before it kept failing; try again later"),
+            Cause::HeldBack => {
+                write!(f, "the server's answers come too late to act on; try again when it is less busy")
             }
             Cause::BadReply(why) => write!(f, "bad reply from {server}: {why}"),
             Cause::Login(why) | Cause::BadRequest(why) | Cause::InDoubt(why) => write!(f, "{why}"),

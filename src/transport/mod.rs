@@ -1,14 +1,16 @@
 //! Sends requests with a deadline, retries and paces them, and decodes the replies. It knows nothing of orphans.
 
+mod attempt;
 mod call;
 mod decode;
 mod error;
-mod link;
+mod lane;
 mod pacer;
 mod retry;
+mod server_state;
 
+pub use attempt::Attempt;
 pub use call::{Call, Verb};
 pub use decode::{OVER_LIMIT, not_json};
 pub use error::{ApiError, Cause};
-pub use link::Attempt;
 pub use retry::{Patience, Transport};

@@ -2,10 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    sync::{Arc, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
@@ -16,17 +13,19 @@ use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
 use super::{
+    attempt::Attempt,
     call::{Call, Verb},
     error::{ApiError, Cause},
-    link::{Attempt, Link},
+    lane::Lane,
     pacer::Pacer,
+    server_state::ServerState,
 };
 use crate::connect::Session;
 
 const RETRY_FOR: Duration = Duration::from_secs(20);
 /// Outlasts a gateway's quota by the minute.
 const RETRY_THROTTLED_FOR: Duration = Duration::from_secs(90);
-const MOST_NOT_TAKEN: usize = 5;
+const MOST_NOT_TAKEN: usize = 20;
 /// Retries are announced this often, and so is a wait that goes on past the next announcement.
 const ANNOUNCE_EVERY: Duration = Duration::from_secs(15);
 
@@ -34,61 +33,43 @@ const ANNOUNCE_EVERY: Duration = Duration::from_secs(15);
 pub enum Patience {
     /// Retry transient failures for a while.
     Retry,
-    /// The caller has a backoff of its own.
+    /// Wait out only throttling, for an API that may well be broken for good.
+    OnlyThrottled,
+    /// Never retry, because the caller has a backoff of its own.
     FailFast,
     /// Retry, but without a word: the caller sums up what was lost.
     BestEffort,
 }
 
 pub struct Transport {
-    link: Link,
+    session: Arc<Session>,
+    server: ServerState,
     patience: Patience,
     /// For when the server asks everybody to slow down.
     everybody: Pacer,
     /// For each verb and resource, so that one that fails does not slow the others.
-    lanes: Mutex<HashMap<(Verb, String), Arc<Pacer>>>,
+    lanes: Mutex<HashMap<(Verb, String), Arc<Lane>>>,
     /// Until when the user has been told to expect a wait.
     announced: Mutex<Option<Instant>>,
-    has_met_strain: AtomicBool,
 }
 
 impl Transport {
     pub fn new(session: impl Into<Arc<Session>>, patience: Patience) -> Self {
-        let (everybody, lanes, announced, has_met_strain) = Default::default();
-        Transport { link: Link::new(session.into()), patience, everybody, lanes, announced, has_met_strain }
+        let (server, everybody, lanes, announced) = Default::default();
+        Transport { session: session.into(), server, patience, everybody, lanes, announced }
     }
 
-    /// Another over the same session, whose trouble does not slow this one.
-    pub fn beside(&self, patience: Patience) -> Self {
-        Transport::new(self.link.session.clone(), patience)
-    }
-
-    pub fn session(&self) -> &Session {
-        &self.link.session
+    pub fn session(&self) -> &Arc<Session> {
+        &self.session
     }
 
     /// The time by the server's clock: a laptop that runs fast must not make a live Lease look expired.
     pub fn now(&self) -> Timestamp {
-        self.link.now()
-    }
-
-    /// Whether several attempts in a row, and nothing else, have met a server that is gone or overwhelmed.
-    pub fn seems_down(&self) -> bool {
-        self.link.silences.load(Relaxed) >= 3
-    }
-
-    /// Zero until the server has answered.
-    pub fn round_trip(&self) -> Duration {
-        self.link.round_trip.lock().unwrap_or_default()
-    }
-
-    /// The round trip that is worth hiding with larger pages and more requests: none once the server has shown strain.
-    pub fn distance(&self) -> Duration {
-        if self.has_met_strain.load(Relaxed) { Duration::ZERO } else { self.round_trip() }
+        self.server.now()
     }
 
     pub fn error(&self, call: &Call, cause: Cause) -> ApiError {
-        self.link.error(call, cause)
+        ApiError::new(call, self.session.route(), cause)
     }
 
     pub async fn fetch<T: DeserializeOwned + Send + 'static>(&self, call: &Call) -> Result<T, ApiError> {
@@ -102,15 +83,18 @@ impl Transport {
         F: Future<Output = Result<T, ApiError>>,
     {
         let lane = self.lanes.lock().entry((call.verb, call.resource.clone())).or_default().clone();
-        let (mut first_failure, mut renewed, mut not_taken) = (None, false, 0);
+        let (mut first_failure, mut last_error, mut renewed, mut not_taken) = (None, None, false, 0);
         loop {
-            lane.turn().await;
+            if lane.turn().await.is_none() {
+                return Err(last_error.unwrap_or_else(|| self.error(call, Cause::GivenUp)));
+            }
             self.everybody.turn().await;
             let login =
                 self.session().login().await.map_err(|why| self.error(call, Cause::Login(format!("{why:#}"))))?;
-            let error = match work(Attempt { link: &self.link, login: login.clone() }).await {
+            let error = match work(Attempt { session: &self.session, server: &self.server, login: login.clone() }).await
+            {
                 Ok(value) => {
-                    lane.speed_up().await;
+                    lane.succeeded().await;
                     self.everybody.speed_up().await;
                     return Ok(value);
                 }
@@ -119,12 +103,9 @@ impl Transport {
                     not_taken += 1;
                     continue;
                 }
+                Err(error @ ApiError { cause: Cause::HeldBack, .. }) => return Err(error),
                 Err(error) => error,
             };
-            self.has_met_strain.fetch_or(error.is_strain() && !call.is_impatient, Relaxed);
-            if error.is_transient() || matches!(error.cause, Cause::TimedOut(_)) {
-                self.link.silences.fetch_add(1, Relaxed);
-            }
             if error.is(StatusCode::UNAUTHORIZED) && !renewed && self.session().reject(&login).await {
                 renewed = true;
                 continue;
@@ -135,18 +116,25 @@ impl Transport {
                 self.everybody.slow_down(error.retry_after()).await;
             } else if error.is_strain() || (self.patience == Patience::FailFast && call.verb == Verb::Delete) {
                 // A one-shot command hurries through refused deletes; `watch` would meet them again and again.
-                lane.slow_down(None).await;
+                lane.pacer.slow_down(None).await;
+            }
+            let retry_for = match self.patience {
+                Patience::FailFast => Duration::ZERO,
+                _ if throttled => RETRY_THROTTLED_FOR,
+                Patience::Retry | Patience::BestEffort if error.is_transient() => RETRY_FOR,
+                _ => Duration::ZERO,
+            };
+            if self.patience == Patience::Retry && lane.failed(&error, retry_for) {
+                log::error!("requests to {} {} keep failing, so no more are started", call.verb, call.resource);
             }
             let waited = first_failure.get_or_insert_with(Instant::now).elapsed();
-            let again = self.patience != Patience::FailFast
-                && (throttled || (error.is_transient() && !call.is_impatient))
-                && waited < if throttled { RETRY_THROTTLED_FOR } else { RETRY_FOR }
-                // A server that has never answered is more likely a wrong address than a restart.
-                && self.link.has_answered.load(Relaxed);
+            // A server that has never answered is more likely a wrong address than a restart.
+            let again = waited < retry_for && self.server.has_answered.load(Relaxed);
             self.announce(&error, again);
             if !again {
                 return Err(error);
             }
+            last_error = Some(error);
         }
     }
 

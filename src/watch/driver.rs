@@ -1,28 +1,27 @@
 //! Does what the machine asks, and tells it what happens. It runs on a task of its own, and never blocks.
 
-use std::{io::Write, sync::Arc, time::Duration};
+use std::{future::ready, io::Write, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use futures::{
     FutureExt, StreamExt,
     channel::{mpsc::UnboundedSender, oneshot},
     future::OptionFuture,
-    stream::{self, BoxStream, SelectAll},
 };
-use tokio::{
-    sync::Notify,
-    time::{Instant, sleep_until},
-};
+use tokio::{sync::mpsc, task::JoinSet, time::sleep_until};
 
 use super::{
-    machine::Machine,
+    machine::{Machine, Settings},
     printer::{Printout, print_all},
     protocol::{Action, Input, Notice},
 };
 use crate::{
-    cluster::{self, Cluster, Deletion, Events, Hostnames, Scope, Sweep},
+    api::{Cluster, NodeWatch},
+    clock,
+    delete::{Deletion, Events, Span, delete_all},
     metrics::Metrics,
     output::Stream,
+    scan::{Scan, Scope, Watched, full_scan, recheck, rediscover},
     stop::Stop,
     task::spawn_feeding,
 };
@@ -34,17 +33,17 @@ const LONGEST_BATCH: Duration = Duration::from_secs(5);
 pub struct Job {
     pub cluster: Arc<Cluster>,
     pub scope: Arc<Scope>,
+    pub settings: Settings,
     pub deletion: Deletion,
     pub metrics: Arc<Metrics>,
     pub events: Option<Events>,
 }
 
-/// Ends when nobody reads the output any more.
-pub async fn run(machine: Machine, job: Job, out: Stream<impl Write>) -> Result<()> {
+/// Runs until nobody reads the output any more.
+pub async fn run(job: Job, out: Stream<impl Write>) -> Result<()> {
     let (cluster, metrics) = (job.cluster.clone(), job.metrics.clone());
     let printouts = spawn_feeding(|printer| async move {
-        let (inputs, catch_up, batch, has_read_every_kind) = Default::default();
-        let mut driver = Driver { machine, job, printer, inputs, catch_up, batch, has_read_every_kind };
+        let mut driver = Driver::new(job, printer);
         loop {
             if let Err(error) = driver.step().await {
                 return driver.print(Printout::Fatal(error));
@@ -57,42 +56,49 @@ pub async fn run(machine: Machine, job: Job, out: Stream<impl Write>) -> Result<
 struct Driver {
     machine: Machine,
     job: Job,
+    node_watch: Arc<NodeWatch>,
     printer: UnboundedSender<Printout>,
-    inputs: SelectAll<BoxStream<'static, Input>>,
-    catch_up: Arc<Notify>,
+    /// All inputs share one channel, so a change to a Node always arrives before any evidence that reflects it.
+    inputs: (mpsc::UnboundedSender<Input>, mpsc::UnboundedReceiver<Input>),
+    tasks: JoinSet<()>,
     batch: Stop,
     has_read_every_kind: bool,
 }
 
 impl Driver {
+    fn new(job: Job, printer: UnboundedSender<Printout>) -> Self {
+        let (machine, inputs, mut tasks) =
+            (Machine::new(job.settings, clock::instant()), mpsc::unbounded_channel(), JoinSet::new());
+        let sender = inputs.0.clone();
+        let node_watch =
+            Arc::new(NodeWatch::new(job.cluster.clone(), move |event| drop(sender.send(Input::Node(event)))));
+        let follower = node_watch.clone();
+        tasks.spawn(async move { match follower.run().await {} });
+        Driver { machine, job, node_watch, printer, inputs, tasks, batch: Stop::default(), has_read_every_kind: false }
+    }
+
     async fn step(&mut self) -> Result<()> {
-        if let Some(input) = self.inputs.next().now_or_never().flatten() {
+        if let Ok(input) = self.inputs.1.try_recv() {
             return self.handle(input);
         }
-        let (cluster, scope) = (self.job.cluster.clone(), self.job.scope.clone());
-        match self.machine.poll(Instant::now().into_std()) {
-            Action::Sweep => {
-                self.read(async move { Input::Swept(cluster::sweep(&cluster, &scope, Hostnames::All).await) })
-            }
+        let (cluster, scope, nodes) = (self.job.cluster.clone(), self.job.scope.clone(), self.node_watch.clone());
+        match self.machine.poll(clock::instant()) {
+            Action::FullScan { departed } => self.read(async move {
+                Input::Scanned(full_scan(&cluster, &scope, Some(Watched { nodes: &nodes, departed: &departed })).await)
+            }),
             Action::Recheck(asked) => {
-                self.read(async move { Input::Rechecked(cluster::recheck(&cluster, &scope, asked).await) })
+                self.read(async move { Input::Rechecked(recheck(&cluster, &scope, &nodes, asked).await) })
             }
             Action::Rediscover(rules) => self.read(async move {
-                let answers = cluster::rediscover(&cluster, &scope, &rules).await;
+                let answers = rediscover(&cluster, &scope, &rules).await;
                 Input::Rediscovered(rules.into_iter().zip(answers).collect())
             }),
-            Action::Follow(version) => {
-                self.catch_up = Arc::default();
-                self.inputs
-                    .push(cluster::watch_nodes(cluster, version, self.catch_up.clone()).map(Input::Node).boxed());
-            }
-            Action::CatchUp => self.catch_up.notify_one(),
             Action::Delete(orphans) => {
                 self.batch = Stop::default();
-                let how = Deletion { start_within: Some(LONGEST_BATCH), ..self.job.deletion };
-                let outcomes = cluster::delete_all(cluster, orphans, how, self.batch.clone());
+                let span = Span::StartWithin(LONGEST_BATCH);
+                let outcomes = delete_all(cluster, orphans, self.job.deletion, span, self.batch.clone());
                 let outcomes = outcomes.map(|(orphan, outcome)| Input::Deleted(orphan, outcome));
-                self.inputs.push(outcomes.chain(stream::iter([Input::DeletesEnded])).boxed());
+                self.feed(outcomes.chain(futures::stream::iter([Input::DeletesEnded])));
             }
             Action::StopDeletes => self.batch.request(),
             Action::Show(findings) => self.print(Printout::Kept(findings)),
@@ -102,28 +108,33 @@ impl Driver {
             Action::Sleep(until) => {
                 self.publish();
                 tokio::select! {
-                    Some(input) = self.inputs.next() => self.handle(input)?,
+                    biased;
+                    Some(input) = self.inputs.1.recv() => self.handle(input)?,
+                    Some(ended) = self.tasks.join_next() => ended?,
                     Some(()) = OptionFuture::from(until.map(|until| sleep_until(until.into()))) => {}
-                    else => bail!("watch has nothing left to wait for; this is a bug"),
                 }
             }
         }
         Ok(())
     }
 
-    /// It waits until the output so far is written, so that deletes do not go on with no record.
+    /// Starts `reading` once the output so far is written, so that deletes do not go on with no record.
     fn read(&mut self, reading: impl Future<Output = Input> + Send + 'static) {
         let (receipt, written) = oneshot::channel();
         self.print(Printout::Receipt(receipt));
-        let reading = written.then(|_| reading);
-        self.inputs
-            .push(spawn_feeding(|results| reading.map(move |input| drop(results.unbounded_send(input)))).boxed());
+        self.feed(futures::stream::once(written.then(|_| reading)));
     }
 
-    /// First prints and counts what needs no decision.
+    fn feed(&mut self, inputs: impl futures::Stream<Item = Input> + Send + 'static) {
+        let sender = self.inputs.0.clone();
+        // The receiver is only dropped together with the tasks.
+        self.tasks.spawn(inputs.for_each(move |input| ready(drop(sender.send(input)))));
+    }
+
+    /// Prints and counts what needs no decision, and passes the input on to the machine.
     fn handle(&mut self, input: Input) -> Result<()> {
         match &input {
-            Input::Swept(Ok(sweep)) => self.swept(sweep)?,
+            Input::Scanned(Ok(scan)) => self.scanned(scan)?,
             Input::Deleted(orphan, outcome) => {
                 self.job.metrics.record(&orphan.object().kind, outcome);
                 self.job.events.iter().for_each(|events| events.record(orphan.finding(), outcome));
@@ -131,26 +142,23 @@ impl Driver {
             }
             _ => {}
         }
-        self.machine.handle(input, Instant::now().into_std());
+        self.machine.handle(input, clock::instant());
         Ok(())
     }
 
-    fn swept(&mut self, sweep: &Sweep) -> Result<()> {
-        let (scan, failures) = (&sweep.reading.scan, &sweep.reading.failures);
-        // Until then it looks for the typos that no retry would mend.
+    fn scanned(&mut self, Scan { evidence, failures, absent, .. }: &Scan) -> Result<()> {
+        // No retry would mend a typo, so one ends `watch` unless it has read every kind before.
         if !self.has_read_every_kind {
-            self.job.scope.check(scan.kinds(), &sweep.absent)?;
+            self.job.scope.check(&evidence.kinds, absent)?;
             if let Some((_, error)) = failures.iter().find(|(_, error)| error.is_bad_selector()) {
                 bail!("{error}");
             }
             self.has_read_every_kind = failures.is_empty();
         }
-        self.job.metrics.swept(scan, failures.is_empty());
-        let names = sweep.nodes.names().chain(scan.findings().iter().map(|finding| &*finding.object.name));
-        self.print(Printout::Shape {
-            kinds: scan.kinds().cloned().collect(),
-            longest_name: names.map(str::len).max().unwrap_or(0),
-        });
+        self.job.metrics.scanned(evidence, failures.is_empty());
+        let object_names = evidence.findings().iter().map(|finding| finding.object().name.len());
+        let longest_name = evidence.nodes().names().map(|name| name.len()).chain(object_names).max().unwrap_or(0);
+        self.print(Printout::Shape { kinds: evidence.kinds.clone(), longest_name });
         Ok(())
     }
 
@@ -159,6 +167,10 @@ impl Driver {
         self.publish();
         match notice {
             Notice::InSync => log::info!("In sync with the server"),
+            Notice::Behind => log::warn!(
+                "waiting for the server's watch of Nodes, which has not shown that it is up to date; \
+                 nothing is deleted until it has"
+            ),
             Notice::NodeBack(node) => log::info!("Node {node} is back, so its objects are kept"),
             Notice::NotInstalled(rule) => {
                 log::info!("Skipping {rule}, which is not installed in this cluster, until it is")
@@ -172,7 +184,7 @@ impl Driver {
                 wait.as_secs().div_ceil(60)
             ),
             Notice::Retrying(error, delay) => {
-                self.job.metrics.api_error(error.verb.name());
+                self.job.metrics.api_error(&error.verb.to_string());
                 log::warn!("{error} (retrying in {:.0}s)", delay.as_secs_f32());
             }
         }

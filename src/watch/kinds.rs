@@ -7,12 +7,12 @@ use std::{
 
 use super::backoff::Backoff;
 use crate::{
-    cluster::Reading,
     orphan::{Kind, Outcome, Rule},
+    scan::Scan,
 };
 
 const ASK_ABOUT_ABSENT_EVERY: Duration = Duration::from_secs(10);
-/// A kind can pass a sweep and fail each recheck, so one success does not end its backoff.
+/// A kind can pass a full scan and fail each recheck, so one success does not end its backoff.
 const RECOVERED_AFTER: Duration = Duration::from_secs(90);
 
 /// A kind that fails is set aside here, so that it delays no other.
@@ -33,10 +33,10 @@ impl Kinds {
         self.failing.is_empty()
     }
 
-    /// Returns those that were not known to be absent.
-    pub fn swept(&mut self, reading: &Reading, absent: Vec<Rule>, now: Instant) -> Vec<Rule> {
-        let news = absent.iter().filter(|rule| !self.absent.contains(rule)).cloned().collect();
-        (self.readable, self.absent, self.failing) = (reading.scan.kinds().cloned().collect(), absent, Vec::new());
+    /// Returns the rules that are absent and were not known to be.
+    pub fn scanned(&mut self, scan: &Scan, now: Instant) -> Vec<Rule> {
+        let news = scan.absent.iter().filter(|rule| !self.absent.contains(rule)).cloned().collect();
+        (self.readable, self.absent, self.failing) = (scan.evidence.kinds.clone(), scan.absent.clone(), Vec::new());
         self.next_rediscovery = None;
         self.ask_again_about_absent(now);
         news
@@ -70,7 +70,7 @@ impl Kinds {
         [&self.absent[..], &self.failing[..]].concat()
     }
 
-    /// Whether only a sweep can tell more about `rule`, now that it is or is not `served`.
+    /// Whether only a full scan can tell more about `rule`, now that it is or is not `served`.
     pub fn has_changed(&self, rule: &Rule, served: bool) -> bool {
         self.failing.contains(rule) || (served && self.absent.contains(rule))
     }

@@ -1,17 +1,17 @@
 //! Keeps orphans from piling up. `machine` decides, with no I/O and no clock, `driver` does what it says, and
 //! `printer` writes the rows.
 //!
-//! A *sweep* reads the whole cluster. A *recheck* reads the objects of the missing nodes that are due. A node is
-//! *settled* when a recheck leaves nothing to wait for, and then gets a *second look* a little later.
+//! A full scan or a change to a Node puts names in the *queue*. A *round* takes the names that are due, rechecks their
+//! objects, and deletes those whose *grace* is over. A name that leaves nothing to wait for gets one *second look*.
 
-mod alarm;
 mod backoff;
+mod departed;
 mod driver;
 mod kinds;
-mod ledger;
+mod known_orphans;
 mod limit;
 mod machine;
-mod phase;
+mod next_wake;
 mod printer;
 mod protocol;
 mod queue;
@@ -22,4 +22,4 @@ mod sync;
 mod tests;
 
 pub use driver::{Job, run};
-pub use machine::{Machine, Settings};
+pub use machine::Settings;

@@ -7,7 +7,7 @@ use futures::{StreamExt, channel::oneshot};
 use tokio::time::timeout;
 
 use crate::{
-    cluster::Cluster,
+    api::Cluster,
     metrics::Metrics,
     orphan::{Finding, Kind, Outcome},
     output::{Row, Stream, progress},
@@ -17,7 +17,7 @@ use crate::{
 const PULSE: Duration = Duration::from_secs(10);
 
 pub enum Printout {
-    /// What a sweep found, for the table's widths.
+    /// What a full scan found, for the table's widths.
     Shape {
         kinds: Vec<Arc<Kind>>,
         longest_name: usize,

@@ -6,15 +6,16 @@ use std::{
 };
 
 use crate::{
-    cluster::{NodeEvent, Reading, Recheck, Sweep},
-    orphan::{Finding, Guard, Kind, Orphan, Outcome, Rule, Status},
+    api::NodeEvent,
+    orphan::{Finding, Guard, Kind, Nodes, Orphan, Outcome, Rule, Status},
+    scan::{Recheck, Scan},
     transport::ApiError,
 };
 
 pub enum Input {
-    Swept(Result<Sweep, ApiError>),
-    Rechecked(Result<Reading, ApiError>),
-    /// For each rule that was asked about, whether it is served.
+    Scanned(Result<Scan, ApiError>),
+    Rechecked(Result<Scan, ApiError>),
+    /// Whether each rule that was asked about is served.
     Rediscovered(Vec<(Rule, Result<bool, ApiError>)>),
     Node(NodeEvent),
     Deleted(Orphan, Outcome),
@@ -22,21 +23,20 @@ pub enum Input {
 }
 
 pub enum Action {
-    Sweep,
+    FullScan {
+        departed: Nodes,
+    },
     Recheck(Recheck),
     Rediscover(Vec<Rule>),
-    /// Starts the Node watch at this version.
-    Follow(String),
-    CatchUp,
     Delete(Vec<Orphan>),
     /// No DELETE of the batch under way is to be sent from now on.
     StopDeletes,
-    /// Rows for objects that are kept, at least for now.
+    /// Print rows for objects that are kept, at least for now.
     Show(Vec<Arc<Finding>>),
-    /// The objects without a Node that are known to be there now.
+    /// Publish the number of objects without a Node that are known to be there now.
     Count(Vec<(Arc<Kind>, Status)>),
     Tell(Notice),
-    /// It has never been let in.
+    /// The server has refused `watch` ever since it started.
     Exit(ApiError),
     /// There is nothing to do before the next input, or this time.
     Sleep(Option<Instant>),
@@ -44,7 +44,8 @@ pub enum Action {
 
 pub enum Notice {
     InSync,
-    NodeBack(Box<str>),
+    Behind,
+    NodeBack(Arc<str>),
     NotInstalled(Rule),
     Holding(Guard),
     OverLimit { most: usize, wait: Duration },

@@ -1,26 +1,20 @@
 //! One recheck and the deletes that follow from it.
 
 use std::{
-    collections::HashMap,
-    time::{Duration, Instant},
+    collections::{BTreeMap, HashMap},
+    time::Instant,
 };
 
 use super::queue::Next;
-use crate::orphan::{Orphan, Outcome};
-
-/// A round of one node earns no rest. When nodes go faster than they are rechecked, the rests
-/// and the rounds grow together, and a few lists replace many lookups.
-const REST_PER_EXTRA_NODE: Duration = Duration::from_millis(50);
-const LONGEST_REST: Duration = Duration::from_secs(1);
-/// After a list of a whole kind, the nodes that go next are gathered for ten times as long as it took, within these.
-const REST_AFTER_FULL_LIST: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(30)];
+use crate::orphan::{Node, Object, Orphan, Outcome, claim};
 
 pub struct Round {
     pub stage: Stage,
-    started: Instant,
-    rest_until: Instant,
-    plans: HashMap<Box<str>, Next>,
-    /// By uid, those that have no outcome yet.
+    pub started: Instant,
+    /// The Nodes that have come or gone since the round started, which its evidence may be too old to have.
+    changed: Vec<Node>,
+    plans: BTreeMap<Box<str>, Next>,
+    /// The orphans that have no outcome yet, by uid.
     pending: HashMap<Box<str>, Orphan>,
 }
 
@@ -29,18 +23,14 @@ pub enum Stage {
     Rechecking,
     Judged,
     Deleting,
+    /// Something has happened that voids the round, so no more of its deletes may start.
     Stopping,
 }
 
 impl Round {
     pub fn new(nodes: &[Box<str>], now: Instant) -> Self {
         let plans = nodes.iter().map(|node| (node.clone(), Next::Nothing)).collect();
-        Round { stage: Stage::Rechecking, started: now, rest_until: now, plans, pending: HashMap::new() }
-    }
-
-    pub fn rest_after_full_list(&mut self, now: Instant) {
-        let [least, most] = REST_AFTER_FULL_LIST;
-        self.rest_until = now + ((now - self.started) * 10).clamp(least, most);
+        Round { stage: Stage::Rechecking, started: now, changed: Vec::new(), plans, pending: HashMap::new() }
     }
 
     pub fn plan(&mut self, node: &str, next: Next) {
@@ -49,8 +39,18 @@ impl Round {
         }
     }
 
-    pub fn retry_all(&mut self) {
-        self.plans.values_mut().for_each(|planned| *planned = Next::Retry);
+    pub fn plan_all(&mut self, next: Next) {
+        self.plans.values_mut().for_each(|planned| *planned = next.max(*planned));
+    }
+
+    /// Notes that `node` has come or gone, and returns whether it could own an object that is about to be deleted.
+    pub fn disturb(&mut self, node: &Node) -> bool {
+        self.changed.push(node.clone());
+        self.pending().any(|orphan| claim(node, orphan.object()).is_some())
+    }
+
+    pub fn is_disturbed(&self, object: &Object) -> bool {
+        self.changed.iter().any(|node| claim(node, object).is_some())
     }
 
     pub fn add(&mut self, orphan: Orphan) {
@@ -66,20 +66,22 @@ impl Round {
         let next = match outcome {
             Outcome::Deleted | Outcome::AlreadyGone | Outcome::Finalizing { .. } => Next::SecondLook,
             Outcome::Changed | Outcome::Failed { .. } => Next::Retry,
-            // The Node watch tells if it goes again.
-            Outcome::WouldDelete | Outcome::NodeReturned => Next::Nothing,
+            // If the Node goes again, the watch of Nodes will tell.
+            Outcome::WouldDelete | Outcome::NodeReturned { .. } => Next::Nothing,
         };
         self.plan(orphan.node(), next);
     }
 
-    /// When the next round may start, and what is left to do for each node.
-    pub fn finish(mut self, now: Instant) -> (Instant, Vec<(Box<str>, Next)>) {
+    /// Leaves the orphans that have no outcome to a later round.
+    pub fn give_up(&mut self) {
         for orphan in std::mem::take(&mut self.pending).values() {
             self.plan(orphan.node(), Next::Unfinished);
         }
-        let extra_nodes = u32::try_from(self.plans.len().saturating_sub(1)).unwrap_or(u32::MAX);
-        let mut plans: Vec<_> = self.plans.into_iter().collect();
-        plans.sort_unstable();
-        (self.rest_until.max(now + REST_PER_EXTRA_NODE.saturating_mul(extra_nodes).min(LONGEST_REST)), plans)
+    }
+
+    /// Returns what is left to do for each name.
+    pub fn finish(mut self) -> BTreeMap<Box<str>, Next> {
+        self.give_up();
+        self.plans
     }
 }

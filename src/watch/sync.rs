@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 use super::backoff::Backoff;
-use crate::{cluster::LONGEST_SILENCE, orphan::Lease, transport::ApiError};
+use crate::{api::LONGEST_SILENCE, orphan::Lease, transport::ApiError};
 
 /// A restarting server denies everyone for a moment, and a new role takes one to arrive.
 const DENIAL_TOLERATED: Duration = Duration::from_secs(10);
@@ -16,7 +16,11 @@ const LONGEST_LEASE: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
 pub struct SyncState {
-    /// When a sweep last mended things. `None` while one is owed.
+    /// Since when the watch of Nodes has been unbroken. No grace counts the time before that.
+    pub following_since: Option<Instant>,
+    /// Whether a recheck is waiting for that watch to catch up.
+    pub is_behind: bool,
+    /// When a full scan last mended things. `None` while one is owed.
     recovered: Option<Instant>,
     first_outage: Option<Instant>,
     backoff: Backoff,
@@ -30,11 +34,11 @@ impl SyncState {
         self.is_ready
     }
 
-    pub fn swept(&mut self, now: Instant) {
+    pub fn scanned(&mut self, now: Instant) {
         self.recovered.get_or_insert(now);
     }
 
-    /// Returns how long to back off before the sweep that is now owed.
+    /// Returns how long to back off before the full scan that is now owed.
     pub fn failed(&mut self, jitter: f64, now: Instant) -> Duration {
         if self.recovered.take().is_some_and(|since| now - since >= RECOVERED_AFTER) {
             self.backoff = Backoff::default();
@@ -44,8 +48,9 @@ impl SyncState {
     }
 
     /// Returns whether it has just become ready.
-    pub fn review(&mut self, all_else_is_well: bool) -> bool {
-        let was_ready = std::mem::replace(&mut self.is_ready, all_else_is_well && self.recovered.is_some());
+    pub fn review(&mut self, can_read_every_kind: bool) -> bool {
+        let is_current = self.recovered.is_some() && self.following_since.is_some() && !self.is_behind;
+        let was_ready = std::mem::replace(&mut self.is_ready, can_read_every_kind && is_current);
         self.has_been_ready |= self.is_ready;
         self.is_ready && !was_ready
     }

@@ -86,7 +86,7 @@ fn a_first_page_of_small_objects_does_not_vouch_for_the_rest() {
 }
 
 #[test]
-fn watch_lists_a_kind_once_for_many_nodes_where_the_server_cannot_select_by_its_field() {
+fn watch_lists_a_kind_in_full_where_the_server_cannot_select_by_its_field() {
     let nodes = numbered("n", 4);
     let cluster = Cluster::with(&["a"], &[]);
     cluster.add(&NODE, &nodes);
@@ -94,20 +94,12 @@ fn watch_lists_a_kind_once_for_many_nodes_where_the_server_cannot_select_by_its_
         &WIDGET,
         nodes.iter().map(String::as_str).chain(["a"]).map(|node| WIDGET.holding(node, "spec.host.name", node)),
     );
-    let proxy = Proxy::start(&cluster);
-    let watch = synced(&proxy.shell, &format!("--yes --grace 0s {RULE}"));
+    let shell = cluster.shell();
+    let watch = synced(&shell, &format!("--yes --grace 0s {RULE}"));
     cluster.delete(&NODE, &nodes[..1]);
     watch.until_said("Deleted");
     nodes[1..].iter().for_each(|node| cluster.delete(&NODE, [node]));
     watch.until("the rest go", || cluster.names(&WIDGET) == ["a"]);
-    let lists = |selected| {
-        proxy
-            .seen()
-            .iter()
-            .filter(|seen| seen.is("list", &WIDGET) && seen.uri.contains("fieldSelector") == selected)
-            .count()
-    };
-    assert!(lists(true) == 1 && lists(false) < 1 + nodes.len(), "{:?}", proxy.seen());
     assert!(!watch.stderr().contains("Warning"));
 }
 

@@ -110,9 +110,9 @@ fn the_charts_catalogue_is_current() {
 
 #[test]
 fn the_charts_privileged_groups_are_current() {
-    let groups: Vec<String> = serde_saphyr::from_str(include_str!("../../src/orphan/privileged-groups.yaml")).unwrap();
+    let groups: Vec<String> = serde_saphyr::from_str(include_str!("../../src/backup/privileged-groups.yaml")).unwrap();
     let file = format!(
-        "# Generated from src/orphan/privileged-groups.yaml. To update: UPDATE_GENERATED=1 cargo test generated\n- {}\n",
+        "# Generated from src/backup/privileged-groups.yaml. To update: UPDATE_GENERATED=1 cargo test generated\n- {}\n",
         groups.join("\n- ")
     );
     assert_current("deploy/chart/files/privileged-groups.yaml", &file);

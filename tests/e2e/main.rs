@@ -10,6 +10,7 @@ mod backup;
 mod catalog;
 mod completion;
 mod contexts;
+mod contract;
 mod deploy;
 mod discover;
 mod envtest;

@@ -76,7 +76,7 @@ fn two_replicas_share_a_burst() {
     for row in replicas.iter().flat_map(rows) {
         assert!(row.ends_with(" Deleted") || row.ends_with(" AlreadyGone"), "{row}");
     }
-    assert_eq!(proxy.count("list", &NODE), 2);
+    assert!(replicas.iter().all(|replica| replica.stderr().matches("In sync").count() == 1));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use crate::{
     prelude::*,
+    support::{admin::Admin, terminal::Terminal},
     watch::{rows, synced},
 };
 
@@ -47,4 +48,76 @@ fn openshifts_names_for_roles_and_namespaces_are_refused_as_the_originals_are() 
     shell.run("prune --yes --rule projects.project.openshift.io=name").exits(2).says("Namespace");
     shell.run("prune --yes").exits(0).says("1 Deleted");
     assert_eq!(cluster.names(&PROJECT), ["a", "payments"]);
+}
+
+/// As Teleport does under a role for `dev-*`: lists lack the other Nodes, and a GET of one is refused in RBAC's words.
+fn hiding_production(cluster: &Cluster) -> Proxy {
+    let (proxy, admin) = (Proxy::start(cluster), Admin::clone(cluster));
+    proxy.script(move |seen| match seen.verb(&NODE) {
+        Some("get") if !seen.uri.contains("/dev-") => {
+            Action::status(403, r#"nodes "prod-1" is forbidden: User "me" cannot get resource "nodes""#)
+        }
+        Some("list") => {
+            let mut list = admin.call("GET", &seen.uri, &Value::Null);
+            list["items"].as_array_mut().unwrap().retain(|node| node["metadata"]["name"] != "prod-1");
+            Action::Reply(200, list.to_string())
+        }
+        _ => Action::Pass,
+    });
+    proxy
+}
+
+#[test]
+fn a_node_that_a_gateway_hides_keeps_its_object() {
+    let cluster = Cluster::with(&["dev-1", "prod-1"], &["dev-1", "dev-gone", "prod-1"]);
+    let proxy = hiding_production(&cluster);
+    let output = proxy.shell.run("prune --yes -o json").exits(1);
+    assert_eq!(output.each("result"), ["dev-gone=Deleted", "prod-1=Failed"]);
+    assert!(output.each("reason")[1].contains("may be hidden from you and the object is kept"), "{output:?}");
+
+    cluster.add(&NRT, ["dev-gone"]);
+    let watch = synced(&proxy.shell, "--yes --grace 0s");
+    let expected = ["dev-gone Orphaned Deleted", "prod-1 Orphaned Failed"];
+    watch.until("both are tried", || expected.iter().all(|row| rows(&watch).contains(&row.to_string())));
+    drop(watch);
+
+    // With no Node to try a GET on, nothing shows that the role can only list.
+    cluster.delete(&NODE, ["dev-1"]);
+    assert_eq!(proxy.shell.run("prune --yes --allow-all -o json").each("result"), ["dev-1=Deleted", "prod-1=Failed"]);
+    assert_eq!(cluster.names(&NRT), ["prod-1"]);
+}
+
+#[test]
+fn nfd_gcs_role_which_can_only_list_still_collects() {
+    let cluster = Cluster::with(&["a", "b"], &["a", "b", "gone"]);
+    let shell = cluster.shell_at(cluster.port, &cluster.token_for(NFD_GC_ROLE));
+    let watch = synced(&shell, "--yes --grace 1s --kinds nrt,nodefeature");
+    cluster.delete(&NODE, ["b"]);
+    watch.until("both orphans go", || cluster.names(&NRT) == ["a"]);
+}
+
+#[test]
+fn a_heartbeat_under_the_nodes_name_keeps_the_object_under_its_hostname() {
+    let cluster = Cluster::with(&["a", "gone"], &["a", "gone"]);
+    cluster.create(&NODE, [NODE.with("i-7", json!({ "labels": { "kubernetes.io/hostname": "rack" } }))]);
+    cluster.create(&LEASE, [lease("i-7", 0, 3600)]);
+    let shell = cluster.shell();
+    let watch = synced(&shell, "--yes --grace 0s");
+    cluster.add(&NRT, ["rack"]);
+    cluster.delete(&NODE, ["i-7", "gone"]);
+    watch.until("both are judged", || rows(&watch).len() == 2);
+    assert!(rows(&watch).contains(&"rack Heartbeating -".into()), "{:?}", rows(&watch));
+    assert_eq!(cluster.names(&NRT), ["a", "rack"]);
+}
+
+#[test]
+fn a_heartbeat_that_starts_during_the_prompt_keeps_its_object() {
+    let cluster = Cluster::with(&["a"], &["beating", "gone"]);
+    let shell = cluster.shell();
+    let mut terminal = Terminal::run(&shell, "prune");
+    terminal.shows("[y/N]");
+    cluster.create(&LEASE, [lease("beating", 0, 600)]);
+    terminal.answer("y\r");
+    terminal.process.finish().exits(0);
+    assert_eq!(cluster.names(&NRT), ["beating"]);
 }

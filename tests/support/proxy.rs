@@ -54,6 +54,13 @@ impl Seen {
     pub fn is(&self, verb: &str, resource: &Resource) -> bool {
         self.verb(resource) == Some(verb)
     }
+
+    /// Whether it lists all the objects of a resource, and not one node's or a page of one.
+    pub fn is_full_list(&self, resource: &Resource) -> bool {
+        self.is("list", resource)
+            && !self.uri.contains("Selector")
+            && self.uri.split(['?', '&']).all(|pair| pair != "limit=1")
+    }
 }
 
 #[derive(Clone)]

@@ -1,4 +1,4 @@
-# Generated from src/orphan/privileged-groups.yaml. To update: UPDATE_GENERATED=1 cargo test generated
+# Generated from src/backup/privileged-groups.yaml. To update: UPDATE_GENERATED=1 cargo test generated
 - rbac.authorization.k8s.io
 - admissionregistration.k8s.io
 - apiextensions.k8s.io

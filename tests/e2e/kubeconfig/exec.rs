@@ -173,7 +173,7 @@ fn a_plugin_that_hangs_on_renewal_is_ended_and_tried_again() {
 
     let working = form.shell.read("login");
     form.shell.write_script("login", "exec /bin/sleep 600");
-    proxy.on("get", &NRT, 1, || Action::status(401, "Unauthorized"));
+    proxy.on("list", &NRT, 1, || Action::status(401, "Unauthorized"));
     cluster.delete(&NODE, ["b"]);
     watch.until_said("login did not finish in 2s");
     assert!(get(port, "/readyz").starts_with("HTTP/1.1 503"));

@@ -1,0 +1,104 @@
+//! The requests that can be made of a resource.
+
+use std::fmt;
+
+use kube::{
+    Resource,
+    api::{
+        ApiResource, DeleteParams, DynamicObject, GetParams, GroupVersionKind, ListParams, Patch, PatchParams,
+        PostParams, WatchParams,
+    },
+    core::Request,
+};
+
+use super::shapes::Shape;
+use crate::{
+    orphan::{Kind, NODE_LEASE_NAMESPACE, Object},
+    transport::{Call, Verb},
+};
+
+/// A resource, in one namespace or in all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Collection<'a> {
+    group: &'a str,
+    version: &'a str,
+    plural: &'a str,
+    pub namespace: Option<&'a str>,
+}
+
+pub const NODES: Collection<'static> = Collection { group: "", version: "v1", plural: "nodes", namespace: None };
+
+pub const NODE_LEASES: Collection<'static> =
+    Collection { group: "coordination.k8s.io", version: "v1", plural: "leases", namespace: Some(NODE_LEASE_NAMESPACE) };
+
+impl<'a> Collection<'a> {
+    pub fn new(api_version: &'a str, plural: &'a str, namespace: Option<&'a str>) -> Self {
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        Collection { group, version, plural, namespace }
+    }
+
+    pub fn of(kind: &'a Kind, namespace: Option<&'a str>) -> Self {
+        Collection { group: &kind.rule.group, version: &kind.version, plural: &kind.rule.plural, namespace }
+    }
+
+    pub fn holding(object: &'a Object) -> Self {
+        Self::of(&object.kind, object.namespace.as_deref())
+    }
+
+    pub fn get(self, name: &str) -> Call {
+        let request = self.request().get(name, &GetParams::default());
+        Call::new(Verb::Get, self.to_string(), request)
+    }
+
+    pub fn list(self, params: &ListParams, shape: Shape) -> Call {
+        let call = Call::new(Verb::List, self.to_string(), self.request().list(params)).accepting(shape.accept_list());
+        if matches!(shape, Shape::Names) { call.with_parameter("includeObject=None") } else { call }
+    }
+
+    pub fn watch(self, params: &WatchParams, version: &str, shape: Shape) -> Call {
+        Call::new(Verb::Watch, self.to_string(), self.request().watch(params, version)).accepting(shape.accept_one())
+    }
+
+    pub fn delete(self, name: &str, params: &DeleteParams) -> Call {
+        Call::new(Verb::Delete, self.to_string(), self.request().delete(name, params))
+    }
+
+    pub fn create(self, object: Vec<u8>, dry_run: bool) -> Call {
+        let request = self.request().create(&PostParams { dry_run, field_manager: None }, object);
+        Call::new(Verb::Create, self.to_string(), request)
+    }
+
+    pub fn replace_status(self, name: &str, object: Vec<u8>) -> Call {
+        let request = self.request().replace_subresource("status", name, &PostParams::default(), object);
+        Call::new(Verb::Update, format!("{self}/status"), request)
+    }
+
+    pub fn merge(self, name: &str, patch: &serde_json::Value) -> Call {
+        Call::new(
+            Verb::Patch,
+            self.to_string(),
+            self.request().patch(name, &PatchParams::default(), &Patch::Merge(patch)),
+        )
+    }
+
+    fn request(self) -> Request {
+        let resource =
+            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(self.group, self.version, ""), self.plural);
+        Request::new(DynamicObject::url_path(&resource, self.namespace))
+    }
+}
+
+impl fmt::Display for Collection<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.group {
+            "" => write!(f, "{}", self.plural),
+            group => write!(f, "{}.{group}", self.plural),
+        }
+    }
+}
+
+/// A field selector for one value.
+pub fn field_is(path: &str, value: &str) -> ListParams {
+    let value = value.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+    ListParams::default().fields(&format!("{path}={value}"))
+}

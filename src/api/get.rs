@@ -1,0 +1,45 @@
+//! Reads one object by its name.
+
+use std::convert::identity;
+
+use http::StatusCode;
+use serde::de::DeserializeOwned;
+
+use super::{
+    cluster::Cluster,
+    collection::{Collection, field_is},
+    page::PageOf,
+    shapes::Shape,
+};
+use crate::transport::{ApiError, Attempt, Cause};
+
+/// Returns `None` for an object that the user cannot see. That is no proof that it does not exist.
+pub async fn get<T: DeserializeOwned + Send + 'static>(
+    cluster: &Cluster,
+    from: Collection<'_>,
+    name: &str,
+) -> Result<Option<T>, ApiError> {
+    let call = &from.get(name);
+    let read = cluster.transport.retrying(call, |attempt| async move {
+        match attempt.fetch(call).await {
+            Err(error) if error.is_absence_of(name) => Ok(None),
+            // Some roles, such as nfd-gc's, can only list.
+            Err(error) if error.is(StatusCode::FORBIDDEN) => list_by_name(&attempt, from, name).await,
+            result => result.map(Some),
+        }
+    });
+    read.await
+}
+
+pub async fn list_by_name<T: DeserializeOwned + Send + 'static>(
+    attempt: &Attempt<'_>,
+    from: Collection<'_>,
+    name: &str,
+) -> Result<Option<T>, ApiError> {
+    let list = from.list(&field_is("metadata.name", name), Shape::Whole);
+    let (mut page, _) = attempt.fetch_with(&list, PageOf::new(identity::<T>)).await?;
+    if page.items.len() > 1 || !page.metadata.continue_token.is_empty() {
+        return Err(attempt.error(&list, Cause::BadReply("it ignores the field selector".into())));
+    }
+    Ok(page.items.pop())
+}

@@ -1,0 +1,26 @@
+//! Speaks to the API server: its index of kinds, paged lists, single objects, and the watch of Nodes.
+
+mod cluster;
+mod collection;
+mod discovery;
+mod get;
+mod index;
+mod list;
+mod node_history;
+mod node_stream;
+mod node_watch;
+mod nodes;
+mod page;
+mod shapes;
+
+pub use cluster::{AT_ONCE, Access, Cluster};
+pub use collection::{Collection, NODE_LEASES, NODES, field_is};
+pub use discovery::{Discovery, discover, listed};
+pub use get::{get, list_by_name};
+pub use index::{Index, Resource, require_ready, resources_of};
+pub use list::{FIRST_PAGE, Listing};
+pub use node_stream::LONGEST_SILENCE;
+pub use node_watch::{NodeEvent, NodeWatch};
+pub use nodes::{list_nodes, node_ages, nodes_in_doubt};
+pub use page::PageOf;
+pub use shapes::Shape;

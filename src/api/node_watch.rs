@@ -1,0 +1,186 @@
+//! Keeps a copy of the Nodes as they come and go, and proves on demand that the copy is current.
+//!
+//! A watch is served from the API server's cache, which can lag behind its storage, so a quiet watch proves nothing.
+//! The proof is that the watch has passed the version that storage had reached when the question was put.
+
+use std::{collections::BTreeSet, convert::Infallible, sync::Arc, time::Duration};
+
+use tokio::{
+    sync::{Notify, watch},
+    time::sleep,
+};
+
+use super::{
+    cluster::Cluster,
+    node_history::{NodeCount, parse_version},
+    node_stream::{LONG_REQUEST, Message, SHORT_REQUEST, request},
+    nodes::{list_nodes, nodes_in_doubt},
+    shapes::Shape,
+};
+use crate::{
+    clock::{Dated, Moment},
+    orphan::{Node, Nodes},
+    transport::ApiError,
+};
+
+/// Asking storage this many questions is quicker than waiting for a bookmark.
+const FEW_REQUESTS: u64 = 8;
+
+#[derive(Debug)]
+pub enum NodeEvent {
+    Opened,
+    /// A Node has come, gone or changed its hostname.
+    Changed {
+        before: Option<Node>,
+        after: Option<Node>,
+    },
+    /// A proof that the copy is current is overdue.
+    Behind,
+    /// Changes may be missed from here on, until the Nodes are listed again.
+    Lost(ApiError),
+}
+
+pub struct NodeWatch {
+    cluster: Arc<Cluster>,
+    state: watch::Sender<State>,
+    wants_bookmark: Notify,
+    /// Receives each event before anybody can see its effect on the copy.
+    report: Box<dyn Fn(NodeEvent) + Send + Sync>,
+}
+
+struct State {
+    nodes: Dated<Arc<Nodes>>,
+    /// The copy has every change up to this version. It is `None` while the watch is lost.
+    version: Option<u64>,
+    /// The shape in which the last list got through.
+    shape: Shape,
+    /// While a list is under way, the Nodes whose changes that list may be too old to have.
+    changed: Option<BTreeSet<Arc<str>>>,
+}
+
+impl NodeWatch {
+    pub fn new(cluster: Arc<Cluster>, report: impl Fn(NodeEvent) + Send + Sync + 'static) -> Self {
+        let nodes = Dated { value: Arc::default(), as_of: Moment::now() };
+        let state = watch::Sender::new(State { nodes, version: None, shape: Shape::Metadata, changed: None });
+        NodeWatch { cluster, state, wants_bookmark: Notify::new(), report: Box::new(report) }
+    }
+
+    /// Follows the Nodes from each list on. It needs a task of its own, since the server drops a slow reader.
+    pub async fn run(&self) -> Infallible {
+        let mut length = LONG_REQUEST;
+        loop {
+            let Some(version) = self.version_when(|version| version.is_some()).await else { continue };
+            let shape = self.state.borrow().shape;
+            length = tokio::select! {
+                biased;
+                _ = self.version_when(|version| version.is_none()) => LONG_REQUEST,
+                () = self.wants_bookmark.notified() => SHORT_REQUEST,
+                ended = request(&self.cluster, version, shape, length, |message| self.receive(message)) => {
+                    ended.unwrap_or_else(|error| self.lose(error));
+                    LONG_REQUEST
+                }
+            };
+        }
+    }
+
+    /// Lists the Nodes, corrects the copy by them, and starts the watch if it is not running.
+    pub async fn relist(&self) -> Result<Dated<Arc<Nodes>>, ApiError> {
+        self.state.send_modify(|state| state.changed = Some(BTreeSet::new()));
+        let listed = list_nodes(&self.cluster, Shape::Metadata).await?;
+        let version = parse_version(&self.cluster, &listed.version)?;
+        self.state.send_modify(|state| {
+            let old = std::mem::replace(&mut state.nodes, listed.nodes.clone()).value;
+            for name in state.changed.take().into_iter().flatten().filter(|_| state.version.is_some()) {
+                Arc::make_mut(&mut state.nodes.value).set(&name, old.get(&name).cloned());
+            }
+            let new = &state.nodes.value;
+            for name in old.names().chain(new.names().filter(|name| old.count() > 0 && !old.contains(name))) {
+                self.report_change(old.get(name), new.get(name));
+            }
+            (state.version, state.shape) = (state.version.or(Some(version)), listed.shape);
+        });
+        Ok(listed.nodes)
+    }
+
+    /// The copy as it stands, dated by its last list, since nothing later is proven.
+    pub fn last_seen(&self) -> Dated<Arc<Nodes>> {
+        self.state.borrow().nodes.clone()
+    }
+
+    /// Waits until the copy is proven to miss no change that was made before this call.
+    pub async fn current(&self) -> Result<Dated<Arc<Nodes>>, ApiError> {
+        let (as_of, heard) = (Moment::now(), self.state.borrow().version);
+        let now = NodeCount::at(&self.cluster, None).await?;
+        if heard > Some(now.version) {
+            self.lose(nodes_in_doubt(&self.cluster, "their version has gone back, as after etcd is restored"));
+        }
+        let reached = tokio::select! {
+            biased;
+            version = self.version_when(|version| version.is_none_or(|version| version >= now.version)) => version,
+            never = self.catch_up(now) => match never {},
+        };
+        reached.ok_or_else(|| nodes_in_doubt(&self.cluster, "the watch of them was lost"))?;
+        Ok(Dated { as_of, ..self.last_seen() })
+    }
+
+    /// Where no Node changes, only a bookmark moves the watch on. An older server's cache does not know of other
+    /// writes and sends none, so then storage is asked instead.
+    async fn catch_up(&self, now: NodeCount) -> Infallible {
+        let heard = || self.state.borrow().version.unwrap_or(now.version);
+        let mut patience = if now.requests_since(heard()) <= FEW_REQUESTS { Duration::ZERO } else { SHORT_REQUEST };
+        loop {
+            if !patience.is_zero() {
+                self.wants_bookmark.notify_one();
+                sleep(patience).await;
+            }
+            let since = heard();
+            match now.is_unchanged_since(&self.cluster, since).await {
+                Ok(true) if heard() >= since => {
+                    self.receive(Message::Bookmark(now.version));
+                    return std::future::pending().await;
+                }
+                Ok(_) => {}
+                Err(error) => log::warn!("{error} (waiting for the watch of Nodes instead)"),
+            }
+            if patience == SHORT_REQUEST {
+                (self.report)(NodeEvent::Behind);
+            }
+            patience = (patience * 2).clamp(SHORT_REQUEST, LONG_REQUEST);
+        }
+    }
+
+    async fn version_when(&self, is_reached: impl Fn(Option<u64>) -> bool) -> Option<u64> {
+        self.state.subscribe().wait_for(|state| is_reached(state.version)).await.ok()?.version
+    }
+
+    fn receive(&self, message: Message) {
+        let (change, version) = match message {
+            Message::Opened => return (self.report)(NodeEvent::Opened),
+            Message::Written(node, version) => (Some((node.name.clone(), Some(node))), version),
+            Message::Deleted(node, version) => (Some((node.name, None)), version),
+            Message::Bookmark(version) => (None, version),
+        };
+        self.state.send_modify(|state| {
+            if let Some((name, node)) = change {
+                state.changed.iter_mut().for_each(|changed| _ = changed.insert(name.clone()));
+                if self.report_change(state.nodes.value.get(&name), node.as_ref()) {
+                    Arc::make_mut(&mut state.nodes.value).set(&name, node);
+                }
+            }
+            state.version = state.version.map(|heard| heard.max(version));
+        });
+    }
+
+    /// Returns whether the two differ.
+    fn report_change(&self, before: Option<&Node>, after: Option<&Node>) -> bool {
+        if before != after {
+            (self.report)(NodeEvent::Changed { before: before.cloned(), after: after.cloned() });
+        }
+        before != after
+    }
+
+    fn lose(&self, error: ApiError) {
+        (self.report)(NodeEvent::Lost(error));
+        self.state.send_modify(|state| (state.version, state.changed) = (None, None));
+    }
+}

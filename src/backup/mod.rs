@@ -1,0 +1,10 @@
+//! The way back from a delete: the file that `prune --backup` writes, and putting its objects back.
+
+pub mod file;
+mod restore;
+mod save;
+mod saved;
+
+pub use restore::{Restored, Restorer};
+pub use save::save;
+pub use saved::Saved;

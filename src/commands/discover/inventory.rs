@@ -1,0 +1,161 @@
+//! Looks through every resource for those that are per-node, and counts their objects. It only reads.
+
+use std::{collections::HashMap, sync::Arc};
+
+use futures::{StreamExt, stream};
+use kube::api::ListParams;
+use serde_json::value::RawValue;
+
+use crate::{
+    api::{AT_ONCE, Cluster, Collection, Index, PageOf, Shape, list_nodes, require_ready},
+    orphan::{self, Kind, NodeSource, Nodes, Origin, Rule},
+    scan::{Reach, Scope, selected},
+    transport::{ApiError, Patience},
+};
+
+const FIRST_SAMPLE: usize = 100;
+/// A list is sorted by name, so the first objects may all be orphans, or all be one node's.
+const LARGEST_SAMPLE: usize = 2_000;
+const LARGEST_SAMPLE_BYTES: usize = 16 << 20;
+
+pub struct Inventory {
+    /// Sorted by resource. One with no entry in the catalogue is a guess.
+    pub kinds: Vec<Tally>,
+    /// How many resources were looked at.
+    pub examined: usize,
+    /// Those in which a sample showed no node, and that have more objects.
+    pub only_sampled: Vec<String>,
+    pub nodes: usize,
+    pub failures: Vec<ApiError>,
+}
+
+pub struct Tally {
+    pub rule: Rule,
+    pub objects: usize,
+    pub without_node: usize,
+}
+
+/// `progress` is told how many resources are done, and of how many.
+pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Result<Inventory, ApiError> {
+    let ((candidates, mut failures), listed) =
+        futures::try_join!(candidates(cluster), list_nodes(cluster, Shape::Names))?;
+    let (nodes, examined) = (listed.nodes.value, candidates.len());
+    progress(0, examined);
+
+    let (mut counted, mut only_sampled) = (Vec::new(), Vec::new());
+    let mut counting =
+        stream::iter(candidates).map(|kind| count(cluster, kind, &nodes)).buffer_unordered(AT_ONCE).enumerate();
+    while let Some((done, result)) = counting.next().await {
+        progress(done + 1, examined);
+        match result {
+            Ok(Count::PerNode(rule, by_node)) => counted.push((rule, by_node)),
+            Ok(Count::OnlySampled(rule)) => only_sampled.push(rule.to_string()),
+            Ok(Count::NotPerNode) => {}
+            Err(error) => failures.push(error),
+        }
+    }
+
+    // Read again after the objects, so that a node that has joined meanwhile is not missing.
+    let nodes = list_nodes(cluster, Shape::Names).await?.nodes.value;
+    let tally = |(rule, by_node): (Rule, ByNode)| {
+        let without = by_node.iter().filter(|(node, _)| !node.as_deref().is_some_and(|node| nodes.contains(node)));
+        Tally { rule, objects: by_node.values().sum(), without_node: without.map(|(_, objects)| objects).sum() }
+    };
+    let mut kinds: Vec<Tally> = counted.into_iter().map(tally).collect();
+    kinds.sort_by_cached_key(|tally| tally.rule.to_string());
+    only_sampled.sort();
+    Ok(Inventory { kinds, examined, only_sampled, nodes: nodes.count(), failures })
+}
+
+/// Every resource that a `--rule` could name, and that can be listed and deleted.
+async fn candidates(cluster: &Cluster) -> Result<(Vec<Kind>, Vec<ApiError>), ApiError> {
+    let mut failures = Vec::from_iter(require_ready(cluster).await.err());
+    let index = Index::read(cluster).await?;
+    // Events are about Nodes, and are not theirs.
+    let groups = index.groups.iter().filter(|group| group.name.contains('.') && group.name != "events.k8s.io");
+    let impatient = &cluster.beside(Patience::OnlyThrottled);
+    let mut groups = stream::iter(groups).map(async |group| (group, group.served(impatient).await)).buffered(AT_ONCE);
+
+    let mut kinds = Vec::new();
+    while let Some((group, served)) = groups.next().await {
+        failures.extend(served.failure);
+        for resource in served.resources.iter().filter(|resource| resource.allows("list") && resource.allows("delete"))
+        {
+            let Ok(rule) = format!("{}.{}=name", resource.plural, group.name).parse::<Rule>() else { continue };
+            kinds.push(resource.under(rule.entry.map_or(rule, |entry| Rule::built_in(entry, Origin::Known))));
+        }
+    }
+    Ok((kinds, failures))
+}
+
+/// How many objects name each node.
+type ByNode = HashMap<Option<Box<str>>, usize>;
+
+enum Count {
+    PerNode(Rule, ByNode),
+    NotPerNode,
+    OnlySampled(Rule),
+}
+
+async fn count(cluster: &Cluster, mut kind: Kind, nodes: &Arc<Nodes>) -> Result<Count, ApiError> {
+    if kind.rule.entry.is_none() {
+        match guess(&cluster.beside(Patience::OnlyThrottled), &kind, nodes).await? {
+            Sample { guess: Some(source), .. } => kind.rule.source = source,
+            Sample { is_all: true, .. } => return Ok(Count::NotPerNode),
+            Sample { .. } => return Ok(Count::OnlySampled(kind.rule)),
+        }
+    }
+    let (kind, mut by_node) = (Arc::new(kind), ByNode::new());
+    for object in selected(cluster, &Scope::default(), &kind, Reach::Everything).await? {
+        *by_node.entry(object.node().map(Into::into)).or_default() += 1;
+    }
+    Ok(Count::PerNode(kind.rule.clone(), by_node))
+}
+
+struct Sample {
+    guess: Option<NodeSource>,
+    /// Whether it held every object, whole.
+    is_all: bool,
+    bytes_each: usize,
+}
+
+async fn guess(cluster: &Cluster, kind: &Kind, nodes: &Arc<Nodes>) -> Result<Sample, ApiError> {
+    let first = sample(cluster, kind, nodes, FIRST_SAMPLE, Shape::Whole).await?;
+    if first.guess.is_some() || first.is_all {
+        return Ok(first);
+    }
+    // Of large objects only the names and labels can be afforded.
+    let is_small = first.bytes_each * LARGEST_SAMPLE <= LARGEST_SAMPLE_BYTES;
+    let second =
+        sample(cluster, kind, nodes, LARGEST_SAMPLE, if is_small { Shape::Whole } else { Shape::Metadata }).await?;
+    Ok(Sample { is_all: second.is_all && is_small, ..second })
+}
+
+async fn sample(
+    cluster: &Cluster,
+    kind: &Kind,
+    nodes: &Arc<Nodes>,
+    size: usize,
+    shape: Shape,
+) -> Result<Sample, ApiError> {
+    let read = |shape| async move {
+        let call = &Collection::of(kind, None).list(&ListParams::default().limit(size as u32), shape);
+        let reading = cluster.transport.retrying(call, |attempt| {
+            let nodes = nodes.clone();
+            // An object that is too deeply nested to parse gives no clue, and voids no other's.
+            let clues = move |text: Box<RawValue>| {
+                serde_json::from_str(text.get()).map(|object| orphan::clues(&object, |name| nodes.contains(name)))
+            };
+            async move { attempt.fetch_with(call, PageOf::new(clues)).await }
+        });
+        reading.await
+    };
+    let (page, bytes) = shape.or_plainer(read, |(page, _)| page.items.is_empty()).await?;
+    let bytes_each = bytes / page.items.len().max(1);
+    let clues: Vec<_> = page.items.into_iter().flatten().flatten().collect();
+    Ok(Sample {
+        guess: orphan::guess(&clues, nodes.count()),
+        is_all: page.metadata.continue_token.is_empty(),
+        bytes_each,
+    })
+}

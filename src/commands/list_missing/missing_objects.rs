@@ -1,0 +1,58 @@
+//! Finds the live Nodes that lack an object.
+
+use std::{collections::HashSet, sync::Arc};
+
+use jiff::Timestamp;
+
+use crate::{
+    api::{Cluster, Discovery, discover, node_ages},
+    orphan::{Kind, Object},
+    scan::{Reach, Reader, Scope},
+    transport::ApiError,
+};
+
+pub struct MissingObject {
+    pub node: Box<str>,
+    pub node_created: Option<Timestamp>,
+    pub kind: Arc<Kind>,
+}
+
+pub struct MissingObjects {
+    /// Sorted by node and kind.
+    pub objects: Vec<MissingObject>,
+    /// The Nodes that passed the selector and the filter.
+    pub nodes: Vec<Box<str>>,
+    /// Its `served` are the kinds that could be read.
+    pub discovery: Discovery,
+}
+
+pub async fn find_missing(
+    cluster: &Arc<Cluster>,
+    scope: &Arc<Scope>,
+    node_selector: Option<String>,
+) -> Result<MissingObjects, ApiError> {
+    // The Nodes come first here, so that one that joins mid-scan is not shown without the objects that it has.
+    let (Discovery { served, absent, failures }, mut nodes) =
+        futures::try_join!(discover(cluster, &scope.rules), node_ages(cluster, node_selector))?;
+    let mut reader = Reader::new(cluster, scope, Reach::Everything);
+    reader.failures = failures;
+    let views = reader.views(&served).await;
+
+    let now = cluster.transport.now();
+    nodes.retain(|(node, created)| scope.filter.admits(Some(node), *created, now));
+    let mut objects = Vec::new();
+    for view in &views {
+        let supplied: HashSet<&str> = view.objects.iter().filter_map(Object::node).collect();
+        let lacking = nodes.iter().filter(|(node, _)| !supplied.contains(&**node));
+        objects.extend(lacking.map(|(node, created)| MissingObject {
+            node: node.clone(),
+            node_created: *created,
+            kind: view.kind.clone(),
+        }));
+    }
+    objects.sort_by(|a, b| (&a.node, &a.kind.name).cmp(&(&b.node, &b.kind.name)));
+
+    let discovery =
+        Discovery { served: views.into_iter().map(|view| view.kind).collect(), absent, failures: reader.failures };
+    Ok(MissingObjects { objects, nodes: nodes.into_iter().map(|(node, _)| node).collect(), discovery })
+}

@@ -1,0 +1,50 @@
+//! The one path by which an object is deleted.
+//!
+//! # Why a DELETE is safe to send
+//!
+//! **No live node could own the object.** A delete takes an [`Orphan`](crate::orphan::Orphan). Only
+//! [`Guards::permit`](crate::orphan::Guards::permit) makes one, from a finding whose status is `Orphaned` and that no
+//! guard holds back. Only [`Evidence`](crate::orphan::Evidence) yields a finding, and it refuses Nodes or Leases that
+//! were read before the objects. It asks one function, [`claim`](crate::orphan::claim), whether a Node or the holder
+//! of a Lease could own an object, and it judges a Lease by the time at which that was read. A plan is not evidence,
+//! and can only strike orphans from the list.
+//!
+//! **Those Nodes were all the Nodes, and current.** `prune` has them from a consistent list, which is whole or is an
+//! error. `watch` has them from [`NodeWatch::current`](crate::api::NodeWatch::current), which answers only once the
+//! watch has passed the version that the server's storage had reached. `watch` also waits until such evidence is a
+//! whole grace younger than the first that showed the object without a Node, and stops a batch when a Node that could
+//! own one of its objects comes or goes.
+//!
+//! **The evidence is recent.** An `Orphan` carries the moment of its evidence, and is good for 30 s.
+//! After that the Nodes and Leases are read again, by [`renew`] for `prune` and by the next recheck for `watch`.
+//!
+//! **The API server has just said that the Node does not exist.** The DELETE is built from an [`absence::Absence`],
+//! which only the server's own answer about each of the object's node names yields. A gateway's 404 is an error, and
+//! so is a 403 that singles that Node out. An `Absence` is good for 1 s, or for up to 10 s where the server has twice
+//! been too slow for less. Every retry starts with a new one.
+//!
+//! **Neither has expired when the request leaves.** A request can wait for a login, a connection or a stream, and the
+//! process can be suspended. So both ages are tested by a [`Gate`](crate::connect::Gate), as the connection takes the
+//! request's last byte. Nothing below the gate sends a request a second time.
+//!
+//! **The object is the one that was judged.** The DELETE has its uid and resourceVersion as preconditions, and the
+//! server compares them in the same step as it deletes.
+//!
+//! One race remains, because Kubernetes cannot make a delete depend on the absence of another object. A Node can
+//! register within those allowances, or while the server works on the DELETE. The object then goes, unless its agent
+//! has rewritten it first.
+
+mod absence;
+mod batch;
+mod events;
+mod one;
+mod renewal;
+mod window;
+
+#[cfg(test)]
+mod tests;
+
+pub use batch::{Deletion, Span, delete_all};
+pub use events::Events;
+pub use one::DryRun;
+pub use renewal::renew;

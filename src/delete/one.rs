@@ -1,0 +1,211 @@
+//! Deletes one object: asks for its Node, and then deletes on condition that the object is unchanged.
+
+use std::{
+    future::pending,
+    pin::pin,
+    sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+    time::Duration,
+};
+
+use http::StatusCode;
+use kube::api::{DeleteParams, Preconditions};
+use parking_lot::Mutex;
+use serde::{Deserialize, de::IgnoredAny};
+use tokio::time::sleep_until;
+use tokio_util::sync::CancellationToken;
+
+use super::absence::{Absence, Answer, NodeCheck};
+use crate::{
+    api::{Cluster, Collection},
+    connect::Gate,
+    orphan::{Object, Orphan, Outcome},
+    stop::Stop,
+    transport::{ApiError, Attempt, Call, Cause, Verb},
+};
+
+/// How old the Nodes and Leases behind an [`Orphan`] may be when its DELETE leaves.
+const EVIDENCE_LASTS: Duration = Duration::from_secs(30);
+/// How old an [`Absence`] may be when the DELETE leaves. Each try that comes too late allows the next one longer.
+const ABSENCE_LASTS: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(3), Duration::from_secs(10)];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum DryRun {
+    Client,
+    Server,
+    None,
+}
+
+/// What the deletes of one batch share.
+pub struct Shared<'a> {
+    pub cluster: &'a Cluster,
+    pub dry_run: DryRun,
+    pub stop: &'a Stop,
+    /// Once this is cancelled, no further delete starts.
+    pub closed: CancellationToken,
+    pub node_check: NodeCheck,
+}
+
+pub struct Delete {
+    pub orphan: Orphan,
+    /// How many tries came too late.
+    late: usize,
+    /// How many DELETEs were sent that may have taken effect unseen.
+    unanswered: AtomicU32,
+    last_error: Mutex<Option<ApiError>>,
+}
+
+pub enum Ending {
+    Done(Outcome),
+    /// The DELETE could not leave in time, or a request timed out. It is worth another try with fewer in flight.
+    Late,
+    /// The evidence has expired.
+    Stale,
+    /// It has failed, or was told to stop.
+    Abandoned,
+}
+
+impl Delete {
+    pub fn new(orphan: Orphan) -> Self {
+        Delete { orphan, late: 0, unanswered: 0.into(), last_error: Mutex::default() }
+    }
+
+    pub fn renewed(self, orphan: Orphan) -> Self {
+        Delete { orphan, ..self }
+    }
+
+    pub async fn run(&mut self, shared: &Shared<'_>) -> Ending {
+        if self.is_stale() {
+            return Ending::Stale;
+        }
+        let error = match self.retrying(shared).await {
+            Some(Ok(outcome)) => return Ending::Done(outcome),
+            Some(Err(error)) => error,
+            None => return Ending::Abandoned,
+        };
+        let has_tries_left = self.late + 1 < ABSENCE_LASTS.len();
+        match error.cause {
+            Cause::HeldBack if shared.stop.is_requested() => Ending::Abandoned,
+            Cause::HeldBack if self.is_stale() => Ending::Stale,
+            Cause::HeldBack | Cause::TimedOut(_) if has_tries_left => {
+                self.late += 1;
+                Ending::Late
+            }
+            Cause::GivenUp => Ending::Abandoned,
+            _ => {
+                *self.last_error.get_mut() = Some(error);
+                Ending::Abandoned
+            }
+        }
+    }
+
+    /// What to report after the last `ending`, or `None` if nothing failed and the object was certainly left alone.
+    pub fn outcome(&self, ending: Ending) -> Option<Outcome> {
+        let may_have_happened = self.unanswered.load(Relaxed) > 0;
+        let (verb, cause) = match (ending, self.last_error.lock().take()) {
+            (Ending::Done(Outcome::NodeReturned { sign }), _) if may_have_happened => (Verb::Delete, sign),
+            (Ending::Done(Outcome::Changed), _) if may_have_happened => (Verb::Delete, "it has changed".into()),
+            (Ending::Done(outcome), _) => return Some(outcome),
+            (_, Some(error)) => (error.verb, error.to_string()),
+            (_, None) if may_have_happened => (Verb::Delete, "interrupted".into()),
+            (_, None) => return None,
+        };
+        let doubt = "; a DELETE got no clear answer, so check whether the object still exists";
+        let cause = if may_have_happened { cause + doubt } else { cause };
+        Some(Outcome::Failed { operation: verb.to_string(), cause, may_have_happened })
+    }
+
+    fn is_stale(&self) -> bool {
+        !self.orphan.as_of().is_within(EVIDENCE_LASTS)
+    }
+
+    /// Returns `None` if it was stopped, or if the batch was closed before its turn came.
+    async fn retrying(&self, shared: &Shared<'_>) -> Option<Result<Outcome, ApiError>> {
+        let (call, has_begun) = (&call(self.orphan.object(), shared.dry_run), &AtomicBool::new(self.late > 0));
+        let mut work = pin!(shared.cluster.transport.retrying(call, |attempt| async move {
+            has_begun.store(true, Relaxed);
+            let outcome = match shared.node_check.run(&attempt, &self.orphan).await {
+                Ok(Answer::Present(node)) => Ok(Outcome::node_returned(node)),
+                Ok(Answer::Absent(_)) if shared.dry_run == DryRun::Client => Ok(Outcome::WouldDelete),
+                Ok(Answer::Absent(absence)) => self.send(shared, &attempt, absence).await,
+                Err(error) => Err(error),
+            };
+            if let Some(error) = outcome.as_ref().err().filter(|error| error.is_strain()) {
+                *self.last_error.lock() = Some(error.clone());
+            }
+            outcome
+        }));
+        let turned_back = async {
+            shared.closed.cancelled().await;
+            if has_begun.load(Relaxed) {
+                pending().await
+            }
+        };
+        tokio::select! {
+            biased;
+            () = shared.stop.requested() => {}
+            () = turned_back => {}
+            result = &mut work => return Some(result),
+        }
+        if self.unanswered.load(Relaxed) > 0 { shared.stop.until_overdue(work).await } else { None }
+    }
+
+    async fn send(
+        &self,
+        shared: &Shared<'_>,
+        attempt: &Attempt<'_>,
+        absence: Absence<'_>,
+    ) -> Result<Outcome, ApiError> {
+        let (object, checked, judged) = (absence.orphan().object(), absence.as_of(), absence.orphan().as_of());
+        let (allowance, stop) = (ABSENCE_LASTS[self.late], shared.stop.clone());
+        let gate =
+            Gate::new(move || checked.is_within(allowance) && judged.is_within(EVIDENCE_LASTS) && !stop.is_requested());
+        let (call, for_real) =
+            (call(object, shared.dry_run).behind(gate.clone()), u32::from(shared.dry_run == DryRun::None));
+
+        self.unanswered.fetch_add(for_real, Relaxed);
+        let reply = tokio::select! {
+            biased;
+            () = gate.held_back(shared.stop.cancels(sleep_until((checked.instant + allowance).into()))) => {
+                Err(attempt.error(&call, Cause::HeldBack))
+            }
+            reply = attempt.fetch::<Reply>(&call) => reply,
+        };
+        if gate.close() || reply.as_ref().err().is_none_or(ApiError::was_turned_away) {
+            self.unanswered.fetch_sub(for_real, Relaxed);
+        }
+        match reply {
+            Ok(_) if shared.dry_run != DryRun::None => Ok(Outcome::WouldDelete),
+            Ok(reply) if reply.metadata.finalizers.is_empty() => Ok(Outcome::Deleted),
+            Ok(reply) => Ok(Outcome::Finalizing { finalizers: reply.metadata.finalizers.join(", ") }),
+            Err(error) if error.is_absence_of(&object.name) => Ok(Outcome::AlreadyGone),
+            Err(error) if error.is_servers(StatusCode::CONFLICT) => Ok(Outcome::Changed),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+fn call(object: &Object, dry_run: DryRun) -> Call {
+    let (uid, resource_version) = (Some(object.uid.to_string()), Some(object.resource_version.to_string()));
+    // A propagation policy would make the server strip the finalizers of the other policies, so none is set.
+    let params = DeleteParams {
+        dry_run: dry_run != DryRun::None,
+        preconditions: Some(Preconditions { uid, resource_version }),
+        ..DeleteParams::default()
+    };
+    Collection::holding(object).delete(&object.name, &params)
+}
+
+/// The server answers with a Status, or with the object if that is still there or its API returns what it removed.
+#[derive(Deserialize)]
+struct Reply {
+    #[serde(rename = "kind")]
+    _kind: IgnoredAny,
+    #[serde(default)]
+    metadata: Remains,
+}
+
+#[derive(Default, Deserialize)]
+struct Remains {
+    #[serde(default)]
+    finalizers: Vec<String>,
+}

@@ -1,0 +1,37 @@
+//! How many deletes are in flight. The number grows while the server keeps up, and shrinks when it does not.
+
+use std::time::Duration;
+
+const FIRST_SIZE: usize = 16;
+/// This stays under the 100 streams that an HTTP/2 server is expected to allow.
+const LARGEST_SIZE: usize = 96;
+const STEP: usize = 2;
+/// A delete has queued at the server if it took this much longer than twice the quickest.
+const JITTER: Duration = Duration::from_millis(25);
+
+pub struct Window {
+    pub size: usize,
+    /// The user's `--concurrency`, which replaces the limits above.
+    chosen: Option<usize>,
+    quickest: Duration,
+}
+
+impl Window {
+    pub fn new(chosen: Option<usize>) -> Self {
+        Window { size: chosen.unwrap_or(FIRST_SIZE), chosen, quickest: Duration::MAX }
+    }
+
+    pub fn finished(&mut self, took: Duration) {
+        self.quickest = self.quickest.min(took);
+        if took <= 2 * self.quickest + JITTER {
+            self.size = (self.size + STEP).min(self.chosen.unwrap_or(LARGEST_SIZE));
+        } else if self.chosen.is_none() && self.size > FIRST_SIZE {
+            self.size -= STEP;
+        }
+    }
+
+    /// A DELETE that could not leave in time shows that more are in flight than the connection carries.
+    pub fn held_back(&mut self) {
+        self.size = (self.size - 1).max(1);
+    }
+}

@@ -1,0 +1,138 @@
+//! Compares objects with the Nodes and Leases that were read after them.
+
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
+
+use jiff::Timestamp;
+
+use super::{
+    claims::claimants,
+    lease::Leases,
+    nodes::Nodes,
+    object::Object,
+    rule::{Kind, Rule},
+    verdict::Finding,
+    view::{Filter, View},
+};
+use crate::clock::{Dated, Moment};
+
+/// Everything that can show that an object's node is alive.
+pub struct SignsOfLife {
+    /// Every Node of the cluster. One that was left out would make orphans of its objects.
+    pub nodes: Dated<Arc<Nodes>>,
+    pub leases: Dated<Leases>,
+}
+
+/// What the objects of a kind say of its rule. A later variant says more than an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    NoObjects,
+    MatchesNoNode,
+    Matches,
+}
+
+pub type Fits = BTreeMap<Rule, Fit>;
+
+/// The result of a read in the safe order, and the only source of [`Finding`]s.
+///
+/// A Node exists before its objects do. So a Node that joins during a scan is among the Nodes whenever one of its
+/// objects was seen, provided that the Nodes were read second.
+pub struct Evidence {
+    signs: SignsOfLife,
+    findings: Vec<Arc<Finding>>,
+    fits: Fits,
+    pub kinds: Vec<Arc<Kind>>,
+    /// The node and kind of each object that belongs to a live Node which the filter names.
+    pub of_named_nodes: Vec<(Box<str>, Arc<Kind>)>,
+    /// How many objects passed the filter, with or without a Node.
+    pub examined: usize,
+    pub filtered_out: usize,
+}
+
+impl Evidence {
+    /// `fits` is what earlier reads have shown of the rules.
+    pub fn new(views: Vec<View>, signs: SignsOfLife, filter: &Filter, mut fits: Fits) -> Result<Self, OutOfOrder> {
+        let (nodes, leases) = (&signs.nodes.value, &signs.leases.value);
+        let (mut findings, mut kinds, mut of_named_nodes, mut examined, mut filtered_out) =
+            (vec![], vec![], vec![], 0, 0);
+        for view in views {
+            let (supplied, rule) = (view.supplied(nodes), &view.kind.rule);
+            let fit = if view.objects.is_empty() { Fit::NoObjects } else { Fit::MatchesNoNode };
+            let known = fits.entry(rule.clone()).or_insert(fit);
+            *known = if supplied.is_empty() { fit.max(*known) } else { Fit::Matches };
+            kinds.push(view.kind.clone());
+            for object in &view.objects {
+                signs.require_since(view.received)?;
+                let named = object.node().filter(|node| filter.nodes.contains(*node) && nodes.contains(node));
+                of_named_nodes.extend(named.map(|node| (node.into(), view.kind.clone())));
+                if !filter.admits(object.node(), object.created, leases.time) {
+                    filtered_out += 1;
+                    continue;
+                }
+                examined += 1;
+                if !object.has_node_in(nodes) {
+                    // What a rule finds in another place than the catalogue's does not show that a Node has its object.
+                    let has_own = |node: &Arc<str>| rule.overruled_source().is_none() && supplied.contains(&**node);
+                    let renamed = claimants(nodes, object).map(|(_, node)| node.name.clone()).filter(has_own).collect();
+                    findings.push(Arc::new(Finding::new(object.clone(), renamed, nodes, leases)));
+                }
+            }
+        }
+        findings.sort_unstable_by(|a, b| order(a.object()).cmp(&order(b.object())));
+        Ok(Evidence { signs, findings, fits, kinds, of_named_nodes, examined, filtered_out })
+    }
+
+    /// Judges the same objects against newer Nodes and Leases. An object whose Node has returned has no finding.
+    pub fn renewed(&self, signs: SignsOfLife) -> Result<Self, OutOfOrder> {
+        signs.require_since(self.as_of().instant)?;
+        let (nodes, leases) = (&signs.nodes.value, &signs.leases.value);
+        let remaining = self.findings.iter().filter(|finding| !finding.object().has_node_in(nodes));
+        let findings = remaining.map(|finding| Arc::new(finding.judged_again(nodes, leases))).collect();
+        let (fits, kinds, of_named_nodes) = (self.fits.clone(), self.kinds.clone(), self.of_named_nodes.clone());
+        Ok(Evidence { signs, findings, fits, kinds, of_named_nodes, ..*self })
+    }
+
+    /// The objects without a Node, sorted by kind, namespace and name.
+    pub fn findings(&self) -> &[Arc<Finding>] {
+        &self.findings
+    }
+
+    pub fn nodes(&self) -> &Nodes {
+        &self.signs.nodes.value
+    }
+
+    pub fn leases(&self) -> &Leases {
+        &self.signs.leases.value
+    }
+
+    pub fn fits(&self) -> &Fits {
+        &self.fits
+    }
+
+    /// The moment before which no change to a Node or a Lease has been missed.
+    pub fn as_of(&self) -> Moment {
+        self.signs.as_of()
+    }
+
+    /// The server's time when the Leases were read.
+    pub fn time(&self) -> Timestamp {
+        self.leases().time
+    }
+}
+
+impl SignsOfLife {
+    fn as_of(&self) -> Moment {
+        self.nodes.as_of.min(self.leases.as_of)
+    }
+
+    fn require_since(&self, time: Instant) -> Result<(), OutOfOrder> {
+        if self.as_of().instant >= time { Ok(()) } else { Err(OutOfOrder) }
+    }
+}
+
+/// The Nodes or the Leases were read before the objects, and so they prove nothing.
+#[derive(Debug)]
+pub struct OutOfOrder;
+
+fn order(object: &Object) -> impl Ord {
+    (&object.kind.name, &object.kind.rule.group, &object.namespace, &object.name)
+}

@@ -1,0 +1,58 @@
+//! The full scan, which reads every selected object of the cluster.
+
+use std::sync::Arc;
+
+use super::{
+    objects::Reach,
+    reader::{Reader, Scan, signs_of_life},
+    scope::Scope,
+};
+use crate::{
+    api::{Cluster, NodeWatch, Shape, discover, list_nodes},
+    clock::Dated,
+    orphan::{Fit, Nodes, View},
+    transport::ApiError,
+};
+
+/// What `watch` knows of the Nodes.
+pub struct Watched<'a> {
+    pub nodes: &'a NodeWatch,
+    /// The Nodes that were seen to leave, with their hostnames.
+    pub departed: &'a Nodes,
+}
+
+/// Under `watch`, the list of Nodes also starts or corrects the watch of them.
+pub async fn full_scan(
+    cluster: &Arc<Cluster>,
+    scope: &Arc<Scope>,
+    watch: Option<Watched<'_>>,
+) -> Result<Scan, ApiError> {
+    let discovery = discover(cluster, &scope.rules).await?;
+    let mut reader = Reader::new(cluster, scope, Reach::Everything);
+    (reader.failures, reader.absent) = (discovery.failures, discovery.absent);
+    let views = reader.views(&discovery.served).await;
+    let signs = match watch {
+        Some(watch) => signs_of_life(cluster, scope, watch.nodes.relist(), watch.departed).await?,
+        None => signs_of_life(cluster, scope, nodes_for(cluster, scope, &views), &Nodes::default()).await?,
+    };
+    // Every rule is named, so that its guards apply even if its kind cannot be read.
+    let fits = scope.rules.iter().map(|rule| (rule.clone(), Fit::NoObjects)).collect();
+    reader.conclude(views, signs, &scope.filter, fits).await
+}
+
+/// A Node's labels cost ten times the bytes of its name, so hostnames are read only where one could keep an object.
+/// That takes a Node which lacks an object of the same kind under its own name.
+async fn nodes_for(cluster: &Cluster, scope: &Scope, views: &[View]) -> Result<Dated<Arc<Nodes>>, ApiError> {
+    let listed = list_nodes(cluster, Shape::Names).await?;
+    let nodes = &listed.nodes.value;
+    let needs_hostnames = |view: &View| {
+        let is_any_lacking =
+            || view.kind.rule.overruled_source().is_some() || view.supplied(nodes).len() < nodes.count();
+        view.without_node(nodes, &scope.filter).next().is_some() && is_any_lacking()
+    };
+    if listed.shape != Shape::Names || !views.iter().any(needs_hostnames) {
+        return Ok(listed.nodes);
+    }
+    drop(listed);
+    Ok(list_nodes(cluster, Shape::Metadata).await?.nodes)
+}

@@ -1,3 +1,0 @@
-mod model;
-mod simulation;
-mod timers;
