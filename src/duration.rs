@@ -15,7 +15,7 @@ const UNITS: [(&str, f64); 9] = [
     ("h", 3600.0),
     ("d", 86400.0),
 ];
-/// Go's limit, which also keeps sums with a clock reading from overflowing.
+/// This is Go's limit, which also keeps sums with a clock reading from overflowing.
 const LONGEST: Duration = Duration::from_nanos(i64::MAX as u64);
 
 pub fn parse(text: &str) -> Result<Duration, &'static str> {
@@ -50,7 +50,7 @@ pub fn age(created: Timestamp, now: Timestamp) -> String {
     human(now.duration_since(created).as_secs().try_into().unwrap_or(0))
 }
 
-/// Two or three significant figures, as in kubectl's AGE column.
+/// Prints two or three significant figures, as kubectl's AGE column does.
 fn human(seconds: u64) -> String {
     let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86400);
     let pair = |major: u64, unit: char, minor: u64, minor_unit: char| match minor {

@@ -54,7 +54,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli) -> Result<Exit> {
-    // The command runs on this thread. Connections, deletes, probes and signals have the other, and go on when a pipe blocks.
+    // The command runs on this thread. Connections, deletes and signals have the other, and outlive a blocked pipe.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let exit = runtime.block_on(async {
         match &cli.command {

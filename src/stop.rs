@@ -5,7 +5,7 @@ use std::{io, time::Duration};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-/// The first signal drains: nothing new is started. A second, or the end of `drain`, gives up on what is in flight.
+/// Once a stop is requested, nothing new is started. Once it is overdue, what is in flight is given up on too.
 #[derive(Clone, Default)]
 pub struct Stop {
     requested: CancellationToken,
@@ -13,7 +13,8 @@ pub struct Stop {
 }
 
 impl Stop {
-    /// If the process is still there a moment after that, blocked on a full pipe perhaps, it exits with `code`.
+    /// A signal requests the stop, and a second one or the end of `drain` makes it overdue. A process that is still
+    /// there `linger` later, perhaps blocked on a full pipe, exits with `code`.
     pub fn on_signal(drain: Duration, linger: Duration, code: u8) -> io::Result<Self> {
         let (stop, mut signals) = (Stop::default(), Signals::new()?);
         let Stop { requested, overdue } = stop.clone();
@@ -36,16 +37,12 @@ impl Stop {
         self.requested.is_cancelled()
     }
 
-    pub async fn requested(&self) {
-        self.requested.cancelled().await;
-    }
-
-    /// Waits for `work` unless the draining ends first.
+    /// Waits for `work`, unless the stop becomes overdue first.
     pub async fn until_overdue<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         self.overdue.run_until_cancelled(work).await
     }
 
-    /// Drops `work` at the first signal.
+    /// Waits for `work`, unless a stop is requested first.
     pub async fn cancels<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         self.requested.run_until_cancelled(work).await
     }

@@ -60,7 +60,7 @@ fn arrive(scene: &Scene, nodes: &[String]) {
 
 pub fn peak_memory(scene: &Scene) {
     let watch = Watch::start(scene, &scene.cluster.shell(), "1s");
-    println!("watch, through its first sweep and its deletes: peak {:.1} MiB", watch.mib("VmHWM"));
+    println!("watch, through its first full scan and its deletes: peak {:.1} MiB", watch.mib("VmHWM"));
     watch.finish(scene);
 }
 

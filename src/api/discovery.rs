@@ -22,7 +22,7 @@ type Found = Result<Option<Kind>, ApiError>;
 #[derive(Default)]
 pub struct Discovery {
     pub served: Vec<Arc<Kind>>,
-    /// Proven not to be installed.
+    /// The rules whose resource is proven not to be installed.
     pub absent: Vec<Rule>,
     pub failures: Vec<(Rule, ApiError)>,
 }

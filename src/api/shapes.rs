@@ -7,7 +7,7 @@ use crate::transport::ApiError;
 pub enum Shape {
     Whole,
     Metadata,
-    /// A Table without objects: a tenth of the bytes of Node metadata, but no uids or labels.
+    /// A Table without objects has a tenth of the bytes of Node metadata, but no uids or labels.
     Names,
 }
 

@@ -50,7 +50,7 @@ fn directory(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Gets its name only once it is whole, so that not even `kill -9` leaves a part to be taken for a backup.
+/// A backup that is being written. It gets its name only once it is whole, so `kill -9` cannot leave half of one.
 pub struct Backup<'a> {
     path: &'a Path,
     file: BufWriter<NamedTempFile>,
@@ -66,7 +66,7 @@ impl<'a> Backup<'a> {
     }
 
     pub fn add(&mut self, kind: &Kind, mut fields: BTreeMap<String, Box<RawValue>>) -> io::Result<()> {
-        // The items of a list can come without these two.
+        // The items of a list can come without an apiVersion and a kind.
         fields.insert("apiVersion".into(), to_raw_value(&kind.api_version())?);
         fields.insert("kind".into(), to_raw_value(&kind.name)?);
         make_restorable(&mut fields)?;
@@ -87,7 +87,7 @@ impl<'a> Backup<'a> {
     }
 }
 
-/// Every object, or an error if any is not one that `prune` could have saved.
+/// Returns every object of a backup, or an error if any is not one that `prune` could have saved.
 pub fn read(path: &Path) -> Result<Vec<Saved>> {
     #[derive(Deserialize)]
     struct List {

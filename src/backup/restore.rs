@@ -21,7 +21,7 @@ use crate::{
 const STATUS_TRIES: usize = 4;
 
 pub enum Restored {
-    /// With anything that the user should know.
+    /// The object is back, perhaps with a note for the user.
     Yes(Option<&'static str>),
     Would,
     Exists {
@@ -31,7 +31,7 @@ pub enum Restored {
 
 pub struct Restorer<'a> {
     cluster: &'a Cluster,
-    /// By API version.
+    /// The resources that the cluster serves, by API version.
     served: HashMap<&'a str, Result<Vec<Resource>, ApiError>>,
     dry_run: DryRun,
     keep: bool,
@@ -78,7 +78,7 @@ impl<'a> Restorer<'a> {
         }
     }
 
-    /// Also says whether its status is a subresource, which a create leaves out.
+    /// Returns the object's resource, and whether its status is a subresource, which a create leaves out.
     fn resource(&self, saved: &Saved) -> Result<(&Resource, bool)> {
         let not_served =
             || anyhow!("the cluster does not serve {} {}; install its CRD first", saved.api_version, saved.kind);
@@ -96,7 +96,7 @@ impl<'a> Restorer<'a> {
         Ok((resource, resources.iter().any(|other| other.plural == format!("{}/status", resource.plural))))
     }
 
-    /// `None` if the name is taken.
+    /// Returns the new object, or `None` if the name is taken.
     async fn create(&self, into: Collection<'_>, object: &Value) -> Result<Option<Value>> {
         let (call, unanswered) =
             (&into.create(object.to_string().into(), self.dry_run != DryRun::None), &AtomicBool::new(false));

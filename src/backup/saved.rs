@@ -15,7 +15,7 @@ pub struct Saved {
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
-    /// The whole object.
+    /// The whole object, without the metadata that the server sets.
     pub json: Box<RawValue>,
 }
 
@@ -34,7 +34,7 @@ impl Saved {
             && only_namespace.is_none_or(|only| self.namespace.as_ref() == Some(only))
     }
 
-    /// Those of `nodes` that it belongs to. A backup has no rules, so outside the catalogue any mention counts.
+    /// Which of `nodes` the object belongs to. A backup has no rules, so outside the catalogue any mention counts.
     pub fn nodes_among(&self, nodes: &[String]) -> serde_json::Result<Vec<Box<str>>> {
         let mut clues =
             clues(&serde_json::from_str::<Value>(self.json.get())?, |text| nodes.iter().any(|node| node == text));

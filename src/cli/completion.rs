@@ -4,6 +4,7 @@ use std::{ffi::OsString, iter};
 
 use clap::{Arg, CommandFactory, ValueHint};
 use clap_complete::{ArgValueCandidates, CompletionCandidate, aot, engine};
+use strum::IntoEnumIterator;
 
 use super::{
     normalize::{normalize, spellings},
@@ -30,11 +31,11 @@ pub fn script(shell: Shell) -> String {
     String::from_utf8_lossy(&script).replace(&NAME.replace('-', "__subcmd__"), &NAME.replace('-', "__"))
 }
 
-/// `args` is the program, then the words so far, the last one partial or empty. Contacts no server.
+/// Completes the last of `args`, which start with the program's name. It contacts no server.
 pub fn answer(mut args: Vec<OsString>) -> String {
     let partial = if args.len() > 1 { args.pop() } else { None }.unwrap_or_default().to_string_lossy().into_owned();
     let mut args = normalize(args);
-    // Its value can only follow an equals sign.
+    // The value of --dry-run can only follow an equals sign, so the next word is not its value.
     args.retain(|arg| arg != "--dry-run");
     // kubectl's scripts put `--flag=` back in front of each candidate themselves.
     let joined = partial.split_once('=').filter(|(flag, _)| flag.starts_with('-')).map(|(flag, _)| flag);
@@ -73,7 +74,7 @@ fn with_kubeconfig_names(cli: clap::Command, args: &[OsString]) -> clap::Command
         ArgValueCandidates::new(move || names.iter().map(CompletionCandidate::new).collect::<Vec<_>>())
     };
     let cli =
-        Section::ALL.into_iter().fold(cli, |cli, section| cli.mut_arg(section.key(), |arg| arg.add(offering(section))));
+        Section::iter().fold(cli, |cli, section| cli.mut_arg(section.to_string(), |arg| arg.add(offering(section))));
     cli.mut_subcommands(|command| {
         command.mut_args(|arg| if arg.get_id() == "contexts" { arg.add(offering(Section::Context)) } else { arg })
     })

@@ -36,7 +36,7 @@ impl Contexts {
         self.all_contexts || !self.contexts.is_empty()
     }
 
-    /// Sorted, and each once.
+    /// The names of the contexts to read, sorted and without repeats.
     pub fn names(&self, flags: &Flags) -> Result<Vec<String>> {
         let mut names = self.contexts.clone();
         if self.all_contexts {

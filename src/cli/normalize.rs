@@ -18,7 +18,7 @@ pub fn normalize(args: Vec<OsString>) -> Vec<OsString> {
 
     let mut args = args.into_iter();
     let mut front: Vec<OsString> = args.next().into_iter().collect();
-    // Each with the flag that it spells, if it is a switch.
+    // Each word is kept with the switch that it spells, if any, so that `--switch=false` can take it out again.
     let mut rest: Vec<(Option<&Arg>, OsString)> = Vec::new();
     while let Some(arg) = args.next() {
         let word = match arg.to_str() {

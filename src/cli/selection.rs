@@ -44,7 +44,7 @@ pub struct Objects {
     pub chunk_size: Option<u32>,
 }
 
-/// Under its own name, clap would take this for values grouped by occurrence.
+/// This alias is needed because clap takes `Vec<Vec<T>>` for values that are grouped by occurrence.
 type Rules = Vec<Rule>;
 
 /// Which objects to read, and which of them count as orphans.
@@ -152,7 +152,7 @@ impl Output {
 fn takes_the_place_of(one: &Rule, other: &Rule) -> bool {
     match other.origin {
         Origin::Known => one.origin != Origin::Known,
-        // That is how a `report` kind gets deleted.
+        // A rule replaces the same kind in `--kinds`, which is how a `report` kind gets deleted.
         Origin::Named => one.is_explicit() && one.source == other.source,
         Origin::Explicit => false,
     }

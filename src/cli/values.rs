@@ -11,12 +11,12 @@ use strum::VariantNames;
 
 use crate::{orphan::Status, output::Format};
 
-/// A filter that is left empty by mistake would select everything.
+/// Refuses an empty value, because a filter that is left empty by mistake would select everything.
 pub fn not_blank(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() { Err("it cannot be empty; is a shell variable unset?") } else { Ok(text.into()) }
 }
 
-/// Also takes `node/NAME`, as `kubectl get nodes -o name` prints it.
+/// Takes a node's name, or `node/NAME`, as `kubectl get nodes -o name` prints it.
 pub fn node_name(text: &str) -> Result<String, &'static str> {
     match text.strip_prefix("node/").or(text.strip_prefix("nodes/")).unwrap_or(text) {
         name if name.contains('/') => Err("give the name of a node, and any kind with --kinds; to delete \

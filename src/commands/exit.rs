@@ -12,7 +12,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    /// For a command that only reads. What was not read may hide anything, so that comes first.
+    /// The code of a command that only reads. An incomplete read outranks a finding, since it may hide anything.
     pub fn after_listing(is_complete: bool, fails_on_what_it_found: bool) -> Self {
         match (is_complete, fails_on_what_it_found) {
             (false, _) => Exit::Failed,

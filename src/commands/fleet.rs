@@ -21,9 +21,9 @@ pub struct Fleet<T> {
 }
 
 pub struct Visit<T> {
-    /// `None` unless there are several.
+    /// The name of the context, if there are several.
     context: Option<String>,
-    /// Those that reach this cluster alone.
+    /// The connection flags that reach this cluster alone.
     pub flags: Flags,
     pub found: T,
 }
@@ -35,7 +35,7 @@ impl<T> Visit<T> {
 }
 
 impl<T> Fleet<T> {
-    /// With only one cluster, its error is the command's.
+    /// Runs `read` in each cluster. If there is only one, its error ends the command.
     pub async fn visit(
         flags: &Flags,
         contexts: &Contexts,
@@ -77,7 +77,7 @@ impl<T> Fleet<T> {
         Ok(Fleet { visits, coverage: Coverage::of_several(coverages) })
     }
 
-    /// What `say` logs names its context. The contexts that failed come last, where they will be seen.
+    /// Has `say` log under the name of each context, and then names those that failed, where they will be seen.
     pub fn sum_up(&self, say: impl Fn(&Visit<T>)) {
         self.visits.iter().for_each(|visit| CONTEXT.sync_scope(visit.context.clone(), || say(visit)));
         let failed =

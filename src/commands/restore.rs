@@ -73,7 +73,7 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
     Ok(if stop.is_requested() { Exit::Interrupted } else { Exit::after_listing(!has_failed, false) })
 }
 
-/// A node that has nothing in the backup is probably a typo.
+/// Picks the objects of the nodes in `names`. A name that has none is probably a typo, and so is an error.
 fn of_nodes(objects: Vec<Saved>, names: &[String]) -> Result<Vec<Saved>> {
     if names.is_empty() {
         return Ok(objects);

@@ -22,7 +22,7 @@ pub fn note_absent(absent: &[Rule]) {
     }
 }
 
-/// Several kinds can fail for one cause.
+/// Logs each error once, since several kinds can fail for one cause.
 pub fn note_failures<'a>(errors: impl Iterator<Item = &'a ApiError>) {
     let errors: std::collections::BTreeSet<String> = errors.map(ToString::to_string).collect();
     errors.iter().for_each(|error| log::error!("{error}"));

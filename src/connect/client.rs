@@ -1,4 +1,4 @@
-//! Assembles a `kube` client from the crate's layers, over connections of our own.
+//! Assembles a `kube` client from that crate's layers, over connections of our own.
 //!
 //! The crate's whole client speaks only HTTP/1.1, and would send a DELETE again with no new look at the Node.
 

@@ -32,7 +32,7 @@ pub struct Credential {
     pub token: Option<String>,
     pub client_certificate_data: Option<String>,
     pub client_key_data: Option<String>,
-    /// As text, because the year 9999 is a common "never" that a `Timestamp` cannot hold.
+    /// This stays text, because the year 9999 is a common "never" that a `Timestamp` cannot hold.
     pub expiration_timestamp: Option<String>,
 }
 
@@ -57,7 +57,7 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster, patience: Duration) -> Re
         }
     }
 
-    // As Go does: on our PATH and not on one that `env` sets, and on Windows by PATHEXT, for `gcloud.cmd`.
+    // Go looks on our PATH and not on one that `env` sets, and on Windows it uses PATHEXT to find `gcloud.cmd`.
     let path = which::which(program).map_err(|_| {
         let hint = exec.install_hint.as_deref().unwrap_or("install it, or correct the kubeconfig");
         anyhow!(
@@ -65,7 +65,7 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster, patience: Duration) -> Re
             hint.split_whitespace().collect::<Vec<_>>().join(" ")
         )
     })?;
-    // Two that ask for a password at once would share one keyboard.
+    // Two plugins that ask for a password at once would share one keyboard.
     static TERMINAL: Mutex<()> = Mutex::const_new(());
     let _turn =
         if exec.interactive_mode == Some(ExecInteractiveMode::Never) { None } else { Some(TERMINAL.lock().await) };
@@ -76,7 +76,7 @@ pub async fn run(exec: &ExecConfig, cluster: &Cluster, patience: Duration) -> Re
         .env("KUBERNETES_EXEC_INFO", info.to_string())
         .stdin(if interactive { Stdio::inherit() } else { Stdio::null() })
         .stdout(Stdio::piped())
-        // Prompts and login URLs come this way, in every mode.
+        // Plugins print prompts and login URLs on stderr, in every mode.
         .stderr(Stdio::inherit())
         .kill_on_drop(true)
         .spawn()

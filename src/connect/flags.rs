@@ -4,7 +4,7 @@ use std::{ffi::OsString, time::Duration};
 
 use clap::{Args, ValueHint};
 
-/// As in kubectl, an empty value counts as unset. There is no `Debug`, because of the token.
+/// As in kubectl, an empty value counts as unset. There is no `Debug`, because it would print the token.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Connection")]
 pub struct Flags {

@@ -14,31 +14,21 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use serde_saphyr::DuplicateKeyPolicy;
+use strum::{Display, EnumIter, IntoEnumIterator};
 
 use super::environment::variable;
 use crate::files;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A section's name is the key of an entry's body, and also the name of the flag that selects an entry.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumIter)]
+#[strum(serialize_all = "lowercase")]
 pub enum Section {
     Context,
     Cluster,
     User,
 }
 
-impl Section {
-    pub const ALL: [Section; 3] = [Self::Context, Self::Cluster, Self::User];
-
-    /// The key of an entry's body, and also the name of the flag that selects one.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Context => "context",
-            Self::Cluster => "cluster",
-            Self::User => "user",
-        }
-    }
-}
-
-/// Entries stay untyped until they are used, so that a broken one which is not does no harm.
+/// The merged files. Entries stay untyped until they are used, so that a broken entry which is never used does no harm.
 #[derive(Default)]
 pub struct Kubeconfig {
     /// Whether any file was named or found.
@@ -77,12 +67,12 @@ impl Kubeconfig {
     pub fn get<T: DeserializeOwned>(&self, section: Section, name: &str) -> Result<Option<T>> {
         let Some((path, body)) = self.entries.get(&(section, name.into())) else { return Ok(None) };
         serde_path_to_error::deserialize(body).map(Some).map_err(|error| {
-            let (key, field, path) = (section.key(), error.path(), path.display());
-            anyhow!("the {key} \"{name}\" in {path} has an invalid \"{field}\"; correct its type or value")
+            let (field, path) = (error.path(), path.display());
+            anyhow!("the {section} \"{name}\" in {path} has an invalid \"{field}\"; correct its type or value")
         })
     }
 
-    /// The first file to set a thing wins.
+    /// Adds the entries of one file. The first file to set a thing wins.
     fn merge(&mut self, path: &Path, text: &str) -> Result<()> {
         let mut file = parse(text)?;
         for (field, expected) in [("kind", "Config"), ("apiVersion", "v1")] {
@@ -92,8 +82,8 @@ impl Kubeconfig {
             let name = name.as_str().context("current-context must be a string; put it in quotes")?;
             self.current_context.get_or_insert(name.into());
         }
-        for section in Section::ALL {
-            let (key, mut names) = (section.key(), HashSet::new());
+        for section in Section::iter() {
+            let (key, mut names) = (section.to_string(), HashSet::new());
             let entries = match file.remove(&format!("{key}s")) {
                 None => continue,
                 Some(Value::Array(entries)) => entries,
@@ -106,7 +96,7 @@ impl Kubeconfig {
                     Some(_) => bail!("the name of a {key} must be a string; put it in quotes"),
                 };
                 ensure!(names.insert(name.clone()), "it has two {key}s named \"{name}\"; remove or rename one");
-                let mut body = entry.get_mut(key).map_or_else(|| Map::new().into(), Value::take);
+                let mut body = entry.get_mut(&key).map_or_else(|| Map::new().into(), Value::take);
                 resolve(&mut body, path.parent().unwrap_or(path));
                 self.entries.entry((section, name)).or_insert((path.into(), body));
             }

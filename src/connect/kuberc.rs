@@ -23,7 +23,7 @@ struct Allowed {
     command: String,
 }
 
-/// A kuberc that cannot be read may hold a ban, so that is an error too.
+/// Fails if the kuberc bans `program`. A kuberc that cannot be read may hold a ban, so that is an error too.
 pub fn check_plugin(flag: Option<&OsStr>, program: &str) -> Result<()> {
     let is_off = variable("KUBERC").is_some_and(|path| path == "off")
         || variable("KUBECTL_KUBERC").is_some_and(|gate| gate.eq_ignore_ascii_case("false"));
@@ -42,7 +42,7 @@ pub fn check_plugin(flag: Option<&OsStr>, program: &str) -> Result<()> {
 
 fn judge(text: &str, program: &str) -> Result<()> {
     let documents: Vec<Value> = serde_saphyr::from_multiple(text).ok().context("it is not valid YAML; correct it")?;
-    // Whatever its kind and version: a slip in those must not lift a ban.
+    // Every document counts, whatever its kind and version, because a slip in those must not lift a ban.
     documents.iter().filter(|document| !document.is_null()).try_for_each(|document| apply(document, program))
 }
 

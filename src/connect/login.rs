@@ -19,7 +19,7 @@ use crate::files;
 
 pub const REREAD_FILES_AFTER: SignedDuration = SignedDuration::from_secs(60);
 
-/// As in kubectl, any other credential takes precedence.
+/// Whether a credential plugin is to be run. As in kubectl, any other credential takes precedence.
 pub fn uses_exec(user: &AuthInfo) -> bool {
     user.exec.is_some() && !has_static_credentials(user)
 }
@@ -29,7 +29,7 @@ pub fn uses_files(user: &AuthInfo) -> bool {
 }
 
 /// Reads every file afresh, so rotated tokens, certificates and authorities are all picked up.
-/// Also returns when to log in again.
+/// The second value is when to log in again.
 pub async fn log_in(target: &Target, patience: Duration) -> Result<(Config, Option<Timestamp>)> {
     let Target { url, proxy, cluster, .. } = target;
     let mut config = Config::new(redacted(url).parse()?);
@@ -48,7 +48,7 @@ pub async fn log_in(target: &Target, patience: Duration) -> Result<(Config, Opti
     Ok((config, expires))
 }
 
-/// Resolves token files and plugins here, so that the crate only sees plain credentials.
+/// Resolves token files and plugins here, so that `kube` only sees plain credentials.
 async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, Option<Timestamp>)> {
     let mut user = target.user.clone();
     let mut expires = uses_files(&user).then(|| Timestamp::now() + REREAD_FILES_AFTER);
@@ -59,7 +59,7 @@ async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, O
         user.token = credential.token.map(Into::into);
         user.client_certificate_data = credential.client_certificate_data.map(|pem| BASE64_STANDARD.encode(pem));
         user.client_key_data = credential.client_key_data.map(|pem| BASE64_STANDARD.encode(pem).into());
-        // One that is expired on arrival, by a wrong clock perhaps, is used until the server objects.
+        // A credential that is expired on arrival, by a wrong clock perhaps, is used until the server objects.
         expires = credential
             .expiration_timestamp
             .and_then(|time| time.parse().ok())
@@ -85,7 +85,7 @@ async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, O
     Ok((user, expires))
 }
 
-/// The crate would refuse a name that is not ASCII.
+/// Turns the user and groups to impersonate into headers here, because `kube` would refuse a name that is not ASCII.
 fn take_impersonation(user: &mut AuthInfo) -> Result<Vec<(HeaderName, HeaderValue)>> {
     let name = user.impersonate.take().map(|name| ("impersonate-user", name));
     let groups = user.impersonate_groups.take().into_iter().flatten().map(|group| ("impersonate-group", group));
@@ -97,7 +97,7 @@ fn take_impersonation(user: &mut AuthInfo) -> Result<Vec<(HeaderName, HeaderValu
     name.into_iter().chain(groups).map(header).collect()
 }
 
-/// Its errors name no file: people paste the secret itself where its path belongs.
+/// These errors name no file, because people paste the secret itself where its path belongs.
 fn read_token(file: &str) -> Result<String> {
     let text = files::text::read(file).context("cannot read the token file")?;
     ensure!(!text.trim().is_empty(), "the token file is empty");

@@ -10,7 +10,7 @@ use super::url::parse_url;
 
 const SCHEMES: [&str; 4] = ["http", "https", "socks5", "socks5h"];
 
-/// A kubeconfig's `proxy-url` always applies. The environment's never does to loopback or to `NO_PROXY`.
+/// A kubeconfig's `proxy-url` always applies. A proxy from the environment skips loopback and `NO_PROXY`.
 pub fn choose(server: &Uri, proxy_url: Option<&str>, env: impl Fn(&str) -> Option<String>) -> Result<Option<Uri>> {
     if let Some(url) = proxy_url {
         return parse_url(url, "the kubeconfig's proxy-url", &SCHEMES).map(Some);
@@ -31,7 +31,7 @@ pub fn choose(server: &Uri, proxy_url: Option<&str>, env: impl Fn(&str) -> Optio
     parse_url(&url, variable, &SCHEMES).map(Some)
 }
 
-/// An entry that makes no sense matches nothing.
+/// Whether one entry of `NO_PROXY` covers the server. An entry that makes no sense covers nothing.
 fn excepts(entry: &str, host: &str, port: u16) -> bool {
     let ip = host.parse::<IpAddr>().ok();
     if let Ok(network) = entry.parse::<IpNet>().or_else(|_| entry.parse::<IpAddr>().map(IpNet::from)) {

@@ -30,7 +30,7 @@ pub struct Session {
 
 struct Current {
     login: Login,
-    /// Makes another with the same credentials.
+    /// This makes another client with the same credentials.
     connect: Box<dyn Fn() -> Result<Client> + Send>,
     expires: Option<Timestamp>,
     /// When and why a renewal last failed.
@@ -107,7 +107,7 @@ impl Session {
     pub async fn login(&self) -> Result<Login> {
         let asked = Instant::now();
         let mut current = self.current.lock().await;
-        // Those that queued behind a renewal share its failure, or each would run the plugin in turn.
+        // Requests that queued behind a renewal share its failure, or each would run the credential plugin in turn.
         if let Some((_, why)) = current.failure.as_ref().filter(|(when, _)| *when > asked) {
             bail!("{why}");
         }

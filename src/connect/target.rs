@@ -50,7 +50,7 @@ impl Target {
             (None, Some(name)) => config.get(Section::User, name)?.unwrap_or_default(),
             (flag, _) => named(&config, Section::User, flag.as_deref())?,
         };
-        // Never after a kubeconfig was named or found: in a pod, a typo would prune the host cluster.
+        // A kubeconfig that was named or found rules the pod's own cluster out, or a typo would prune that cluster.
         if !config.exists
             && given(&flags.server).is_none()
             && let Some(pod) = in_cluster()
@@ -78,9 +78,8 @@ impl Target {
 fn named<T: DeserializeOwned + Default>(config: &Kubeconfig, section: Section, name: Option<&str>) -> Result<T> {
     // To kubectl, no name is the empty name, which an entry can have.
     let Some(name) = name else { return Ok(config.get(section, "")?.unwrap_or_default()) };
-    let key = section.key();
     config.get(section, name)?.with_context(|| {
-        format!("the kubeconfig has no {key} \"{name}\"; `kubectl config get-{key}s` lists those it has")
+        format!("the kubeconfig has no {section} \"{name}\"; `kubectl config get-{section}s` lists those it has")
     })
 }
 
@@ -205,7 +204,7 @@ fn has_credentials(user: &AuthInfo) -> bool {
     has_static_credentials(user) || user.exec.is_some() || user.auth_provider.is_some()
 }
 
-/// kubectl sends none in the clear, which is also what makes `kubectl proxy` work.
+/// kubectl sends no credentials in the clear, which is also what makes `kubectl proxy` work.
 fn without_credentials(user: AuthInfo) -> AuthInfo {
     let AuthInfo { impersonate, impersonate_uid, impersonate_groups, impersonate_user_extra, .. } = user;
     AuthInfo { impersonate, impersonate_uid, impersonate_groups, impersonate_user_extra, ..AuthInfo::default() }

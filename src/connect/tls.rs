@@ -20,7 +20,7 @@ use openssl::{
 
 use crate::files;
 
-/// For ALPN: each name after its length.
+/// These are protocol lists for ALPN, in which each name follows its length.
 pub const HTTP_2_OR_1: &[u8] = b"\x02h2\x08http/1.1";
 pub const HTTP_1: &[u8] = b"\x08http/1.1";
 
@@ -39,7 +39,7 @@ pub fn over<S>(below: S, config: &Config, protocols: &[u8]) -> Result<HttpsConne
 
     let (mut connector, server_name) = (HttpsConnector::with_connector(below, tls)?, config.tls_server_name.clone());
     connector.set_callback(move |tls, url| {
-        // The crate would check the URL's host, and that of an IPv6 address with its brackets.
+        // hyper-openssl would always check the URL's host, and would leave the brackets on an IPv6 address.
         tls.set_use_server_name_indication(false);
         tls.set_verify_hostname(false);
         let name = server_name.as_deref().or(url.host()).unwrap_or_default().trim_matches(['[', ']']);
@@ -54,7 +54,7 @@ pub fn over<S>(below: S, config: &Config, protocols: &[u8]) -> Result<HttpsConne
     Ok(connector)
 }
 
-/// Go's test of purpose, for each certificate of a chain. OpenSSL's also refuses "any", and heeds the key usage.
+/// Tests a certificate's purpose as Go does. OpenSSL's own test also refuses "any", and heeds the key usage.
 fn may_serve(is_sound_otherwise: bool, chain: &mut X509StoreContextRef) -> bool {
     let serving = X509ExtendedKeyUsage::SSL_SERVER | X509ExtendedKeyUsage::ANYEKU;
     let fits =
@@ -65,7 +65,7 @@ fn may_serve(is_sound_otherwise: bool, chain: &mut X509StoreContextRef) -> bool 
     is_sound_otherwise && fits
 }
 
-/// It names no file: people paste the secret itself where its path belongs.
+/// These errors name no file, because people paste the secret itself where its path belongs.
 fn explain(error: kube::Error) -> anyhow::Error {
     match error {
         kube::Error::OpensslTls(_) => {
@@ -97,7 +97,7 @@ pub fn roots(cluster: &Cluster) -> Result<Vec<Vec<u8>>> {
             return Ok(system.certs.iter().map(|der| der.to_vec()).collect());
         }
     };
-    // One by one, since Go passes over a malformed certificate in a bundle.
+    // They are parsed one by one, since Go passes over a malformed certificate in a bundle.
     let blocks = pem.split_inclusive("-----END CERTIFICATE-----");
     let roots: Vec<_> = blocks.filter_map(|block| X509::from_pem(block.as_bytes()).ok()?.to_der().ok()).collect();
     ensure!(!roots.is_empty(), "the certificate authority holds no PEM certificate; check the kubeconfig's cluster");

@@ -5,7 +5,7 @@ use http::Uri;
 
 /// Errors never quote `text`, which may hold a password.
 pub fn parse_url(text: &str, what: &str, schemes: &[&str]) -> Result<Uri> {
-    // Go takes a bare @ in a password. The crate would end the password there.
+    // Go takes a bare @ in a password. The `http` crate would end the password there.
     let text = text.replacen('@', "%40", text.matches('@').count().saturating_sub(1));
     match text.parse::<Uri>() {
         // An @ further on means that a slash in a password has been taken for the end of the host.

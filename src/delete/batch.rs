@@ -1,11 +1,12 @@
 //! Deletes many orphans at once, on a task that no reader of the results can hold up.
 
-use std::{collections::VecDeque, future::pending, pin::pin, sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc};
 
-use futures::{FutureExt, Stream, StreamExt, channel::mpsc::UnboundedSender, future::select, stream::FuturesUnordered};
-use tokio::time::{Instant, sleep};
+use futures::{Stream, StreamExt, channel::mpsc::UnboundedSender, stream::FuturesUnordered};
+use tokio::time::Instant;
 
 use super::{
+    absence::NodeCheck,
     one::{Delete, DryRun, Ending, Shared},
     renewal::renew,
     window::Window,
@@ -28,33 +29,23 @@ pub struct Deletion {
     pub concurrency: Option<usize>,
 }
 
-/// How long a batch goes on.
-pub enum Span {
-    /// Only a failing server ends it early. The evidence of this scan is renewed whenever it expires.
-    UntilDone(Arc<Scan>),
-    /// No delete starts later than this, or on expired evidence.
-    StartWithin(Duration),
-}
-
+/// Given the orphans' `scan`, it renews their evidence whenever that expires. Otherwise it ends then.
+///
 /// An orphan that gets no outcome was left alone. Dropping the stream abandons the deletes.
 pub fn delete_all(
     cluster: Arc<Cluster>,
     orphans: Vec<Orphan>,
     how: Deletion,
-    span: Span,
+    scan: Option<Arc<Scan>>,
     stop: Stop,
 ) -> impl Stream<Item = (Orphan, Outcome)> + Unpin + use<> {
     spawn_feeding(move |results| async move {
-        let (closed, node_check) = Default::default();
-        let shared = &Shared { cluster: &cluster, dry_run: how.dry_run, stop: &stop, closed, node_check };
+        let shared = &Shared { cluster: &cluster, dry_run: how.dry_run, stop: &stop, node_check: NodeCheck::default() };
         let mut batch = Batch { shared, window: Window::new(how.concurrency), results };
         let waiting = orphans.into_iter().map(Delete::new).collect();
-        let left = match span {
-            Span::UntilDone(scan) => batch.try_until_done(waiting, &scan).await,
-            Span::StartWithin(time) => {
-                let closing = sleep(time).map(|()| shared.closed.cancel()).then(|()| pending());
-                select(pin!(batch.try_each(waiting)), pin!(closing)).await.factor_first().0
-            }
+        let left = match scan {
+            Some(scan) => batch.try_until_done(waiting, &scan).await,
+            None => batch.try_each(waiting).await,
         };
         for delete in left {
             batch.report(Ending::Abandoned, delete);

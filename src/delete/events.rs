@@ -31,7 +31,7 @@ use crate::{
 const REPORTER: &str = "kubectl-nrt-gc";
 const AT_ONCE: usize = 8;
 const MOST_QUEUED: usize = 100_000;
-/// Past this many, earlier Events are forgotten, and a repeat of one is counted from 1 again.
+/// Past this many Events, the earlier ones are forgotten, and a repeat of one is counted from 1 again.
 const MOST_REMEMBERED: usize = 10_000;
 const WARN_EVERY: Duration = Duration::from_secs(3600);
 /// At the end, the Events that are left are given up on when none has been recorded for this long.
@@ -121,7 +121,7 @@ impl Folder {
         Event {
             metadata: ObjectMeta {
                 name: Some(format!("nrt-gc.{key:016x}")),
-                // Where Kubernetes keeps the Events of what has no namespace.
+                // Kubernetes keeps the Events of a cluster-scoped object in `default`.
                 namespace: Some(object.namespace.as_deref().unwrap_or("default").into()),
                 ..ObjectMeta::default()
             },
@@ -154,7 +154,7 @@ async fn send(transport: &Transport, event: Event) -> Result<(), ApiError> {
             .fetch::<IgnoredAny>(&events.merge(event.metadata.name.as_deref().unwrap_or_default(), &patch))
             .await
         {
-            // The first has expired, or was lost.
+            // The first Event has expired or was lost, so a new one is made.
             Err(error) if error.is(StatusCode::NOT_FOUND) => {}
             result => return result.map(drop),
         }

@@ -25,7 +25,7 @@
 //!
 //! **Neither has expired when the request leaves.** A request can wait for a login, a connection or a stream, and the
 //! process can be suspended. So both ages are tested by a [`Gate`](crate::connect::Gate), as the connection takes the
-//! request's last byte. Nothing below the gate sends a request a second time.
+//! request's last byte and just before it writes that. Nothing below the gate sends a request a second time.
 //!
 //! **The object is the one that was judged.** The DELETE has its uid and resourceVersion as preconditions, and the
 //! server compares them in the same step as it deletes.
@@ -44,7 +44,7 @@ mod window;
 #[cfg(test)]
 mod tests;
 
-pub use batch::{Deletion, Span, delete_all};
+pub use batch::{Deletion, delete_all};
 pub use events::Events;
 pub use one::DryRun;
 pub use renewal::renew;

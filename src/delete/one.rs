@@ -1,9 +1,8 @@
 //! Deletes one object: asks for its Node, and then deletes on condition that the object is unchanged.
 
 use std::{
-    future::pending,
     pin::pin,
-    sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
     time::Duration,
 };
 
@@ -12,7 +11,6 @@ use kube::api::{DeleteParams, Preconditions};
 use parking_lot::Mutex;
 use serde::{Deserialize, de::IgnoredAny};
 use tokio::time::sleep_until;
-use tokio_util::sync::CancellationToken;
 
 use super::absence::{Absence, Answer, NodeCheck};
 use crate::{
@@ -40,8 +38,6 @@ pub struct Shared<'a> {
     pub cluster: &'a Cluster,
     pub dry_run: DryRun,
     pub stop: &'a Stop,
-    /// Once this is cancelled, no further delete starts.
-    pub closed: CancellationToken,
     pub node_check: NodeCheck,
 }
 
@@ -118,11 +114,10 @@ impl Delete {
         !self.orphan.as_of().is_within(EVIDENCE_LASTS)
     }
 
-    /// Returns `None` if it was stopped, or if the batch was closed before its turn came.
+    /// Returns `None` if it was stopped.
     async fn retrying(&self, shared: &Shared<'_>) -> Option<Result<Outcome, ApiError>> {
-        let (call, has_begun) = (&call(self.orphan.object(), shared.dry_run), &AtomicBool::new(self.late > 0));
+        let call = &call(self.orphan.object(), shared.dry_run);
         let mut work = pin!(shared.cluster.transport.retrying(call, |attempt| async move {
-            has_begun.store(true, Relaxed);
             let outcome = match shared.node_check.run(&attempt, &self.orphan).await {
                 Ok(Answer::Present(node)) => Ok(Outcome::node_returned(node)),
                 Ok(Answer::Absent(_)) if shared.dry_run == DryRun::Client => Ok(Outcome::WouldDelete),
@@ -134,19 +129,11 @@ impl Delete {
             }
             outcome
         }));
-        let turned_back = async {
-            shared.closed.cancelled().await;
-            if has_begun.load(Relaxed) {
-                pending().await
-            }
-        };
-        tokio::select! {
-            biased;
-            () = shared.stop.requested() => {}
-            () = turned_back => {}
-            result = &mut work => return Some(result),
+        match shared.stop.cancels(&mut work).await {
+            // A DELETE that has left is waited for, so that the account of it is true.
+            None if self.unanswered.load(Relaxed) > 0 => shared.stop.until_overdue(work).await,
+            result => result,
         }
-        if self.unanswered.load(Relaxed) > 0 { shared.stop.until_overdue(work).await } else { None }
     }
 
     async fn send(

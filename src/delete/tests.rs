@@ -8,10 +8,10 @@ use tokio::time::{Instant, sleep};
 use super::*;
 use crate::{
     api::Cluster,
-    orphan::{Outcome, samples::rule},
+    orphan::Outcome,
     scan::{Scan, Scope, full_scan},
     stop::Stop,
-    testing::{FEATURES, Fault, LEASES, NODES, NRTS, Network, Server, said, secs},
+    testing::{FEATURES, Fault, LEASES, NODES, NRTS, Network, Server, said, samples::rule, secs},
     transport::{ApiError, Patience},
 };
 
@@ -39,7 +39,7 @@ async fn scan(cluster: &Arc<Cluster>) -> Result<Arc<Scan>, ApiError> {
 async fn prune_with(server: &Server, concurrency: Option<usize>, stop: Stop) -> Result<Pruned, ApiError> {
     let (cluster, started) = (server.cluster(Patience::Retry), Instant::now());
     let (scan, how) = (scan(&cluster).await?, Deletion { dry_run: DryRun::None, concurrency });
-    let deletes = delete_all(cluster, scan.guards().permit(), how, Span::UntilDone(scan), stop);
+    let deletes = delete_all(cluster, scan.guards().permit(), how, Some(scan), stop);
     Ok(Pruned { outcomes: deletes.map(|(_, outcome)| outcome).collect().await, took: started.elapsed() })
 }
 
@@ -81,13 +81,8 @@ async fn an_absence_that_has_grown_old_by_the_time_of_the_delete_is_checked_agai
         scan(&server.cluster(Patience::Retry)).await.unwrap(),
         Deletion { dry_run: DryRun::None, concurrency: Some(1) },
     );
-    let mut deletes = delete_all(
-        server.cluster(Patience::Retry),
-        scan.guards().permit(),
-        how,
-        Span::UntilDone(scan),
-        Stop::default(),
-    );
+    let mut deletes =
+        delete_all(server.cluster(Patience::Retry), scan.guards().permit(), how, Some(scan), Stop::default());
     assert_eq!((deletes.next().await.unwrap().1, server.count("delete", NRTS)), (Outcome::node_returned("b"), 0));
 }
 
@@ -186,7 +181,7 @@ async fn events_that_fail_cost_no_time_and_one_warning() {
         let (cluster, how) =
             (server.cluster(Patience::Retry), Deletion { dry_run: DryRun::None, concurrency: Some(1) });
         let (scan, events, started) = (scan(&cluster).await.unwrap(), Events::start(&cluster), Instant::now());
-        let mut deletes = delete_all(cluster, scan.guards().permit(), how, Span::UntilDone(scan), Stop::default());
+        let mut deletes = delete_all(cluster, scan.guards().permit(), how, Some(scan), Stop::default());
         while let Some((orphan, outcome)) = deletes.next().await {
             events.record(orphan.finding(), &outcome);
         }

@@ -18,12 +18,12 @@ pub struct Document {
     json: String,
     /// Unlike JSON, YAML that is cut short can still be valid, so its reader must look for other signs.
     pub is_yaml: bool,
-    /// Whether it is YAML whose last line is unfinished, and is part of something nested.
+    /// Whether the document is YAML whose last line is unfinished, and is part of something nested.
     pub ends_mid_line: bool,
 }
 
 impl Document {
-    /// `-` is stdin.
+    /// Reads the file at `path`, or stdin if that is `-`.
     pub fn read(path: &Path, most_mib: u64) -> Result<Self> {
         let (most, mut bytes) = (most_mib << 20, Vec::new());
         let (input, length): (Box<dyn Read>, u64) = match path.to_str() {
@@ -42,7 +42,7 @@ impl Document {
         };
         let options = serde_saphyr::options! {
             strict_booleans: true,
-            // The limit on the file's size stands in for these.
+            // The limit on the file's size stands in for the parser's own limits.
             budget: serde_saphyr::budget! { max_events: usize::MAX, max_nodes: usize::MAX, max_total_scalar_bytes: 2 * text.len() },
         };
         let (line, column) = (not_json.line(), not_json.column());

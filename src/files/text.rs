@@ -13,7 +13,7 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
     }
 }
 
-/// For PEM, whose comments may be in any encoding.
+/// Decodes PEM, whose comments may be in any encoding.
 pub fn decode_lossy(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }

@@ -20,7 +20,7 @@ use crate::{
     transport::Verb,
 };
 
-/// The loop wakes every few seconds, unless its output is blocked.
+/// The printer wakes every few seconds, unless its output is blocked.
 const STUCK_AFTER: Duration = Duration::from_secs(15 * 60);
 
 pub struct Metrics {
@@ -37,7 +37,7 @@ pub struct Metrics {
     guard_held: IntGauge,
     ready: IntGauge,
     started: Instant,
-    /// In seconds since `started`.
+    /// When the printer last woke, in seconds since `started`.
     last_beat: AtomicU64,
 }
 

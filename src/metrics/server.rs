@@ -39,11 +39,11 @@ pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
         let mut open: VecDeque<AbortOnDropHandle<()>> = VecDeque::new();
         loop {
             let Ok((stream, _)) = listener.accept().await else {
-                // Most likely out of file descriptors.
+                // The process is most likely out of file descriptors.
                 sleep(Duration::from_millis(100)).await;
                 continue;
             };
-            // The oldest makes room, so that idle clients cannot lock the kubelet's probes out.
+            // The oldest connection makes room, so that idle clients cannot lock the kubelet's probes out.
             open.retain(|connection| !connection.is_finished());
             open.truncate(MOST_CONNECTIONS - 1);
             open.push_front(AbortOnDropHandle::new(tokio::spawn(converse(stream, metrics.clone()))));

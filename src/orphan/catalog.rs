@@ -16,7 +16,7 @@ pub static CATALOG: LazyLock<Vec<Entry>> =
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Entry {
-    /// `PLURAL.GROUP`.
+    /// The resource, as `PLURAL.GROUP`.
     pub resource: String,
     pub kind: String,
     pub node: NodeSource,
@@ -27,13 +27,13 @@ pub struct Entry {
     alias: Option<String>,
     /// A well-known resource outside the catalogue that has the same short name.
     namesake: Option<String>,
-    /// Whether `--kinds all` selects it. Scripts and roles lean on that staying as it is.
+    /// Whether `--kinds all` selects this kind. Scripts and roles rely on that set staying as it is.
     #[serde(default)]
     pub in_all: bool,
     pub only_namespace: Option<String>,
-    /// Objects that pass this are left out altogether.
+    /// Objects that pass this test are left out altogether.
     pub not_per_node: Option<Test>,
-    /// How its own project marks an object as not to be collected.
+    /// How the kind's own project marks an object as not to be collected.
     pub protected: Option<Test>,
     /// The repository and file that the entry rests on, for the docs.
     upstream: String,
@@ -43,9 +43,9 @@ pub struct Entry {
 #[serde(rename_all = "camelCase")]
 #[strum(serialize_all = "camelCase")]
 pub enum Policy {
-    /// An agent writes it again.
+    /// An agent writes the object again, so `--kinds` deletes it.
     Collect,
-    /// A delete has lasting effects, so only a `--rule` deletes it.
+    /// A delete has lasting effects, so only a `--rule` deletes the object.
     Report,
     /// Objects that are in use look like orphans, so a guard holds even a `--rule`.
     Guarded,
@@ -63,11 +63,11 @@ pub struct Test {
 #[serde(rename_all = "camelCase")]
 enum Condition {
     Missing,
-    /// In any letter case.
+    /// The value is this text, in any letter case.
     EqualTo(String),
     OtherThan(String),
     OtherThanItsName,
-    /// A time, or something that cannot be read as one.
+    /// The value is a time in the future, or cannot be read as a time.
     StillToCome,
 }
 
@@ -101,7 +101,7 @@ impl Entry {
         if meanings.len() > 1 { Err(meanings) } else { Ok(found.first().copied()) }
     }
 
-    /// The shortest spelling that means only this.
+    /// The shortest spelling that means only this kind.
     pub fn short_name(&self) -> String {
         let short = self.alias.clone().unwrap_or_else(|| self.kind.to_ascii_lowercase());
         if Entry::called(&short).is_ok() { short } else { self.resource.clone() }

@@ -1,6 +1,6 @@
 //! Holds deletes back when the view of the cluster, or a rule, is probably wrong.
 //!
-//! A large share of orphans is no such sign: a first clean-up can be 98% orphans.
+//! A large share of orphans is no sign of that, since a first clean-up can be 98% orphans.
 
 use std::{fmt, sync::Arc};
 

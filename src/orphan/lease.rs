@@ -19,7 +19,7 @@ pub enum Lease {
         at: Timestamp,
         lasts: Duration,
     },
-    /// Its times cannot be parsed, so it never expires.
+    /// The Lease's times cannot be parsed, so it never expires.
     Unreadable,
 }
 

@@ -17,8 +17,6 @@ mod verdict;
 mod view;
 
 #[cfg(test)]
-pub mod samples;
-#[cfg(test)]
 mod tests;
 
 pub use catalog::{CATALOG, Entry, NODE_LEASE_NAMESPACE, Policy, Test};

@@ -8,7 +8,7 @@ use super::{nodes::Nodes, rule::Kind, source::NodeSource};
 
 pub const KEEP_ANNOTATION: &str = "nrt-gc/keep";
 
-/// A scan holds one for every object, so it is kept small.
+/// A scan holds one of these for every object, so it is kept small.
 #[derive(Clone, Debug)]
 pub struct Object {
     pub kind: Arc<Kind>,

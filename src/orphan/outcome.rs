@@ -37,7 +37,7 @@ impl Outcome {
         })
     }
 
-    /// Whether it counts against a limit on deletes.
+    /// Whether this outcome counts against a limit on deletes.
     pub fn is_or_may_be_a_delete(&self) -> bool {
         matches!(
             self,

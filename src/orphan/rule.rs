@@ -14,17 +14,17 @@ pub struct Rule {
     pub group: String,
     pub source: NodeSource,
     pub origin: Origin,
-    /// Set under `--rule` too: spelling a built-in kind as a rule must not lift its exceptions.
+    /// The catalogue's entry. A `--rule` has it too, so that a rule on a built-in kind keeps its exceptions.
     pub entry: Option<&'static Entry>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
-    /// From `--kinds known`, and so probably not installed.
+    /// The rule comes from `--kinds known`, so its kind is probably not installed.
     Known,
-    /// From the catalogue, by name.
+    /// The user named a kind of the catalogue.
     Named,
-    /// From `--rule`, and so possibly wrong.
+    /// The user wrote it as a `--rule`, so it may be wrong.
     Explicit,
 }
 
@@ -38,7 +38,7 @@ impl Rule {
         self.origin == Origin::Explicit
     }
 
-    /// As `--rule` takes it.
+    /// The rule as `--rule` takes it.
     pub fn spelling(&self) -> String {
         format!("{self}={}", self.source)
     }
@@ -47,7 +47,7 @@ impl Rule {
         self.entry?.only_namespace.as_deref()
     }
 
-    /// The catalogue's source, where that is another.
+    /// The place that the catalogue reads the node from, if this rule reads another.
     pub fn overruled_source(&self) -> Option<&'static NodeSource> {
         Some(&self.entry?.node).filter(|known| **known != self.source)
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 const LONGEST_NODE_NAME: usize = 253;
 
-/// Always matched in full, so that a new source cannot be taken for an old one.
+/// Code always matches this without a wildcard, so that a new source cannot be taken for an old one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub enum NodeSource {
@@ -17,7 +17,7 @@ pub enum NodeSource {
 }
 
 impl NodeSource {
-    /// The keys that lead there.
+    /// The keys that lead from the top of an object to this place.
     pub fn path(&self) -> Vec<&str> {
         match self {
             Self::Name => vec!["metadata", "name"],
@@ -26,7 +26,7 @@ impl NodeSource {
         }
     }
 
-    /// Whether `text`, found there, can be meant as a node's name. A field may hold anything, such as a URL.
+    /// Whether `text`, found in this place, can be meant as a node's name. A field may hold anything, such as a URL.
     pub fn admits(&self, text: &str) -> bool {
         match self {
             Self::Name | Self::Label(_) => !text.is_empty(),
@@ -37,7 +37,7 @@ impl NodeSource {
         }
     }
 
-    /// Why an object names no Node.
+    /// Says why an object with nothing usable in this place names no Node.
     pub(super) fn describe_gap(&self) -> String {
         match self {
             Self::Name => "Its name is empty".into(),

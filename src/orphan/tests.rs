@@ -3,12 +3,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{
-    claims::Claim,
-    samples::{kind, node, nodes, object},
-    *,
+use super::{claims::Claim, *};
+use crate::{
+    clock::{self, Dated, Moment},
+    testing::samples::{kind, node, nodes, object},
 };
-use crate::clock::{self, Dated, Moment};
 
 fn at(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap()

@@ -52,7 +52,7 @@ impl Column {
         }
     }
 
-    /// Rows that are alike in it keep their order.
+    /// Sorts by this column. Rows that are alike in it keep their order.
     pub(super) fn sort(self, rows: &mut [Row<'_>], now: Timestamp) {
         match self {
             Self::Age => rows.sort_by_key(|row| Reverse(row.object.created)),

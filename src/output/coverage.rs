@@ -8,7 +8,7 @@ pub struct Coverage {
     pub examined: usize,
     /// Whether everything could be read.
     pub complete: bool,
-    /// By the server's clock.
+    /// When the listing was made, by the server's clock.
     #[serde(serialize_with = "whole_seconds")]
     pub time: Timestamp,
     pub context: Option<String>,
@@ -16,7 +16,7 @@ pub struct Coverage {
     /// Why the cluster could not be read at all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    /// Each one's own, where there are several.
+    /// The coverage of each context, if there are several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub contexts: Vec<Coverage>,
 }

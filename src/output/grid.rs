@@ -10,7 +10,7 @@ pub fn cell(text: &str) -> Cell {
     Cell::new(if text.is_empty() { "<none>".into() } else { escape(text) })
 }
 
-/// No column is narrower than in `widths`, which grow to fit. Without rows there is no header either.
+/// Makes no column narrower than its entry in `widths`, and widens those to fit. Without rows it prints no header.
 pub fn grid(headers: Option<&[&str]>, rows: Vec<Vec<Cell>>, widths: &mut Vec<u16>, colour: bool) -> String {
     if rows.is_empty() {
         return String::new();

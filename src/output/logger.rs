@@ -12,7 +12,7 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 use super::{progress, text::escape};
 
 tokio::task_local! {
-    /// The context that what is logged is about, where there are several.
+    /// The kubeconfig context that the current task logs about, if there are several.
     pub static CONTEXT: Option<String>;
 }
 
@@ -21,7 +21,7 @@ tokio::task_local! {
 struct Logger {
     timestamps: bool,
     command_thread: ThreadId,
-    /// The sender that comes with a line is dropped once that is written.
+    /// Each line comes with a sender, which is dropped once the line is written.
     lines: Sender<(String, Sender<()>)>,
 }
 
@@ -39,7 +39,7 @@ pub fn install(verbosity: u32, timestamps: bool) {
             let _ = progress::suspend(|| io::stderr().write_all(line.as_bytes()));
         }
     });
-    // It only fails when a logger is there already.
+    // Setting the logger only fails when a logger is there already.
     let _ = log::set_logger(Box::leak(Box::new(Logger { timestamps, command_thread: thread::current().id(), lines })));
 }
 

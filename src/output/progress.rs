@@ -20,7 +20,7 @@ pub(super) fn suspend<T>(print: impl FnOnce() -> T) -> T {
     SCREEN.suspend(print)
 }
 
-/// It clears itself when dropped.
+/// Returns a progress bar, which clears itself when it is dropped.
 pub fn bar(verb: &'static str, length: usize) -> ProgressBar {
     show(ProgressBar::new(length as u64).with_message(verb), "{msg} [{bar:30}] {pos}/{len}")
 }

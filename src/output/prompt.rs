@@ -35,11 +35,11 @@ pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: &[Orphan], cluster
     if lines + LINES_OF_QUESTION > height.into() {
         terminal.write_line(&counts(preview))?;
     }
-    // On lines of their own, since dialoguer garbles a prompt that wraps.
+    // The notes get lines of their own, since dialoguer garbles a prompt that wraps.
     for note in finalizer_note(orphans).into_iter().chain([format!("This is {cluster}.")]) {
         terminal.write_line(&escape(&note))?;
     }
-    // A whole line, because dialoguer's Confirm takes the y of "nay", or of anything pasted, for a yes.
+    // A whole line is read, because dialoguer's Confirm takes the y of "nay", or of anything pasted, for a yes.
     let answer = Input::<String>::new()
         .with_prompt(format!("Delete {}? [y/N]", count(orphans.len(), "orphaned object")))
         .allow_empty(true)
@@ -50,7 +50,7 @@ pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: &[Orphan], cluster
     Ok(matches!(answer?.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
-/// For when the table has scrolled away.
+/// Counts the rows by kind and status, for when the table has scrolled away.
 fn counts(preview: &Report<'_>) -> String {
     let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
     for row in &preview.rows {

@@ -14,7 +14,7 @@ pub trait Record: Serialize {
 
     fn cells(&self) -> Vec<String>;
 
-    /// For `-o name`.
+    /// The record's line under `-o name`, if it has one.
     fn name(&self) -> Option<String>;
 }
 

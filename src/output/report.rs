@@ -20,7 +20,7 @@ use crate::orphan::{Guard, Outcome, Status};
 pub struct Report<'a> {
     pub rows: Vec<Row<'a>>,
     pub coverage: Coverage,
-    /// Those that hold, each with its context where there are several.
+    /// The guards that hold, each with its context if there are several.
     pub guards: Vec<(Option<&'a str>, Guard)>,
     pub namespaced: bool,
     /// Whether this is `prune`'s account, which has results.

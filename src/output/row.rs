@@ -10,11 +10,11 @@ use crate::orphan::{Finding, Object, Outcome, Status};
 pub struct Row<'a> {
     pub object: &'a Object,
     pub status: Status,
-    /// Why it has that status.
+    /// Why the object has that status.
     pub reason: &'a str,
-    /// `None` where no delete was tried.
+    /// The result of the delete, if one was tried.
     pub outcome: Option<&'a Outcome>,
-    /// Where there are several.
+    /// The object's context, if there are several.
     pub context: Option<&'a str>,
 }
 

@@ -20,7 +20,7 @@ use crate::orphan::Kind;
 pub struct Stream<W> {
     stdout: W,
     layout: Layout,
-    /// Made after the first sweep, when the kinds are known.
+    /// The table is made after the first full scan, when the kinds are known.
     table: Option<Table>,
 }
 
@@ -29,7 +29,7 @@ impl<W: Write> Stream<W> {
         Stream { stdout, layout, table: None }
     }
 
-    /// Shapes the table for what a sweep has found, so that later rows line up.
+    /// Shapes the table for what a full scan has found, so that later rows line up.
     pub fn reserve(&mut self, kinds: &[Arc<Kind>], longest_name: usize) {
         let longest_kind = kinds.iter().map(|kind| kind.name.len()).max().unwrap_or(0);
         self.table(kinds.iter().any(|kind| kind.namespaced)).reserve(longest_kind, longest_name);
@@ -40,7 +40,7 @@ impl<W: Write> Stream<W> {
         self.table.get_or_insert_with(|| Table::new(self.layout, extras, wants_colour(&io::stdout())))
     }
 
-    /// Breaks when nobody reads any more.
+    /// Prints `rows`, and returns `Break` if nobody reads any more.
     pub fn print(&mut self, rows: &[Row<'_>], now: Timestamp) -> Result<ControlFlow<()>> {
         if rows.is_empty() {
             return Ok(ControlFlow::Continue(()));

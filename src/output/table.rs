@@ -20,7 +20,7 @@ pub struct Extras {
     pub result: bool,
 }
 
-/// Can be rendered again with more rows. Columns then only ever widen, as in `kubectl get --watch`.
+/// A table can be rendered again with more rows. Its columns then only ever widen, as in `kubectl get --watch`.
 pub struct Table {
     columns: Vec<(Column, &'static str)>,
     widths: Vec<u16>,

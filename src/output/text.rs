@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-/// Control characters, and those that break or reorder a line.
+/// Whether `c` is a control character, or breaks or reorders a line.
 fn is_active(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -19,7 +19,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     replace_active(text, is_active, |c| c.escape_default().to_string())
 }
 
-/// serde_json escapes only the ASCII controls.
+/// Escapes the active characters that serde_json leaves, which are all but the ASCII controls.
 pub fn escape_json(json: &str) -> Cow<'_, str> {
     replace_active(json, |c| c != '\n' && is_active(c), |c| format!("\\u{:04x}", u32::from(c)))
 }
@@ -48,7 +48,7 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Breaks when the reader has gone, as `head` does, which is no error.
+/// Returns `Break` if the reader has gone, as `head` does. That is no error.
 pub fn write_stdout(text: &str) -> Result<ControlFlow<()>> {
     write_out(&mut io::stdout().lock(), text)
 }

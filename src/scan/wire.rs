@@ -41,7 +41,7 @@ impl TryFrom<Box<RawValue>> for Inspected {
 }
 
 impl Inspected {
-    /// `None` for an object that is not per-node.
+    /// Returns `None` for an object that is not per-node.
     pub fn into_object(self, kind: &Arc<Kind>, now: Timestamp) -> Option<Object> {
         let (Inspected(item, text), entry) = (self, kind.rule.entry);
         let tested = |test: &Test| string_at(&text, test.at.iter().map(String::as_str));
@@ -63,7 +63,7 @@ fn node_at(object: &RawValue, source: &NodeSource) -> Option<Box<str>> {
     string_at(object, source.path().into_iter()).filter(|node| source.admits(node))
 }
 
-/// `None` where the path leads nowhere, or to anything but a string.
+/// Returns `None` where the path leads nowhere, or to anything but a string.
 fn string_at<'a>(object: &RawValue, mut path: impl Iterator<Item = &'a str>) -> Option<Box<str>> {
     let value = path.try_fold(object, |value, key| {
         serde_json::from_str::<HashMap<String, &RawValue>>(value.get()).ok()?.remove(key)
@@ -110,7 +110,7 @@ impl Item {
     pub fn into_object(self, kind: &Arc<Kind>) -> Object {
         let meta = self.metadata;
         let owner = |OwnerReference { api_version, kind, name }| {
-            // Agents are careless with the version, but only another group makes it another kind.
+            // Agents are careless with the version, but only another API group makes an owner something other than a Node.
             let in_core_group = api_version.split_once('/').is_none_or(|(group, _)| ["", "core"].contains(&group));
             Owner { is_node: &*kind == "Node" && in_core_group, kind, name }
         };

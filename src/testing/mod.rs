@@ -1,6 +1,7 @@
 //! What the tests in virtual time share. Under a paused clock, minutes pass at once.
 
 mod logs;
+pub mod samples;
 mod server;
 mod simulation;
 

@@ -34,7 +34,7 @@ impl Attempt<'_> {
         Ok(self.fetch_with(call, PhantomData).await?.0)
     }
 
-    /// Also returns how many bytes the reply had.
+    /// Returns the decoded reply, and how many bytes it had.
     pub async fn fetch_with<T: Send + 'static>(
         &self,
         call: &Call,

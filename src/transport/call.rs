@@ -22,7 +22,7 @@ pub enum Verb {
 #[derive(Clone)]
 pub struct Call {
     pub verb: Verb,
-    /// As in the server's own messages: `nodes`, or `leases.coordination.k8s.io`.
+    /// The resource as the server's own messages spell it, such as `leases.coordination.k8s.io`.
     pub resource: String,
     /// A name that no URL can hold fails when it is sent, like any other call.
     request: Result<Request<Vec<u8>>, String>,
@@ -35,7 +35,7 @@ impl Call {
         call.accepting("application/json").edit_uri(|uri| uri.replacen("?&", "?", 1).trim_end_matches('?').into())
     }
 
-    /// For the server's index, and other paths that are no resource.
+    /// A GET of the server's index, or of another path that is no resource.
     pub fn discover(path: &str) -> Self {
         Call::new(Verb::Discover, path.into(), Request::get(path).body(Vec::new()))
     }
@@ -53,7 +53,7 @@ impl Call {
         self
     }
 
-    /// For a parameter that kube does not know.
+    /// Adds a query parameter that kube does not know.
     pub fn with_parameter(self, pair: &str) -> Self {
         self.edit_uri(|uri| format!("{uri}{}{pair}", if uri.contains('?') { '&' } else { '?' }))
     }

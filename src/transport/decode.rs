@@ -17,7 +17,7 @@ const MIB: usize = 1 << 20;
 /// large managedFields and annotations are skipped and never held.
 const HELD_AT_MOST: usize = 384 << 10;
 
-/// Starts the message of a decoder that gives up on purpose. Only such a message is shown.
+/// A decoder that gives up on purpose starts its message with this. No other decoder's message is shown.
 pub const OVER_LIMIT: &str = "it exceeds the limit of";
 
 /// Says how to decode a reply. `PhantomData<T>` does for a plain `T`.
@@ -25,7 +25,7 @@ pub trait Decoder<T>: for<'de> DeserializeSeed<'de, Value = T> + Send + 'static 
 
 impl<T, D: for<'de> DeserializeSeed<'de, Value = T> + Send + 'static> Decoder<T> for D {}
 
-/// Also returns how many bytes it had.
+/// Returns the decoded body, and how many bytes it had.
 pub async fn read_json<T: Send + 'static>(
     body: Body,
     verb: Verb,
@@ -75,7 +75,7 @@ fn parse<'de, T>(
     decoder.deserialize(&mut json).and_then(|value| json.end().map(|()| value)).map_err(not_json)
 }
 
-/// serde's own message would quote the reply.
+/// Describes a reply that cannot be decoded. serde's own message would quote the reply.
 pub fn not_json(error: serde_json::Error) -> Cause {
     if let Some((why, _)) = error.to_string().rsplit_once(" at line").filter(|(why, _)| why.starts_with(OVER_LIMIT)) {
         return Cause::BadReply(why.into());

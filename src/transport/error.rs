@@ -31,11 +31,11 @@ pub enum Cause {
     TimedOut(Duration),
     BadReply(String),
     Login(String),
-    /// It was never sent.
+    /// The request could not be built, and was never sent.
     BadRequest(String),
-    /// It was never sent, because others like it keep failing.
+    /// The request was never sent, because others like it keep failing.
     GivenUp,
-    /// Its gate kept it from leaving.
+    /// The request's gate kept it from leaving.
     HeldBack,
     /// The server answered, but not well enough to act on.
     InDoubt(String),
@@ -110,7 +110,7 @@ impl ApiError {
         })
     }
 
-    /// After any other error a write may still have happened.
+    /// Whether the server certainly did not act. After any other error a write may still have happened.
     pub fn was_turned_away(&self) -> bool {
         self.code().is_some_and(|code| code.is_client_error())
             || matches!(self.cause, Cause::NotTaken | Cause::Login(_) | Cause::BadRequest(_))
@@ -148,7 +148,7 @@ impl ApiError {
         }
     }
 
-    /// A webhook or a policy can refuse with any code. Only the message tells.
+    /// Whether a webhook or a policy refused. They can use any code, so only the message tells.
     fn is_from_admission(&self) -> bool {
         self.status().is_some_and(|status| {
             ["denied the request", "denied request"].iter().any(|words| status.message.contains(words))
@@ -217,7 +217,7 @@ impl fmt::Display for ApiError {
 impl Error for ApiError {}
 
 impl Cause {
-    /// For a request whose reply never began.
+    /// The cause for a request whose reply never began.
     pub(super) fn unanswered(error: &(dyn Error + 'static)) -> Self {
         let is_not_taken = |error: &(dyn Error + 'static)| {
             let by_http2 = |error: &h2::Error| match error.reason() {
@@ -233,7 +233,7 @@ impl Cause {
         }
     }
 
-    /// The outer errors only say "client error (Connect)"; the innermost says why.
+    /// The cause for a failed connection. The outer errors only say "client error", and the innermost says why.
     pub fn disconnected(error: &(dyn Error + 'static)) -> Self {
         let chain = || iter::successors(Some(error), |&error| error.source());
         let Some(tls) = chain().find_map(|error| error.downcast_ref::<ErrorStack>()) else {

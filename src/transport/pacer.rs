@@ -12,7 +12,7 @@ const FIRST_GAP: Duration = Duration::from_millis(125);
 const WIDEST_GAP: Duration = Duration::from_millis(600);
 const NEGLIGIBLE_GAP: Duration = Duration::from_millis(20);
 
-/// Shared by concurrent work, which takes turns in order.
+/// Concurrent requests share a pacer, and get their turns in the order in which they asked.
 pub struct Pacer {
     line: Mutex<()>,
     pace: Mutex<Pace>,

@@ -23,7 +23,7 @@ use super::{
 use crate::connect::Session;
 
 const RETRY_FOR: Duration = Duration::from_secs(20);
-/// Outlasts a gateway's quota by the minute.
+/// This outlasts a gateway's quota by the minute.
 const RETRY_THROTTLED_FOR: Duration = Duration::from_secs(90);
 const MOST_NOT_TAKEN: usize = 20;
 /// Retries are announced this often, and so is a wait that goes on past the next announcement.
@@ -45,9 +45,9 @@ pub struct Transport {
     session: Arc<Session>,
     server: ServerState,
     patience: Patience,
-    /// For when the server asks everybody to slow down.
+    /// This paces all requests when the server asks everybody to slow down.
     everybody: Pacer,
-    /// For each verb and resource, so that one that fails does not slow the others.
+    /// Each verb and resource has a lane, so that one that fails does not slow the others.
     lanes: Mutex<HashMap<(Verb, String), Arc<Lane>>>,
     /// Until when the user has been told to expect a wait.
     announced: Mutex<Option<Instant>>,
@@ -63,7 +63,7 @@ impl Transport {
         &self.session
     }
 
-    /// The time by the server's clock: a laptop that runs fast must not make a live Lease look expired.
+    /// The time by the server's clock, since a laptop that runs fast must not make a live Lease look expired.
     pub fn now(&self) -> Timestamp {
         self.server.now()
     }

@@ -8,7 +8,7 @@ pub struct Backoff {
 }
 
 impl Backoff {
-    /// Doubles from 1 s and stays within 30 s. `jitter`, from 0 to 1, adds up to a quarter.
+    /// The wait doubles from 1 s and stays within 30 s. `jitter`, from 0 to 1, adds up to a quarter.
     pub fn next(&mut self, jitter: f64) -> Duration {
         let seconds = 2_u64.saturating_pow(self.failures).min(24);
         self.failures = self.failures.saturating_add(1);

@@ -1,6 +1,6 @@
 //! Does what the machine asks, and tells it what happens. It runs on a task of its own, and never blocks.
 
-use std::{future::ready, io::Write, sync::Arc, time::Duration};
+use std::{future::ready, io::Write, sync::Arc};
 
 use anyhow::{Result, bail};
 use futures::{
@@ -18,16 +18,13 @@ use super::{
 use crate::{
     api::{Cluster, NodeWatch},
     clock,
-    delete::{Deletion, Events, Span, delete_all},
+    delete::{Deletion, Events, delete_all},
     metrics::Metrics,
     output::Stream,
     scan::{Scan, Scope, Watched, full_scan, recheck, rediscover},
     stop::Stop,
     task::spawn_feeding,
 };
-
-/// A long or failing batch of deletes makes way for other nodes this often.
-const LONGEST_BATCH: Duration = Duration::from_secs(5);
 
 /// What `watch` works on, and with.
 pub struct Job {
@@ -95,8 +92,7 @@ impl Driver {
             }),
             Action::Delete(orphans) => {
                 self.batch = Stop::default();
-                let span = Span::StartWithin(LONGEST_BATCH);
-                let outcomes = delete_all(cluster, orphans, self.job.deletion, span, self.batch.clone());
+                let outcomes = delete_all(cluster, orphans, self.job.deletion, None, self.batch.clone());
                 let outcomes = outcomes.map(|(orphan, outcome)| Input::Deleted(orphan, outcome));
                 self.feed(outcomes.chain(futures::stream::iter([Input::DeletesEnded])));
             }
@@ -128,7 +124,7 @@ impl Driver {
     fn feed(&mut self, inputs: impl futures::Stream<Item = Input> + Send + 'static) {
         let sender = self.inputs.0.clone();
         // The receiver is only dropped together with the tasks.
-        self.tasks.spawn(inputs.for_each(move |input| ready(drop(sender.send(input)))));
+        self.tasks.spawn(inputs.map(move |input| sender.send(input)).for_each(|_| ready(())));
     }
 
     /// Prints and counts what needs no decision, and passes the input on to the machine.
@@ -163,7 +159,7 @@ impl Driver {
     }
 
     fn tell(&self, notice: Notice) {
-        // Whoever reads the notice finds the probes in step with it.
+        // The probes are updated first, so that whoever reads the notice finds them in step with it.
         self.publish();
         match notice {
             Notice::InSync => log::info!("In sync with the server"),
@@ -195,7 +191,7 @@ impl Driver {
     }
 
     fn print(&self, printout: Printout) {
-        // The printer only goes together with this task.
+        // The printer is only dropped together with this task.
         let _ = self.printer.unbounded_send(printout);
     }
 }

@@ -21,7 +21,7 @@ pub struct Kinds {
     pub readable: Vec<Arc<Kind>>,
     absent: Vec<Rule>,
     failing: Vec<Rule>,
-    /// Those whose last delete failed. Their objects go to the back of the line.
+    /// The kinds whose last delete failed. Their objects go to the back of the line.
     refusing: Vec<Rule>,
     backoff: Backoff,
     last_failure: Option<Instant>,

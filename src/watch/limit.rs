@@ -27,7 +27,7 @@ impl Limit {
         self.most.map_or(usize::MAX, |most| most.saturating_sub(self.counted.len()))
     }
 
-    /// `None` while a delete is left.
+    /// When the next delete is allowed, or `None` if one is allowed now.
     pub fn reached_until(&mut self, now: Instant) -> Option<Instant> {
         (self.left(now) == 0).then(|| self.counted.front().copied().unwrap_or(now + WINDOW))
     }

@@ -30,6 +30,8 @@ use crate::{
 const LEASE_MARGIN: Duration = Duration::from_secs(1);
 /// A round is followed by a rest as long as its recheck took, up to this. Nodes that go meanwhile share the next one.
 const LONGEST_REST: Duration = Duration::from_secs(10);
+/// A long or failing batch of deletes makes way for other nodes at its first result after this long.
+const LONGEST_BATCH: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -289,7 +291,7 @@ impl Machine {
             self.finish_round(now);
             return None;
         }
-        round.stage = Stage::Deleting;
+        round.stage = Stage::Deleting { until: now + LONGEST_BATCH };
         orphans.sort_by_cached_key(|orphan| {
             let (object, place) = (orphan.object(), self.queue.place_in_line(orphan.node()));
             (self.kinds.is_refusing(&object.kind.rule), place, orphan.node().to_owned(), object.uid.clone())
@@ -304,14 +306,18 @@ impl Machine {
         }
         self.known.record(orphan.object(), outcome);
         self.kinds.note_delete(&orphan.object().kind.rule, outcome);
-        self.round.iter_mut().for_each(|round| round.record(orphan, outcome));
+        let Some(round) = &mut self.round else { return };
+        round.record(orphan, outcome);
+        if matches!(round.stage, Stage::Deleting { until } if now >= until) {
+            self.stop_round();
+        }
     }
 
     fn stop_round(&mut self) {
         let Some(round) = &mut self.round else { return };
         match round.stage {
             Stage::Judged => round.give_up(),
-            Stage::Rechecking | Stage::Deleting | Stage::Stopping => round.stage = Stage::Stopping,
+            Stage::Rechecking | Stage::Deleting { .. } | Stage::Stopping => round.stage = Stage::Stopping,
         }
         self.outbox.push_front(Action::StopDeletes);
     }

@@ -13,7 +13,7 @@ use crate::{
     output::{Row, Stream, progress},
 };
 
-/// It wakes at least this often, to show `/healthz` that it is alive.
+/// The printer wakes at least this often, to show `/healthz` that it is alive.
 const PULSE: Duration = Duration::from_secs(10);
 
 pub enum Printout {
@@ -24,12 +24,12 @@ pub enum Printout {
     },
     Kept(Vec<Arc<Finding>>),
     Done(Arc<Finding>, Outcome),
-    /// Dropped once all that came before it is written.
+    /// This sender is dropped once all that came before it is written.
     Receipt(oneshot::Sender<()>),
     Fatal(Error),
 }
 
-/// Ends when nobody reads any more.
+/// Prints until nobody reads any more.
 pub async fn print_all(
     mut printouts: impl futures::Stream<Item = Printout> + Unpin,
     mut out: Stream<impl Write>,

@@ -22,8 +22,10 @@ pub struct Round {
 pub enum Stage {
     Rechecking,
     Judged,
-    Deleting,
-    /// Something has happened that voids the round, so no more of its deletes may start.
+    Deleting {
+        until: Instant,
+    },
+    /// No more of the round's deletes may start.
     Stopping,
 }
 

@@ -20,7 +20,7 @@ pub struct SyncState {
     pub following_since: Option<Instant>,
     /// Whether a recheck is waiting for that watch to catch up.
     pub is_behind: bool,
-    /// When a full scan last mended things. `None` while one is owed.
+    /// When a full scan last mended things. This is `None` while one is owed.
     recovered: Option<Instant>,
     first_outage: Option<Instant>,
     backoff: Backoff,
@@ -47,7 +47,7 @@ impl SyncState {
         self.backoff.next(jitter)
     }
 
-    /// Returns whether it has just become ready.
+    /// Returns whether `watch` has just become ready.
     pub fn review(&mut self, can_read_every_kind: bool) -> bool {
         let is_current = self.recovered.is_some() && self.following_since.is_some() && !self.is_behind;
         let was_ready = std::mem::replace(&mut self.is_ready, can_read_every_kind && is_current);

@@ -12,10 +12,9 @@ use tokio::{
 use crate::{
     delete::{Deletion, DryRun},
     metrics::Metrics,
-    orphan::samples::rule,
     output::{Format, Layout, Stream},
     scan::Scope,
-    testing::{FEATURES, Fault, LEASES, NODES, NRTS, Network, Seen, Server, said, secs},
+    testing::{FEATURES, Fault, LEASES, NODES, NRTS, Network, Seen, Server, said, samples::rule, secs},
     transport::Patience,
     watch::{Job, Settings, run},
 };
@@ -249,7 +248,7 @@ async fn the_second_look_repeats_no_row() {
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
-async fn an_orphan_that_no_event_tells_of_goes_at_the_next_sweep() {
+async fn an_orphan_that_no_event_tells_of_goes_at_the_next_full_scan() {
     let server = Server::with(&["a"], &[]);
     let watch = Watch::start(&server, Settings { gc_interval: secs(3600), ..grace(0) }).await;
     for round in 1..=3 {
@@ -262,7 +261,7 @@ async fn an_orphan_that_no_event_tells_of_goes_at_the_next_sweep() {
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
-async fn sweeps_do_not_interrupt_a_grace() {
+async fn full_scans_do_not_interrupt_a_grace() {
     let server = Server::with(&["a"], &["b"]);
     let _watch = Watch::start(&server, Settings { gc_interval: secs(2), ..grace(30) }).await;
     pass(31).await;
@@ -353,7 +352,7 @@ async fn a_quiet_watch_is_resumed_and_a_silent_one_is_noticed() {
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
-async fn a_failed_delete_is_retried_with_backoff_and_no_sweep() {
+async fn a_failed_delete_is_retried_with_backoff_and_no_full_scan() {
     let server = Server::with(&["a"], &["b"]);
     server.on("delete", NRTS, Fault::Status(500));
     let watch = Watch::start(&server, grace(0)).await;
@@ -516,7 +515,7 @@ async fn a_lease_under_the_nodes_name_keeps_an_object_under_the_hosts() {
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
-async fn a_similar_lease_counts_though_it_came_after_the_sweep_or_is_not_the_longest() {
+async fn a_similar_lease_counts_though_it_came_after_the_scan_or_is_not_the_longest() {
     let server = Server::with(&["a", "b"], &["b", "c"]);
     server.renew("c", 40);
     server.renew("c.lab.test", 20);

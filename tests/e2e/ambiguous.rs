@@ -45,7 +45,7 @@ fn watch_keeps_them_until_that_node_goes() {
     watch.until("all are judged", || rows(&watch).len() == 5);
     assert_eq!(cluster.names(&NRT), KEPT);
 
-    // These two come after the sweep.
+    // These two come after the full scan.
     cluster.create(&NODE, [with_hostname("i-0def", "rack-8")]);
     cluster.add(&NRT, ["rack-8"]);
     cluster.delete(&NODE, ["a.lab.test", "heir", "i-0abc", "i-0def"]);

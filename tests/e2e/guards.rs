@@ -126,7 +126,7 @@ fn a_failure_of_the_list_that_would_prove_a_rule_is_told_and_retried() {
 }
 
 #[test]
-fn a_rule_whose_kind_was_empty_at_the_sweep_still_needs_proof() {
+fn a_rule_whose_kind_was_empty_at_the_scan_still_needs_proof() {
     let cluster = Cluster::with(&["a", "b", "c"], &[]);
     let shell = cluster.shell();
     let watch = synced(&shell, "--yes --grace 0s --rule widgets.example.com=name");

@@ -20,7 +20,7 @@ pub fn synced(shell: &Shell, args: &str) -> Process {
 }
 
 #[test]
-fn sweeps_at_the_start_and_then_follows_deletions_cheaply() {
+fn scans_at_the_start_and_then_follows_deletions_cheaply() {
     let cluster = Cluster::with(&["a", "b"], &["a", "b", "old"]);
     let proxy = Proxy::start(&cluster);
     let watch = Process::spawn(proxy.shell.command("kubectl").args(["nrt-gc", "watch", "--yes", "--grace=0s"]));
@@ -69,7 +69,7 @@ fn a_node_rebuilt_within_the_grace_keeps_its_object() {
 }
 
 #[test]
-fn a_grace_ends_although_sweeps_come_more_often() {
+fn a_grace_ends_although_full_scans_come_more_often() {
     let cluster = Cluster::with(&["a"], &[]);
     let shell = cluster.shell();
     let watch = synced(&shell, "--yes --grace 500ms --gc-interval 100ms");

@@ -19,11 +19,11 @@ const LARGEST_SAMPLE: usize = 2_000;
 const LARGEST_SAMPLE_BYTES: usize = 16 << 20;
 
 pub struct Inventory {
-    /// Sorted by resource. One with no entry in the catalogue is a guess.
+    /// The per-node kinds, sorted by resource. One with no entry in the catalogue is a guess.
     pub kinds: Vec<Tally>,
     /// How many resources were looked at.
     pub examined: usize,
-    /// Those in which a sample showed no node, and that have more objects.
+    /// The resources whose sample named no Node, but which have more objects than were sampled.
     pub only_sampled: Vec<String>,
     pub nodes: usize,
     pub failures: Vec<ApiError>,
@@ -55,7 +55,7 @@ pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Re
         }
     }
 
-    // Read again after the objects, so that a node that has joined meanwhile is not missing.
+    // The Nodes are read again after the objects, so that a node that has joined meanwhile is not missing.
     let nodes = list_nodes(cluster, Shape::Names).await?.nodes.value;
     let tally = |(rule, by_node): (Rule, ByNode)| {
         let without = by_node.iter().filter(|(node, _)| !node.as_deref().is_some_and(|node| nodes.contains(node)));
@@ -71,7 +71,7 @@ pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Re
 async fn candidates(cluster: &Cluster) -> Result<(Vec<Kind>, Vec<ApiError>), ApiError> {
     let mut failures = Vec::from_iter(require_ready(cluster).await.err());
     let index = Index::read(cluster).await?;
-    // Events are about Nodes, and are not theirs.
+    // Events mention Nodes, but do not belong to them.
     let groups = index.groups.iter().filter(|group| group.name.contains('.') && group.name != "events.k8s.io");
     let impatient = &cluster.beside(Patience::OnlyThrottled);
     let mut groups = stream::iter(groups).map(async |group| (group, group.served(impatient).await)).buffered(AT_ONCE);
@@ -114,7 +114,7 @@ async fn count(cluster: &Cluster, mut kind: Kind, nodes: &Arc<Nodes>) -> Result<
 
 struct Sample {
     guess: Option<NodeSource>,
-    /// Whether it held every object, whole.
+    /// Whether the sample had every object of the kind, in full.
     is_all: bool,
     bytes_each: usize,
 }

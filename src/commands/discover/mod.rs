@@ -76,7 +76,7 @@ struct Item {
     resource: String,
     #[serde(skip)]
     node_from: String,
-    /// `None` for a guarded kind, on which no rule is safe.
+    /// This is `None` for a guarded kind, on which no rule is safe.
     rule: Option<String>,
     policy: &'static str,
     objects: usize,

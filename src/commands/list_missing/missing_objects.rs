@@ -18,11 +18,11 @@ pub struct MissingObject {
 }
 
 pub struct MissingObjects {
-    /// Sorted by node and kind.
+    /// What is missing, sorted by node and kind.
     pub objects: Vec<MissingObject>,
     /// The Nodes that passed the selector and the filter.
     pub nodes: Vec<Box<str>>,
-    /// Its `served` are the kinds that could be read.
+    /// The kinds that were looked for. Only those that could be read count as `served`.
     pub discovery: Discovery,
 }
 

@@ -15,7 +15,7 @@ use crate::{
     backup,
     cli::Prune,
     connect::Flags,
-    delete::{self, DryRun, Events, Span},
+    delete::{self, DryRun, Events},
     orphan::{Outcome, Status},
     output::{Report, Row, count, progress, prompt},
     scan::{Scan, Scope, full_scan},
@@ -163,8 +163,8 @@ async fn prune(
     }
 
     let bar = progress::bar(if deletion.dry_run == DryRun::None { "Deleting" } else { "Checking" }, set.orphans.len());
-    let (orphans, span) = (std::mem::take(&mut set.orphans), Span::UntilDone(scan.clone()));
-    let mut deletes = delete::delete_all(cluster.clone(), orphans, deletion, span, stop.clone());
+    let orphans = std::mem::take(&mut set.orphans);
+    let mut deletes = delete::delete_all(cluster.clone(), orphans, deletion, Some(scan.clone()), stop.clone());
     while let Some((orphan, outcome)) = deletes.next().await {
         events.inspect(|events| events.record(orphan.finding(), &outcome));
         set.outcomes.insert(orphan.object().uid.clone(), outcome);

@@ -92,7 +92,7 @@ impl Plan {
         twice.map_or(Ok(plan), |rule| Err(anyhow!("it has two different rules for {rule}; apply them one at a time")))
     }
 
-    /// The objects that it asks to have deleted.
+    /// The objects that the plan asks to have deleted.
     pub fn orphans(&self) -> impl Iterator<Item = &Object> {
         self.items.iter().filter(|item| item.status == Status::Orphaned).map(|item| &item.object)
     }
@@ -107,7 +107,7 @@ impl Plan {
         rules
     }
 
-    /// Where all is in one namespace, whoever made the plan may have no rights beyond it.
+    /// The one namespace that all the objects are in, if so. The plan's author may have no rights beyond it.
     pub fn only_namespace(&self) -> Option<String> {
         let namespaces: HashSet<&str> = self.orphans().filter_map(|object| object.namespace.as_deref()).collect();
         namespaces.iter().next().filter(|_| namespaces.len() == 1).map(ToString::to_string)
@@ -131,10 +131,10 @@ impl Item {
         })
     }
 
-    /// It has the standing of `--kinds` where that could have selected it and did, and otherwise that of `--rule`.
+    /// The item's rule. It counts as a `--rule`, with its guards, unless `--kinds` could have selected it and did.
     fn rule(&self, group: &str) -> Result<Rule> {
         let Some(text) = &self.rule else {
-            // The first release wrote none.
+            // The first release wrote no rules, and knew only the kinds of `--kinds all`.
             let entry = CATALOG
                 .iter()
                 .find(|entry| entry.in_all && entry.kind == self.kind && entry.plural_and_group().1 == group);

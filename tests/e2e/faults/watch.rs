@@ -119,7 +119,7 @@ fn the_crd_is_removed_and_installed_again() {
 }
 
 #[test]
-fn it_is_killed_in_the_middle_of_a_sweep_and_started_again() {
+fn it_is_killed_in_the_middle_of_a_backlog_and_started_again() {
     let cluster = Cluster::with(&["a", "c"], &["a", "b", "c"]);
     cluster.add(&NRT, numbered("gone", 40));
     let (proxy, mut deletes) = (Proxy::speaking(&cluster, HTTP), 0);

@@ -2,12 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{
-    catalog::Entry,
-    nodes::{Node, Nodes},
-    object::Object,
-    rule::{Kind, Origin, Rule},
-};
+use crate::orphan::{Entry, Kind, Node, Nodes, Object, Origin, Rule};
 
 /// `text` is as for `--rule`, or else as for `--kinds`.
 pub fn rule(text: &str) -> Rule {
