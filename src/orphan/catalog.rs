@@ -43,7 +43,7 @@ pub struct Entry {
 #[serde(rename_all = "camelCase")]
 #[strum(serialize_all = "camelCase")]
 pub enum Policy {
-    /// An agent writes the object again, so `--kinds` deletes it.
+    /// An agent normally writes the object again, so `--kinds` deletes it.
     Collect,
     /// A delete has lasting effects, so only a `--rule` deletes the object.
     Report,

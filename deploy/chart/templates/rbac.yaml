@@ -1,6 +1,6 @@
 {{- $isWatch := eq .Values.mode "watch" -}}
 {{- $selection := include "nrt-gc.selection" . | fromJson -}}
-{{- /* Only watch looks single objects up by name. */ -}}
+{{- /* Earlier releases of watch get single objects by name, and the role serves their images too. */ -}}
 {{- $byName := ternary (list "list" "get") (list "list") $isWatch -}}
 apiVersion: v1
 kind: ServiceAccount
