@@ -276,7 +276,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l concurrency -d 'The most objects to delete at once [default: 16, growing to 96 while the server keeps up]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l concurrency -d 'The most objects to delete at once [default: up to 100, while the server keeps up]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l sort-by -d 'Sort the rows by this column' -r -f -a "context\t''
 kind\t''
 namespace\t''
@@ -415,7 +415,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l concurrency -d 'The most objects to delete at once [default: 16, growing to 96 while the server keeps up]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l concurrency -d 'The most objects to delete at once [default: up to 100, while the server keeps up]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l grace -d 'How long a node must stay missing before its objects go' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l gc-interval -d 'The time between scans of the whole cluster; 0 for no periodic ones' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l max-deletes -d 'Delete at most N objects in any hour; the rest wait' -r

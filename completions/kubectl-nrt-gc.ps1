@@ -190,7 +190,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Delete at most what this reviewed JSON or YAML report shows as Orphaned; - is stdin')
             [CompletionResult]::new('--filename', '--filename', [CompletionResultType]::ParameterName, 'Delete at most what this reviewed JSON or YAML report shows as Orphaned; - is stdin')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Make every check but delete nothing, even with --yes')
-            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'The most objects to delete at once [default: 16, growing to 96 while the server keeps up]')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'The most objects to delete at once [default: up to 100, while the server keeps up]')
             [CompletionResult]::new('--sort-by', '--sort-by', [CompletionResultType]::ParameterName, 'Sort the rows by this column')
             [CompletionResult]::new('--max-deletes', '--max-deletes', [CompletionResultType]::ParameterName, 'If more than N objects would go, delete none and exit with 1')
             [CompletionResult]::new('--backup', '--backup', [CompletionResultType]::ParameterName, 'First save the objects to this new file, which `restore` puts back')
@@ -281,7 +281,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
         }
         'kubectl-nrt-gc;watch' {
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Make every check but delete nothing, even with --yes')
-            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'The most objects to delete at once [default: 16, growing to 96 while the server keeps up]')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'The most objects to delete at once [default: up to 100, while the server keeps up]')
             [CompletionResult]::new('--grace', '--grace', [CompletionResultType]::ParameterName, 'How long a node must stay missing before its objects go')
             [CompletionResult]::new('--gc-interval', '--gc-interval', [CompletionResultType]::ParameterName, 'The time between scans of the whole cluster; 0 for no periodic ones')
             [CompletionResult]::new('--max-deletes', '--max-deletes', [CompletionResultType]::ParameterName, 'Delete at most N objects in any hour; the rest wait')

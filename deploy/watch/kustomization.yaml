@@ -9,7 +9,7 @@ images:
   - name: kubectl-nrt-gc
     newName: registry.invalid/kubectl-nrt-gc
     newTag: 0.1.0
-# Only watch follows Nodes, and looks single objects up by name.
+# Only watch follows Nodes, and its earlier releases get single objects by name.
 patches:
   - target: {group: rbac.authorization.k8s.io, version: v1, kind: ClusterRole, name: nrt-gc}
     patch: |

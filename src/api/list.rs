@@ -25,6 +25,8 @@ use crate::{
 
 /// kubectl asks for pages of this size too.
 pub const FIRST_PAGE: u32 = 500;
+/// The names of Nodes and their Leases are always small, and Kubernetes supports this many Nodes.
+const FIRST_PAGE_OF_SMALL: u32 = 5_000;
 const LARGEST_PAGE: u32 = 10_000;
 /// A page that was this quick and this small is followed by one that is [`GROWTH`] times as large.
 const QUICK_PAGE: Duration = Duration::from_millis(500);
@@ -82,9 +84,11 @@ impl<'a> Listing<'a> {
         let (Listing { cluster, from, .. }, mut params) = (self, self.params.clone());
         let (transport, hasher) = (&cluster.transport, RandomState::new());
         let (mut items, mut tokens, mut empty_pages, mut start) = (Vec::new(), HashSet::new(), 0, None);
-        // Whole objects vary too much in size for one page to vouch for the next, but Leases are always small.
-        let may_grow = cluster.chunk_size.is_none() && (shape != Shape::Whole || *from == NODE_LEASES);
-        params.limit = Some(cluster.chunk_size.unwrap_or(FIRST_PAGE)).filter(|&limit| limit > 0);
+        let are_small = shape == Shape::Names || *from == NODE_LEASES;
+        // Whole objects vary too much in size for one page to vouch for the next.
+        let may_grow = cluster.chunk_size.is_none() && (are_small || shape == Shape::Metadata);
+        let first_page = if are_small { FIRST_PAGE_OF_SMALL } else { FIRST_PAGE };
+        params.limit = Some(cluster.chunk_size.unwrap_or(first_page)).filter(|&limit| limit > 0);
         loop {
             let call = &from.list(&params, shape);
             let bad_reply = |why: &str| Err(transport.error(call, Cause::BadReply(why.into())));

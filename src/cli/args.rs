@@ -250,7 +250,7 @@ pub struct Deleting {
     #[arg(long, value_name = "MODE", num_args = 0..=1, require_equals = true, default_value = "none", default_missing_value = "client")]
     pub dry_run: DryRun,
 
-    /// The most objects to delete at once [default: 16, growing to 96 while the server keeps up]
+    /// The most objects to delete at once [default: up to 100, while the server keeps up]
     #[arg(long, value_name = "N", value_parser = concurrency)]
     pub concurrency: Option<usize>,
 

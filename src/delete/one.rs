@@ -76,7 +76,11 @@ impl Delete {
         let error = match self.retrying(shared).await {
             Some(Ok(outcome)) => return Ending::Done(outcome),
             Some(Err(error)) => error,
-            None => return Ending::Abandoned,
+            None => {
+                // What was still being retried has not failed, and counts as not attempted.
+                self.last_error.get_mut().take_if(|error| error.was_turned_away());
+                return Ending::Abandoned;
+            }
         };
         let has_tries_left = self.late + 1 < ABSENCE_LASTS.len();
         match error.cause {

@@ -151,11 +151,11 @@ async fn a_kind_whose_deletes_keep_failing_is_slowed_and_given_up_on() {
         let pruned = prune(&server).await;
         let sent = server.count("delete", FEATURES);
         assert!(
-            sent < 16 + 2 * pruned.took.as_secs() as usize && pruned.took < secs(90),
+            sent < 48 + 2 * pruned.took.as_secs() as usize && pruned.took < secs(90),
             "{sent} in {:?}",
             pruned.took
         );
-        assert!(pruned.count("Failed") < 50 && said("keep failing").len() == 1);
+        assert!(pruned.count("Failed") < 80 && said("keep failing").len() == 1);
         assert_eq!(server.names(NRTS), ["a"]);
     }
 }
@@ -194,14 +194,14 @@ async fn events_that_fail_cost_no_time_and_one_warning() {
 
 #[tokio::test(start_paused = true)]
 async fn no_delete_is_sent_after_a_stop() {
-    let (server, stop) = (with_orphans(NRTS, 40), Stop::default());
+    let (server, stop) = (with_orphans(NRTS, 100), Stop::default());
     server.on("get", NODES, Fault::Late(Duration::from_millis(500)));
     let stopping = async {
         sleep(Duration::from_millis(700)).await;
         stop.request();
     };
     let (pruned, ()) = tokio::join!(prune_with(&server, None, stop.clone()), stopping);
-    assert_eq!((pruned.unwrap().outcomes.len(), server.count("delete", NRTS)), (16, 16));
+    assert_eq!((pruned.unwrap().outcomes.len(), server.count("delete", NRTS)), (48, 48));
 }
 
 #[tokio::test(start_paused = true)]
@@ -272,9 +272,9 @@ async fn more_deletes_run_at_once_while_the_server_keeps_up_unless_the_user_obje
         let ahead = checks.iter().enumerate().map(|(place, at)| place + 1 - answered(*at - Duration::from_millis(50)));
         ahead.max().unwrap()
     };
-    assert_eq!(most_at_once(None, Duration::ZERO).await, 96);
+    assert_eq!(most_at_once(None, Duration::ZERO).await, 100);
     assert_eq!(most_at_once(Some(5), Duration::ZERO).await, 5);
-    assert!(most_at_once(None, Duration::from_millis(20)).await < 24);
+    assert!(most_at_once(None, Duration::from_millis(20)).await <= 52);
 }
 
 #[tokio::test(start_paused = true)]
@@ -313,9 +313,11 @@ async fn a_lease_is_judged_at_the_time_that_it_was_read_however_slow_the_scan() 
             [NODES, NRTS].iter().for_each(|resource| server.add(resource, &node));
             server.renew(&node, 12);
         }
-        let mut fault = Some(Fault::Throttle(Some(seconds)));
+        let mut fault = Some(if seconds > 20 { Fault::Throttle(Some(seconds)) } else { Fault::Late(secs(seconds)) });
         server.script(move |seen| {
-            fault.take_if(|_| seen.is("list", slow) && seen.query.contains_key("continue")).unwrap_or(Fault::None)
+            fault
+                .take_if(|_| seen.is("list", slow) && (slow != NRTS || seen.query.contains_key("continue")))
+                .unwrap_or(Fault::None)
         });
         let kubelet = async {
             loop {

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-const FIRST_SIZE: usize = 16;
-/// This stays under the 100 streams that an HTTP/2 server is expected to allow.
-const LARGEST_SIZE: usize = 96;
+const FIRST_SIZE: usize = 48;
+/// kube-apiserver allows this many streams on a connection.
+const LARGEST_SIZE: usize = 100;
+/// A server that is merely slow still gets this many, which is about what it takes to keep a nearby one busy.
+const SMALLEST_WHEN_SLOW: usize = 16;
 const STEP: usize = 2;
 /// A delete has queued at the server if it took this much longer than twice the quickest.
 const JITTER: Duration = Duration::from_millis(25);
@@ -25,7 +27,7 @@ impl Window {
         self.quickest = self.quickest.min(took);
         if took <= 2 * self.quickest + JITTER {
             self.size = (self.size + STEP).min(self.chosen.unwrap_or(LARGEST_SIZE));
-        } else if self.chosen.is_none() && self.size > FIRST_SIZE {
+        } else if self.chosen.is_none() && self.size > SMALLEST_WHEN_SLOW {
             self.size -= STEP;
         }
     }

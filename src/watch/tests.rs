@@ -372,7 +372,7 @@ async fn a_long_failing_batch_makes_way_for_other_news() {
     let watch = Watch::start(&server, grace(0)).await;
     server.remove(NODES, "b");
     pass(7).await;
-    assert!(watch.rows().contains(&"b Protected -".into()) && server.count("delete", NRTS) < 50);
+    assert!(watch.rows().contains(&"b Protected -".into()) && server.count("delete", NRTS) < 80);
 
     server.script(|_| Fault::HangUp);
     server.cut();
