@@ -11,6 +11,7 @@ mod connect;
 mod delete;
 mod duration;
 mod files;
+mod json;
 mod metrics;
 mod orphan;
 mod output;

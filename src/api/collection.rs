@@ -17,6 +17,9 @@ use crate::{
     transport::{Call, Verb},
 };
 
+/// The server records this as the writer of the fields that the plugin sets.
+pub const FIELD_MANAGER: &str = "kubectl-nrt-gc";
+
 /// A resource, in one namespace or in all.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Collection<'a> {
@@ -64,12 +67,12 @@ impl<'a> Collection<'a> {
     }
 
     pub fn create(self, object: Vec<u8>, dry_run: bool) -> Call {
-        let request = self.request().create(&PostParams { dry_run, field_manager: None }, object);
+        let request = self.request().create(&post(dry_run), object);
         Call::new(Verb::Create, self.to_string(), request)
     }
 
     pub fn replace_status(self, name: &str, object: Vec<u8>) -> Call {
-        let request = self.request().replace_subresource("status", name, &PostParams::default(), object);
+        let request = self.request().replace_subresource("status", name, &post(false), object);
         Call::new(Verb::Update, format!("{self}/status"), request)
     }
 
@@ -95,6 +98,10 @@ impl fmt::Display for Collection<'_> {
             group => write!(f, "{}.{group}", self.plural),
         }
     }
+}
+
+fn post(dry_run: bool) -> PostParams {
+    PostParams { dry_run, field_manager: Some(FIELD_MANAGER.into()) }
 }
 
 /// A field selector for one value.

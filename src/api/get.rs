@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::{
     cluster::Cluster,
-    collection::{Collection, field_is},
-    page::PageOf,
+    collection::{Collection, NODES, field_is},
+    page::{NO_VERSION, PageOf},
     shapes::Shape,
 };
 use crate::transport::{ApiError, Attempt, Cause};
@@ -40,6 +40,9 @@ pub async fn list_by_name<T: DeserializeOwned + Send + 'static>(
     let (mut page, _) = attempt.fetch_with(&list, PageOf::new(identity::<T>)).await?;
     if page.items.len() > 1 || !page.metadata.continue_token.is_empty() {
         return Err(attempt.error(&list, Cause::BadReply("it ignores the field selector".into())));
+    }
+    if page.metadata.resource_version.is_empty() && from == NODES {
+        return Err(attempt.error(&list, Cause::BadReply(NO_VERSION.into())));
     }
     Ok(page.items.pop())
 }

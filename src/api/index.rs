@@ -41,8 +41,9 @@ pub struct Resource {
     pub kind: String,
     pub namespaced: bool,
     verbs: Option<Vec<String>>,
+    /// Only [`Group::served`] fills this in.
     #[serde(skip)]
-    version: String,
+    pub version: String,
 }
 
 /// What one group serves, each resource in its most preferred version.
@@ -107,7 +108,14 @@ impl Served {
 
 impl Resource {
     pub fn under(&self, rule: Rule) -> Kind {
-        Kind { rule, name: self.kind.clone(), version: self.version.clone(), namespaced: self.namespaced }
+        let Resource { kind, version, namespaced, .. } = self;
+        Kind {
+            rule,
+            name: kind.clone(),
+            version: version.clone(),
+            namespaced: *namespaced,
+            can_be_created: self.allows("create"),
+        }
     }
 
     pub fn allows(&self, verb: &str) -> bool {

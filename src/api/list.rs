@@ -4,18 +4,19 @@ use std::{
     collections::HashSet,
     hash::{BuildHasher, RandomState},
     sync::atomic::Ordering::Relaxed,
-    time::Duration,
 };
 
 use http::StatusCode;
 use jiff::Timestamp;
 use kube::api::ListParams;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 use super::{
     cluster::Cluster,
-    collection::{Collection, NODE_LEASES},
-    page::{MOST_OBJECTS, Page, PageOf},
+    collection::{Collection, NODE_LEASES, NODES},
+    page::{MOST_OBJECTS, NO_VERSION, Page, PageOf},
+    page_size::{PageSize, USUAL_PAGE},
     shapes::Shape,
 };
 use crate::{
@@ -23,15 +24,6 @@ use crate::{
     transport::{ApiError, Cause, OVER_LIMIT},
 };
 
-/// kubectl asks for pages of this size too.
-pub const FIRST_PAGE: u32 = 500;
-/// The names of Nodes and their Leases are always small, and Kubernetes supports this many Nodes.
-const FIRST_PAGE_OF_SMALL: u32 = 5_000;
-const LARGEST_PAGE: u32 = 10_000;
-/// A page that was this quick and this small is followed by one that is [`GROWTH`] times as large.
-const QUICK_PAGE: Duration = Duration::from_millis(500);
-const SMALL_PAGE_BYTES: usize = 1 << 20;
-const GROWTH: u32 = 10;
 const MOST_EMPTY_PAGES: usize = 1_000;
 const MOST_RESTARTS: usize = 3;
 
@@ -84,23 +76,30 @@ impl<'a> Listing<'a> {
         let (Listing { cluster, from, .. }, mut params) = (self, self.params.clone());
         let (transport, hasher) = (&cluster.transport, RandomState::new());
         let (mut items, mut tokens, mut empty_pages, mut start) = (Vec::new(), HashSet::new(), 0, None);
-        let are_small = shape == Shape::Names || *from == NODE_LEASES;
-        // Whole objects vary too much in size for one page to vouch for the next.
-        let may_grow = cluster.chunk_size.is_none() && (are_small || shape == Shape::Metadata);
-        let first_page = if are_small { FIRST_PAGE_OF_SMALL } else { FIRST_PAGE };
-        params.limit = Some(cluster.chunk_size.unwrap_or(first_page)).filter(|&limit| limit > 0);
+        let size = &Mutex::new(self.first_page(shape));
         loop {
-            let call = &from.list(&params, shape);
+            let (limit, call_of) =
+                (size.lock().limit(), |limit| from.list(&ListParams { limit, ..params.clone() }, shape));
+            let (call, call_of) = (&call_of(limit), &call_of);
             let bad_reply = |why: &str| Err(transport.error(call, Cause::BadReply(why.into())));
             let reading = transport.retrying(call, |attempt| async move {
-                Ok((Moment::now(), transport.now(), attempt.fetch_with(call, PageOf::new(keep.clone())).await?))
+                let (call, asked, time) = (call_of(size.lock().limit()), Moment::now(), transport.now());
+                let page = attempt.fetch_with(&call, PageOf::new(keep.clone())).await;
+                Ok((asked, time, page.inspect_err(|error| size.lock().failed(error))?))
             });
-            let (asked, time, (Page { metadata, items: page }, bytes)) = reading.await?;
+            let (asked, time, (Page { metadata, items: page }, bytes)) = match reading.await {
+                Err(error) if size.lock().limit() < limit => {
+                    log::debug!("{error} (asking for smaller pages)");
+                    continue;
+                }
+                page => page?,
+            };
             let (as_of, time) = *start.get_or_insert((asked, time));
-            if may_grow && clock::instant() - asked.instant < QUICK_PAGE && bytes < SMALL_PAGE_BYTES {
-                params.limit = params.limit.map(|limit| (limit * GROWTH).min(LARGEST_PAGE));
-            }
+            size.lock().arrived(clock::instant() - asked.instant, bytes);
 
+            if metadata.resource_version.is_empty() && *from == NODES {
+                return bad_reply(NO_VERSION);
+            }
             cluster.listed.fetch_add(page.len(), Relaxed);
             empty_pages += usize::from(page.is_empty());
             if items.len() + page.len() > MOST_OBJECTS || empty_pages > MOST_EMPTY_PAGES {
@@ -114,6 +113,16 @@ impl<'a> Listing<'a> {
                 return bad_reply("a continue token repeats, so the list would never end; try --chunk-size=0");
             }
             params.continue_token = Some(metadata.continue_token);
+        }
+    }
+
+    fn first_page(&self, shape: Shape) -> PageSize {
+        match (self.cluster.chunk_size, shape) {
+            (Some(chosen), _) => PageSize::fixed(chosen),
+            (None, _) if shape == Shape::Names || self.from == NODE_LEASES => PageSize::growing(true),
+            (None, Shape::Metadata | Shape::Names) => PageSize::growing(false),
+            // Whole objects vary too much in size for one page to vouch for the next.
+            (None, Shape::Whole) => PageSize::fixed(USUAL_PAGE),
         }
     }
 }

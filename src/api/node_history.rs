@@ -9,9 +9,10 @@ use serde::de::IgnoredAny;
 use super::{
     cluster::Cluster,
     collection::NODES,
-    list::{FIRST_PAGE, Listing},
+    list::Listing,
     nodes::{WireNode, nodes_in_doubt},
     page::PageOf,
+    page_size::USUAL_PAGE,
     shapes::Shape,
 };
 use crate::transport::{ApiError, Attempt};
@@ -42,7 +43,7 @@ impl NodeCount {
 
     /// How many requests [`is_unchanged_since`](Self::is_unchanged_since) takes at most.
     pub fn requests_since(self, version: u64) -> u64 {
-        self.version.saturating_sub(version) + self.nodes.unwrap_or(usize::MAX) as u64 / u64::from(FIRST_PAGE) + 1
+        self.version.saturating_sub(version) + self.nodes.unwrap_or(usize::MAX) as u64 / u64::from(USUAL_PAGE) + 1
     }
 
     /// Whether no Node was created, changed or deleted between `version` and this count.

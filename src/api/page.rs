@@ -10,6 +10,8 @@ use serde::{
 use crate::transport::OVER_LIMIT;
 
 pub const MOST_OBJECTS: usize = 1_000_000;
+/// Why a list of Nodes is refused. An absence from any other list deletes nothing, so those may lack a version.
+pub const NO_VERSION: &str = "it has no resourceVersion, so it is not the API server's own list";
 
 pub struct Page<T> {
     pub metadata: ListMeta,
@@ -19,6 +21,8 @@ pub struct Page<T> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ListMeta {
+    /// OpenShift's list of Projects has none.
+    #[serde(default)]
     pub resource_version: String,
     #[serde(default, rename = "continue")]
     pub continue_token: String,

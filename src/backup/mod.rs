@@ -4,7 +4,9 @@ pub mod file;
 mod restore;
 mod save;
 mod saved;
+#[cfg(test)]
+mod tests;
 
 pub use restore::{Restored, Restorer};
-pub use save::save;
+pub use save::{save, unrestorable};
 pub use saved::Saved;

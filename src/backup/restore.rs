@@ -1,19 +1,22 @@
 //! Creates an object from a backup, status included, and never overwrites one.
+//!
+//! Where a kind's status is a subresource, that takes two requests, and a run can be cut off between them. The server's
+//! record of who wrote which fields lets a later run recognise such an object and finish it.
 
-use std::{
-    collections::HashMap,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use http::StatusCode;
-use serde_json::Value;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::value::RawValue;
 
-use super::saved::Saved;
+use super::saved::{Fields, Head, Saved};
 use crate::{
-    api::{Cluster, Collection, Resource, get, resources_of},
+    api::{AT_ONCE, Cluster, Collection, FIELD_MANAGER, Group, Resource, get, resources_of},
     delete::DryRun,
+    files::typed,
     orphan::KEEP_ANNOTATION,
+    task::join_some,
     transport::ApiError,
 };
 
@@ -31,83 +34,76 @@ pub enum Restored {
 
 pub struct Restorer<'a> {
     cluster: &'a Cluster,
-    /// The resources that the cluster serves, by API version.
-    served: HashMap<&'a str, Result<Vec<Resource>, ApiError>>,
+    /// How the cluster serves each API version and kind of the backup, or why it does not.
+    targets: HashMap<(&'a str, &'a str), Result<Target>>,
     dry_run: DryRun,
     keep: bool,
 }
 
+struct Target {
+    resource: Resource,
+    /// Whether its status is a subresource, which a create leaves out.
+    has_status_apart: bool,
+}
+
 impl<'a> Restorer<'a> {
-    pub async fn new(cluster: &'a Cluster, objects: &'a [Saved], dry_run: DryRun, keep: bool) -> Self {
-        let mut served = HashMap::new();
-        for api_version in objects.iter().map(|saved| &*saved.api_version) {
-            if !served.contains_key(api_version) {
-                served.insert(api_version, resources_of(cluster, api_version).await);
+    pub async fn new(cluster: &'a Cluster, objects: &'a [Saved<'_>], dry_run: DryRun, keep: bool) -> Self {
+        let kinds = BTreeSet::from_iter(objects.iter().map(|Saved { head, .. }| (&*head.api_version, &*head.kind)));
+        let targets = join_some(AT_ONCE, kinds.iter().map(|(version, kind)| target(cluster, version, kind))).await;
+        Restorer { cluster, targets: kinds.into_iter().zip(targets).collect(), dry_run, keep }
+    }
+
+    pub async fn restore(&self, saved: &Saved<'_>) -> Result<Restored> {
+        let Head { api_version, kind, metadata } = &saved.head;
+        let target = self.targets.get(&(&**api_version, &**kind)).context("it is not part of this backup")?;
+        let Target { resource, has_status_apart } = target.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        ensure!(!resource.namespaced || metadata.namespace.is_some(), "it has no namespace, and its kind needs one");
+        let namespace = metadata.namespace.as_deref().filter(|_| resource.namespaced);
+        let (into, name) = (Collection::new(api_version, &resource.plural, namespace), &metadata.name);
+
+        let object = saved.to_create(self.keep)?;
+        let created = if self.dry_run == DryRun::Client { None } else { self.create(into, &object).await? };
+        let (is_new, current) = match (created, self.dry_run) {
+            (Some(_), DryRun::Server) => return Ok(Restored::Would),
+            (Some(created), _) => (true, created),
+            (None, dry_run) => match get(self.cluster, into, name).await? {
+                Some(existing) => (false, existing),
+                None if dry_run == DryRun::Client => return Ok(Restored::Would),
+                None => bail!("it existed a moment ago and is gone now; restore it again"),
+            },
+        };
+
+        let state = State::of(&current)?;
+        let status = object.get("status").filter(|status| *has_status_apart && status.get() != "null");
+        match status.filter(|status| current.get("status").map(|now| now.get()) != Some(status.get())) {
+            _ if state.deletion_timestamp.is_some() => bail!(
+                "it is still being deleted, and waits on finalizers: {}; restore it again once it is gone",
+                state.finalizers.join(", ")
+            ),
+            Some(status) if is_new || state.awaits_status(&current) => {
+                if self.dry_run != DryRun::None {
+                    return Ok(Restored::Would);
+                }
+                let note = self.put_status(into, name, current, status).await;
+                let note = note.context("it was created, but without its status; restore it again")?;
+                Ok(Restored::Yes(note.or((!is_new).then_some("It was there without its status"))))
             }
-        }
-        Restorer { cluster, served, dry_run, keep }
-    }
-
-    pub async fn restore(&self, saved: &Saved) -> Result<Restored> {
-        let (resource, has_status_apart) = self.resource(saved)?;
-        let namespace = saved.namespace.as_deref().filter(|_| resource.namespaced);
-        let into = Collection::new(&saved.api_version, &resource.plural, namespace);
-        if self.dry_run == DryRun::Client {
-            return get(self.cluster, into, &saved.name).await?.map_or(Ok(Restored::Would), existing);
-        }
-
-        let mut object: Value = serde_json::from_str(saved.json.get())?;
-        if self.keep {
-            let annotations = &mut object["metadata"]["annotations"];
-            anyhow::ensure!(annotations.is_null() || annotations.is_object(), "its annotations are not a map");
-            annotations[KEEP_ANNOTATION] = "true".into();
-        }
-        let Some(created) = self.create(into, &object).await? else {
-            let now = get(self.cluster, into, &saved.name).await?;
-            return existing(now.context("it existed a moment ago and is gone now; restore it again")?);
-        };
-        if self.dry_run == DryRun::Server {
-            return Ok(Restored::Would);
-        }
-        match object.get("status").filter(|status| has_status_apart && created.get("status") != Some(status)) {
-            Some(status) => self
-                .put_status(into, &saved.name, created, status)
-                .await
-                .context("it was created, but without its status; delete it, and restore it again"),
-            None => Ok(Restored::Yes(None)),
+            _ if is_new => Ok(Restored::Yes(None)),
+            _ => Ok(Restored::Exists {
+                is_kept: state.annotations.get(KEEP_ANNOTATION).is_some_and(|keep| keep != "false"),
+            }),
         }
     }
 
-    /// Returns the object's resource, and whether its status is a subresource, which a create leaves out.
-    fn resource(&self, saved: &Saved) -> Result<(&Resource, bool)> {
-        let not_served =
-            || anyhow!("the cluster does not serve {} {}; install its CRD first", saved.api_version, saved.kind);
-        let resources = match self.served.get(&*saved.api_version).ok_or_else(not_served)? {
-            Err(error) if error.is(StatusCode::NOT_FOUND) => return Err(not_served()),
-            resources => resources.as_ref().map_err(Clone::clone)?,
-        };
-        let resource = resources.iter().find(|resource| resource.kind == saved.kind && !resource.plural.contains('/'));
-        let resource = resource.ok_or_else(not_served)?;
-        anyhow::ensure!(resource.allows("delete"), "prune could not have deleted this kind");
-        anyhow::ensure!(
-            !resource.namespaced || saved.namespace.is_some(),
-            "it has no namespace, and its kind needs one"
-        );
-        Ok((resource, resources.iter().any(|other| other.plural == format!("{}/status", resource.plural))))
-    }
-
-    /// Returns the new object, or `None` if the name is taken.
-    async fn create(&self, into: Collection<'_>, object: &Value) -> Result<Option<Value>> {
-        let (call, unanswered) =
-            (&into.create(object.to_string().into(), self.dry_run != DryRun::None), &AtomicBool::new(false));
-        let created = self.cluster.transport.retrying(call, |attempt| async move {
-            attempt.fetch(call).await.inspect_err(|error| _ = unanswered.fetch_or(!error.was_turned_away(), Relaxed))
-        });
-        match created.await {
+    /// Returns the new object, or `None` if the name is taken, perhaps by a try whose answer was lost.
+    async fn create(&self, into: Collection<'_>, object: &Fields) -> Result<Option<Fields>> {
+        match self
+            .cluster
+            .transport
+            .fetch(&into.create(serde_json::to_vec(object)?, self.dry_run != DryRun::None))
+            .await
+        {
             Ok(created) => Ok(Some(created)),
-            Err(error) if unanswered.load(Relaxed) => {
-                bail!("{error}; a create got no clear answer, so check the object and its status")
-            }
             Err(error) if error.is_servers(StatusCode::CONFLICT) => Ok(None),
             Err(error) if is_about_namespace(&error) => {
                 let namespace = into.namespace.unwrap_or_default();
@@ -117,42 +113,102 @@ impl<'a> Restorer<'a> {
         }
     }
 
-    /// Each write carries the resourceVersion that was read, so a status that an agent has written since stays.
-    async fn put_status(&self, into: Collection<'_>, name: &str, created: Value, status: &Value) -> Result<Restored> {
-        let mut current = created.clone();
+    /// Each write carries the resourceVersion that was read, so a status that a controller has written since stays.
+    async fn put_status(
+        &self,
+        into: Collection<'_>,
+        name: &str,
+        first: Fields,
+        status: &RawValue,
+    ) -> Result<Option<&'static str>> {
+        let mut current = first.clone();
         for _ in 0..STATUS_TRIES {
-            let Some(fields) = current.as_object_mut() else { break };
-            fields.insert("status".into(), status.clone());
-            match self.cluster.transport.fetch::<Value>(&into.replace_status(name, current.to_string().into())).await {
-                Ok(_) => return Ok(Restored::Yes(None)),
+            current.insert("status".into(), status.to_owned());
+            match self
+                .cluster
+                .transport
+                .fetch::<IgnoredAny>(&into.replace_status(name, serde_json::to_vec(&current)?))
+                .await
+            {
+                Ok(_) => return Ok(None),
                 Err(error) if error.is_servers(StatusCode::CONFLICT) => {}
                 Err(error) => return Err(error.into()),
             }
             current = get(self.cluster, into, name).await?.context("it has been deleted again")?;
-            if current["status"] == *status {
-                return Ok(Restored::Yes(None));
-            }
-            if (&current["status"], &current["metadata"]["uid"]) != (&created["status"], &created["metadata"]["uid"]) {
-                return Ok(Restored::Yes(Some("Its controller has written a newer status, which was left as it is")));
+            let [was, is] = [&first, &current].map(|object| object.get("status").map(|status| status.get()));
+            let state = State::of(&current)?;
+            // A write of ours whose answer was lost conflicts with its own retry.
+            if state.status_writers().any(|writer| writer == FIELD_MANAGER) {
+                return Ok(None);
+            } else if is != was || state.uid != State::of(&first)?.uid {
+                return Ok(Some("Its controller has written a newer status, which was left as it is"));
             }
         }
         bail!("it keeps changing")
     }
 }
 
-fn existing(object: Value) -> Result<Restored> {
-    let metadata = &object["metadata"];
-    if metadata["deletionTimestamp"].is_null() {
-        return Ok(Restored::Exists {
-            is_kept: metadata["annotations"][KEEP_ANNOTATION].as_str().is_some_and(|keep| keep != "false"),
-        });
+async fn target(cluster: &Cluster, api_version: &str, kind: &str) -> Result<Target> {
+    let is_it = |resource: &Resource| resource.kind == kind && !resource.plural.contains('/');
+    let mut resources = match resources_of(cluster, api_version).await {
+        Err(error) if error.is(StatusCode::NOT_FOUND) => Vec::new(),
+        resources => resources?,
+    };
+    if let Some(resource) = resources.iter().position(is_it).map(|place| resources.swap_remove(place)) {
+        ensure!(resource.allows("delete"), "prune could not have deleted this kind");
+        let has_status_apart = resources.iter().any(|other| other.plural == format!("{}/status", resource.plural));
+        return Ok(Target { resource, has_status_apart });
     }
-    let finalizers: Vec<&str> =
-        metadata["finalizers"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-    bail!(
-        "it is still being deleted, and waits on finalizers: {}; restore it again once it is gone",
-        finalizers.join(", ")
-    )
+
+    let (group, saved_as) = api_version.split_once('/').unwrap_or_default();
+    let served = match Group::read(cluster, group).await {
+        Err(error) if error.is(StatusCode::NOT_FOUND) => Default::default(),
+        group => group?.served(cluster).await,
+    };
+    match (served.resources.into_iter().find(is_it), served.failure) {
+        (Some(Resource { version, .. }), _) => bail!(
+            "the backup has it as {saved_as}, but the cluster now serves {kind} as {version}; \
+             in a copy of the backup, change its apiVersion and any fields that differ between the two"
+        ),
+        (None, Some(error)) => Err(error.into()),
+        (None, None) => bail!("the cluster does not serve {api_version} {kind}; install its CRD first"),
+    }
+}
+
+/// What the metadata of an object in the cluster says of it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct State {
+    uid: String,
+    deletion_timestamp: Option<IgnoredAny>,
+    finalizers: Vec<String>,
+    annotations: HashMap<String, String>,
+    managed_fields: Vec<Writer>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Writer {
+    manager: String,
+    subresource: String,
+}
+
+impl State {
+    fn of(object: &Fields) -> Result<Self> {
+        typed(object.get("metadata").context("the server's answer has no metadata")?.get())
+    }
+
+    fn status_writers(&self) -> impl Iterator<Item = &str> {
+        self.managed_fields.iter().filter(|writer| writer.subresource == "status").map(|writer| &*writer.manager)
+    }
+
+    /// Whether `restore` created the object, and nobody has written its status since. An object that has nothing but
+    /// a name has no writers at all.
+    fn awaits_status(&self, object: &Fields) -> bool {
+        let is_ours = self.managed_fields.iter().any(|writer| writer.manager == FIELD_MANAGER);
+        let is_bare = self.managed_fields.is_empty() && object.get("status").is_none_or(|status| status.get() == "{}");
+        self.status_writers().next().is_none() && (is_ours || is_bare)
+    }
 }
 
 fn is_about_namespace(error: &ApiError) -> bool {

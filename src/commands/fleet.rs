@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use futures::{StreamExt, future::join_all, stream};
+use futures::future::join_all;
 
 use super::setup::connect;
 use crate::{
@@ -11,9 +11,10 @@ use crate::{
     cli::Contexts,
     connect::Flags,
     output::{Coverage, logger::CONTEXT, progress},
+    task::join_some,
 };
 
-const CLUSTERS_AT_ONCE: usize = 8;
+const CLUSTERS_AT_ONCE: usize = 16;
 
 pub struct Fleet<T> {
     pub visits: Vec<Visit<T>>,
@@ -54,11 +55,10 @@ impl<T> Fleet<T> {
         let clusters =
             join_all(all.iter().map(|flags| CONTEXT.scope(flags.context.clone(), connect(flags, chunk_size)))).await;
         let reachable: Vec<Arc<Cluster>> = clusters.iter().flatten().cloned().collect();
-        let reading = stream::iter(all.iter().zip(clusters))
-            .map(|(flags, cluster)| CONTEXT.scope(flags.context.clone(), async { read(cluster?).await }))
-            .buffered(CLUSTERS_AT_ONCE);
-        let results: Vec<_> =
-            progress::scanning(reading.collect(), || reachable.iter().map(|cluster| cluster.listed()).sum()).await;
+        let reads = all.iter().zip(clusters);
+        let reads = reads.map(|(flags, cluster)| CONTEXT.scope(flags.context.clone(), async { read(cluster?).await }));
+        let listed = || reachable.iter().map(|cluster| cluster.listed()).sum();
+        let results = progress::scanning(join_some(CLUSTERS_AT_ONCE, reads), listed).await;
 
         let (mut visits, mut coverages) = (Vec::new(), Vec::new());
         for (flags, result) in all.into_iter().zip(results) {

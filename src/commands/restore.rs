@@ -6,7 +6,6 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use futures::{StreamExt, stream};
 use serde::Serialize;
 
 use super::{
@@ -20,6 +19,7 @@ use crate::{
     connect::Flags,
     output::{Coverage, Format, Record, count, print_records, progress},
     stop::Stop,
+    task::join_some,
 };
 
 /// After Ctrl-C, an object that has been created gets this long to have its status too.
@@ -27,9 +27,10 @@ const DRAIN: Duration = Duration::from_secs(3);
 const RESULTS: [&str; 4] = ["Restored", "WouldRestore", "Exists", "Failed"];
 
 pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
-    let objects = backup::file::read(&args.file).and_then(|objects| of_nodes(objects, &args.nodes));
-    let objects = objects
-        .with_context(|| format!("nothing was restored, because the backup {} cannot be used", args.file.display()))?;
+    let unusable = || format!("nothing was restored, because the backup {} cannot be used", args.file.display());
+    let document = backup::file::read(&args.file).with_context(unusable)?;
+    let objects =
+        backup::file::objects(&document).and_then(|objects| of_nodes(objects, &args.nodes)).with_context(unusable)?;
     let cluster = connect(flags, None).await?;
     log::info!("Restoring to {}", cluster.transport.session().describe());
     let restorer = Restorer::new(&cluster, &objects, args.dry_run, args.keep).await;
@@ -40,8 +41,7 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
         if stop.is_requested() {
             return Item::new(saved, "Failed", Some("Not attempted; restore it again".into()));
         }
-        let result =
-            stop.until_overdue(restorer.restore(saved)).await.context("interrupted; check the object and its status");
+        let result = stop.until_overdue(restorer.restore(saved)).await.context("interrupted; restore it again");
         bar.inc(1);
         match result.flatten() {
             Ok(Restored::Yes(note)) => Item::new(saved, "Restored", note.map(Into::into)),
@@ -55,7 +55,7 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
             Err(error) => Item::new(saved, "Failed", Some(format!("{error:#}"))),
         }
     };
-    let items: Vec<Item<'_>> = stream::iter(&objects).map(restore).buffered(AT_ONCE).collect().await;
+    let items: Vec<Item<'_>> = join_some(AT_ONCE, objects.iter().map(restore)).await;
     bar.finish_and_clear();
 
     let results = RESULTS.map(|result| (result, items.iter().filter(|item| item.result == result).count()));
@@ -74,13 +74,13 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
 }
 
 /// Picks the objects of the nodes in `names`. A name that has none is probably a typo, and so is an error.
-fn of_nodes(objects: Vec<Saved>, names: &[String]) -> Result<Vec<Saved>> {
+fn of_nodes<'a>(objects: Vec<Saved<'a>>, names: &[String]) -> Result<Vec<Saved<'a>>> {
     if names.is_empty() {
         return Ok(objects);
     }
     let (mut selected, mut seen) = (Vec::new(), HashSet::new());
     for saved in objects {
-        let its_nodes = saved.nodes_among(names)?;
+        let its_nodes = saved.nodes_among(names);
         selected.extend((!its_nodes.is_empty()).then_some(saved));
         seen.extend(its_nodes);
     }
@@ -111,9 +111,11 @@ struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    fn new(saved: &'a Saved, result: &'static str, reason: Option<String>) -> Self {
-        let Saved { api_version, kind, namespace, name, .. } = saved;
-        Item { api_version, kind, namespace: namespace.as_deref(), name, result, reason, group: saved.group() }
+    fn new(saved: &'a Saved<'_>, result: &'static str, reason: Option<String>) -> Self {
+        let (head, place) = (&saved.head, &saved.head.metadata);
+        let (api_version, kind, namespace, name) =
+            (&head.api_version, &head.kind, place.namespace.as_deref(), &place.name);
+        Item { api_version, kind, namespace, name, result, reason, group: saved.group() }
     }
 }
 

@@ -83,10 +83,12 @@ impl Delete {
             }
         };
         let has_tries_left = self.late + 1 < ABSENCE_LASTS.len();
+        let (was_held_back, is_patient) =
+            (matches!(error.cause, Cause::HeldBack), shared.cluster.transport.is_patient());
         match error.cause {
             Cause::HeldBack if shared.stop.is_requested() => Ending::Abandoned,
             Cause::HeldBack if self.is_stale() => Ending::Stale,
-            Cause::HeldBack | Cause::TimedOut(_) if has_tries_left => {
+            Cause::HeldBack | Cause::TimedOut(_) if has_tries_left && (was_held_back || is_patient) => {
                 self.late += 1;
                 Ending::Late
             }

@@ -101,7 +101,7 @@ async fn a_stalled_server_times_out() {
     server.on("list", NODES, Fault::Stall);
     let error = prune_with(&server, None, Stop::default()).await.err().unwrap().to_string();
     assert!(error.contains("timed out after 20s waiting for https://in-memory"), "{error}");
-    assert_eq!(started.elapsed().as_secs(), 20);
+    assert_eq!(started.elapsed().as_secs(), 40, "a large page is asked for again at the usual size");
 
     server.on("get", NODES, Fault::Stall);
     assert!(prune(&server).await.only_reason().contains("timed out"));
@@ -355,4 +355,72 @@ async fn a_long_run_stops_when_no_node_is_visible_any_more() {
     });
     prune_with(&server, Some(1), Stop::default()).await.unwrap();
     assert_eq!((server.names(NRTS).len(), said("no Nodes are visible").len()), (6, 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_kind_whose_webhook_hangs_is_given_up_on_alone() {
+    for (hung, other) in [(FEATURES, NRTS), (NRTS, FEATURES)] {
+        let server = with_orphans(hung, 300);
+        (0..300).for_each(|i| server.add(other, &format!("gone-{i:03}")));
+        server.on("delete", hung, Fault::Stall);
+        let pruned = prune(&server).await;
+        assert_eq!((pruned.count("Deleted"), said("keep failing").len()), (300, 1), "{hung}");
+        assert!(
+            said(&format!("delete {hung} keep failing")).len() == 1 && pruned.took < secs(120),
+            "{:?}",
+            pruned.took
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_connection_carries_on_when_one_goes_silent() {
+    let (server, mut deletes) = (with_orphans(NRTS, 500), 0);
+    let frozen = server.clone();
+    server.set_network(Network { round_trip: Duration::from_millis(50), ..Network::default() });
+    server.script(move |seen| {
+        deletes += usize::from(seen.verb == "delete");
+        if deletes == 100 && seen.verb == "delete" {
+            frozen.freeze();
+        }
+        Fault::None
+    });
+    let pruned = prune(&server).await;
+    assert_eq!((pruned.outcomes.len(), pruned.count("Failed"), server.names(NRTS)), (500, 0, vec!["a".into()]));
+}
+
+/// As under Priority and Fairness with one share: a request at a time, five in the queue, and a 429 for the rest.
+#[tokio::test(start_paused = true)]
+async fn fewer_requests_are_in_flight_where_the_server_takes_few() {
+    let took = async |concurrency| {
+        let (server, mut busy_until, each) = (with_orphans(NRTS, 500), Instant::now(), Duration::from_millis(10));
+        server.script(move |seen| {
+            if busy_until > seen.at + 5 * each {
+                return Fault::Throttle(Some(1));
+            }
+            busy_until = busy_until.max(seen.at) + each;
+            Fault::Slow(busy_until - seen.at)
+        });
+        let pruned = prune_with(&server, concurrency, Stop::default()).await.unwrap();
+        assert_eq!(pruned.count("Deleted"), 500);
+        pruned.took
+    };
+    let (by_default, tuned) = (took(None).await, took(Some(4)).await);
+    assert!(by_default < tuned * 3 / 2, "{by_default:?} against {tuned:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn pages_grow_in_steps_and_shrink_after_a_timeout() {
+    for fault in [Fault::Stall, Fault::Status(504)] {
+        let server = with_orphans(NRTS, 1_200);
+        server.set_network(Network { round_trip: Duration::from_millis(50), ..Network::default() });
+        server.script(move |seen| match seen.is("list", NRTS) && seen.number("limit") > Some(500) {
+            true => fault.clone(),
+            false => Fault::None,
+        });
+        assert_eq!(scan(&server.cluster(Patience::Retry)).await.unwrap().guards().permit().len(), 1_200);
+        let limits =
+            server.seen().into_iter().filter(|seen| seen.is("list", NRTS)).filter_map(|seen| seen.number("limit"));
+        assert_eq!(Vec::from_iter(limits), [500, 5_000, 500, 500]);
+    }
 }

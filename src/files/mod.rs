@@ -2,5 +2,6 @@
 
 mod document;
 pub mod text;
+mod yaml;
 
-pub use document::{Document, typed};
+pub use document::{Document, MOST_ITEMS, typed};

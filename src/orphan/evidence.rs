@@ -60,6 +60,7 @@ impl Evidence {
             let known = fits.entry(rule.clone()).or_insert(fit);
             *known = if supplied.is_empty() { fit.max(*known) } else { Fit::Matches };
             kinds.push(view.kind.clone());
+            (examined, filtered_out) = (examined + view.admitted, filtered_out + view.filtered_out);
             for object in &view.objects {
                 signs.require_since(view.received)?;
                 let named = object.node().filter(|node| filter.nodes.contains(*node) && nodes.contains(node));

@@ -5,27 +5,28 @@ use std::{
     collections::{BTreeMap, HashSet},
 };
 
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::source::{NodeSource, is_field_name};
+use crate::json::{Step, strings};
+
+/// No rule goes deeper than this, and one object that names more Nodes than this is not one node's.
+const DEEPEST_FIELD: usize = 32;
+const MOST_CLUES: usize = 100;
 
 /// A place in one object, and the live Node whose name stands there.
 pub type Clue = (NodeSource, Box<str>);
 
-pub fn clues(object: &Value, is_node: impl Fn(&str) -> bool) -> Vec<Clue> {
-    let (mut clues, mut unvisited) = (Vec::new(), vec![(Vec::new(), object)]);
-    while let Some((path, value)) = unvisited.pop() {
-        match value {
-            Value::Object(fields) => {
-                unvisited.extend(fields.iter().map(|(key, value)| ([&path[..], &[&**key]].concat(), value)))
-            }
-            Value::String(text) if is_node(text) => {
-                clues.extend(source_at(&path).map(|source| (source, text.as_str().into())))
-            }
-            _ => {}
+/// Also returns whether the whole object could be searched.
+pub fn clues(object: &RawValue, is_node: impl Fn(&str) -> bool) -> (Vec<Clue>, bool) {
+    let mut clues = Vec::new();
+    let is_whole = strings(object, DEEPEST_FIELD, |path, text| {
+        let keys = || path.iter().map(Step::key).collect::<Option<Vec<_>>>();
+        if clues.len() < MOST_CLUES && is_node(text) {
+            clues.extend(keys().and_then(|keys| source_at(&keys)).map(|source| (source, text.into())));
         }
-    }
-    clues
+    });
+    (clues, is_whole)
 }
 
 /// The source that reads `path`, unless no rule can express it.

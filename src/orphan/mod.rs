@@ -31,4 +31,4 @@ pub use outcome::Outcome;
 pub use rule::{Kind, Origin, Rule};
 pub use source::{NodeSource, is_made_of};
 pub use verdict::{Finding, Status};
-pub use view::{Filter, View};
+pub use view::{Filter, Sighting, View};

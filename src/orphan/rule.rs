@@ -104,6 +104,7 @@ pub struct Kind {
     pub name: String,
     pub version: String,
     pub namespaced: bool,
+    pub can_be_created: bool,
 }
 
 impl Kind {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde_json::json;
+use serde_json::{json, value::to_raw_value};
 
 use super::{claims::Claim, *};
 use crate::{
@@ -15,8 +15,7 @@ fn at(second: i64) -> Timestamp {
 
 fn view(of: &str, names: &[&str]) -> View {
     let kind = kind(of);
-    let objects = names.iter().map(|name| object(&kind, name)).collect();
-    View { kind, objects, received: clock::instant(), witnesses: Vec::new() }
+    View::new(kind.clone(), names.iter().map(|name| Sighting::Whole(object(&kind, name).into())), clock::instant())
 }
 
 /// Each Lease comes with its holder as [`node`] spells it.
@@ -128,8 +127,8 @@ fn a_node_of_a_similar_name_with_its_own_object_of_that_kind_was_renamed() {
     let judged = |views| statuses(&scan(views, &nodes(["a.lab.test"])));
     assert_eq!(judged(vec![view("nrt", &["a"]), view("lease", &["a.lab.test"])]), [Status::Ambiguous]);
     assert_eq!(judged(vec![view("nrt", &["a", "a.lab.test"])]), [Status::Orphaned]);
-    let witnesses = view("nrt", &["a.lab.test", "never-judged"]).objects;
-    assert_eq!(judged(vec![View { witnesses, ..view("nrt", &["a"]) }]), [Status::Orphaned]);
+    let other_nodes = vec!["a.lab.test".into(), "never-judged".into()];
+    assert_eq!(judged(vec![View { other_nodes, ..view("nrt", &["a"]) }]), [Status::Orphaned]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -244,7 +243,10 @@ fn every_entry_is_a_rule_with_a_name_of_its_own_and_a_risk_where_it_needs_one() 
 fn a_guess_needs_two_nodes_or_the_only_one_and_prefers_the_cheapest_place() {
     let guess_from = |objects: &[serde_json::Value], live: &[&str]| {
         let nodes = nodes(live);
-        let clues: Vec<_> = objects.iter().flat_map(|object| clues(object, |name| nodes.contains(name))).collect();
+        let clues: Vec<_> = objects
+            .iter()
+            .flat_map(|object| clues(&to_raw_value(object).unwrap(), |name| nodes.contains(name)).0)
+            .collect();
         guess(&clues, nodes.count()).map(|source| source.to_string())
     };
     let both = |node| json!({ "metadata": { "labels": { "x.io/n": node } }, "spec": { "on": node } });

@@ -10,19 +10,63 @@ use jiff::Timestamp;
 
 use super::{nodes::Nodes, object::Object, rule::Kind};
 
+/// What is held of one object as it is read.
+pub enum Sighting {
+    Whole(Box<Object>),
+    /// Its Node was alive before the read, so the object is only counted. That can keep an object, but never delete one.
+    OfLiveNode {
+        node: Arc<str>,
+        is_admitted: bool,
+    },
+}
+
+impl Sighting {
+    /// `alive` are Nodes that were read before the object. The objects of a node that `filter` names are all held.
+    pub fn new(object: Object, alive: &Nodes, filter: &Filter, now: Timestamp) -> Self {
+        match object.node().filter(|node| !filter.nodes.contains(*node)).and_then(|node| alive.get(node)) {
+            Some(node) => {
+                let is_admitted = filter.admits(Some(&node.name), object.created, now);
+                Sighting::OfLiveNode { node: node.name.clone(), is_admitted }
+            }
+            None => Sighting::Whole(object.into()),
+        }
+    }
+}
+
 pub struct View {
     pub kind: Arc<Kind>,
+    /// The objects that were held whole.
     pub objects: Vec<Object>,
-    /// When the last of `objects` had arrived.
+    /// When the last object had arrived.
     pub received: Instant,
-    /// Objects from outside the selection. They are never judged, and only show which Nodes have an object.
-    pub witnesses: Vec<Object>,
+    /// The nodes of the objects that were only counted, and of any from outside the selection.
+    pub other_nodes: Vec<Arc<str>>,
+    /// How many of the counted objects the filter admits, and how many it does not.
+    pub admitted: usize,
+    pub filtered_out: usize,
 }
 
 impl View {
+    pub fn new(kind: Arc<Kind>, sightings: impl IntoIterator<Item = Sighting>, received: Instant) -> Self {
+        let mut view = View { kind, objects: vec![], received, other_nodes: vec![], admitted: 0, filtered_out: 0 };
+        for sighting in sightings {
+            match sighting {
+                Sighting::Whole(object) => view.objects.push(*object),
+                Sighting::OfLiveNode { node, is_admitted } => {
+                    view.other_nodes.push(node);
+                    *(if is_admitted { &mut view.admitted } else { &mut view.filtered_out }) += 1;
+                }
+            }
+        }
+        view.other_nodes.sort_unstable();
+        view.other_nodes.dedup();
+        view.other_nodes.shrink_to_fit();
+        view
+    }
+
     /// The names of the live Nodes that have an object under their own name.
     pub fn supplied<'a>(&'a self, nodes: &Nodes) -> HashSet<&'a str> {
-        let named = self.objects.iter().chain(&self.witnesses).filter_map(Object::node);
+        let named = self.objects.iter().filter_map(Object::node).chain(self.other_nodes.iter().map(|node| &**node));
         named.filter(|node| nodes.contains(node)).collect()
     }
 
@@ -43,8 +87,8 @@ pub struct Filter {
 
 impl Filter {
     pub fn admits(&self, node: Option<&str>, created: Option<Timestamp>, now: Timestamp) -> bool {
-        let age = created.and_then(|created| Duration::try_from(now.duration_since(created)).ok());
-        self.admits_node(node) && self.older_than.is_none_or(|least| age.unwrap_or_default() >= least)
+        let age = || created.and_then(|created| Duration::try_from(now.duration_since(created)).ok());
+        self.admits_node(node) && self.older_than.is_none_or(|least| age().unwrap_or_default() >= least)
     }
 
     fn admits_node(&self, node: Option<&str>) -> bool {

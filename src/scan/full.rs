@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use super::{
-    objects::Reach,
-    reader::{Reader, Scan, signs_of_life},
+    objects::Query,
+    reader::{Objects, Scan, signs_of_life},
     scope::Scope,
 };
 use crate::{
-    api::{Cluster, NodeWatch, Shape, discover, list_nodes},
+    api::{Cluster, Discovery, NodeWatch, Shape, discover, list_nodes},
     clock::Dated,
     orphan::{Fit, Nodes, View},
     transport::ApiError,
 };
+
+/// With more kinds than this, the Nodes are read before the objects as well, so that most objects need not be held.
+const FEW_KINDS: usize = 3;
 
 /// What `watch` knows of the Nodes.
 pub struct Watched<'a> {
@@ -27,17 +30,23 @@ pub async fn full_scan(
     scope: &Arc<Scope>,
     watch: Option<Watched<'_>>,
 ) -> Result<Scan, ApiError> {
-    let discovery = discover(cluster, &scope.rules).await?;
-    let mut reader = Reader::new(cluster, scope, Reach::Everything);
-    (reader.failures, reader.absent) = (discovery.failures, discovery.absent);
-    let views = reader.views(&discovery.served).await;
+    let Discovery { served, absent, failures } = discover(cluster, &scope.rules).await?;
+    let alive = match &watch {
+        _ if served.len() <= FEW_KINDS => Arc::default(),
+        // The watch must run from this list on, or a Node that left during the scan would go unnoticed.
+        Some(watch) => watch.nodes.relist().await?.value,
+        None => list_nodes(cluster, Shape::Names).await?.nodes.value,
+    };
+    let query = Query::new(cluster, scope, alive);
+    let objects = Objects::read(&query, &served).await;
     let signs = match watch {
         Some(watch) => signs_of_life(cluster, scope, watch.nodes.relist(), watch.departed).await?,
-        None => signs_of_life(cluster, scope, nodes_for(cluster, scope, &views), &Nodes::default()).await?,
+        None => signs_of_life(cluster, scope, nodes_for(cluster, scope, &objects.views), &Nodes::default()).await?,
     };
     // Every rule is named, so that its guards apply even if its kind cannot be read.
     let fits = scope.rules.iter().map(|rule| (rule.clone(), Fit::NoObjects)).collect();
-    reader.conclude(views, signs, &scope.filter, fits).await
+    let scan = objects.conclude(cluster, scope, &query, signs, fits).await?;
+    Ok(Scan { absent, failures: [failures, scan.failures].concat(), ..scan })
 }
 
 /// A Node's labels cost ten times the bytes of its name, so hostnames are read only where one could keep an object.

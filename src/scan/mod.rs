@@ -11,7 +11,7 @@ mod scope;
 mod wire;
 
 pub use full::{Watched, full_scan};
-pub use objects::{Reach, selected};
-pub use reader::{Reader, Scan};
+pub use objects::Query;
+pub use reader::{Objects, Scan};
 pub use recheck::{Recheck, recheck, rediscover};
 pub use scope::Scope;

@@ -12,87 +12,110 @@ use super::{
 };
 use crate::{
     api::{AT_ONCE, Cluster, Collection, Listing, Shape, field_is},
-    orphan::{Kind, NodeSource, Object},
+    clock,
+    orphan::{Filter, Kind, NodeSource, Nodes, Sighting, View},
     transport::ApiError,
 };
 
 const LONGEST_LABEL_VALUE: usize = 63;
 
-/// The nodes whose objects are needed.
-#[derive(Clone, Copy)]
-pub enum Reach<'a> {
-    Everything,
-    Nodes(&'a HashSet<Box<str>>),
+/// Which objects to read of any kind, and which of them to hold whole.
+#[derive(Clone)]
+pub struct Query<'a> {
+    pub cluster: &'a Cluster,
+    pub scope: &'a Scope,
+    pub filter: Arc<Filter>,
+    /// Whether to ask for each node of the filter in turn, and not for the whole kind.
+    pub by_node: bool,
+    /// The Nodes whose objects are only counted, so that memory follows the orphans and not the whole cluster.
+    pub alive: Arc<Nodes>,
 }
 
-/// The objects that `scope` selects. There may be more than `reach` asks for.
-pub async fn selected(
-    cluster: &Cluster,
-    scope: &Scope,
-    kind: &Arc<Kind>,
-    reach: Reach<'_>,
-) -> Result<Vec<Object>, ApiError> {
-    let Some(from) = scope.collection(kind) else { return Ok(Vec::new()) };
-    if let Reach::Nodes(nodes) = reach {
-        let lookups: Vec<_> = nodes.iter().map(|node| of_node(cluster, scope, kind, from, node)).collect();
+impl<'a> Query<'a> {
+    pub fn new(cluster: &'a Cluster, scope: &'a Scope, alive: Arc<Nodes>) -> Self {
+        Query { cluster, scope, filter: scope.filter.clone().into(), by_node: false, alive }
+    }
+
+    pub async fn selected(&self, kind: &Arc<Kind>) -> Result<View, ApiError> {
+        let sightings = match self.scope.collection(kind) {
+            None => Vec::new(),
+            Some(from) => match self.of_each_node(kind, from).await? {
+                Some(sightings) => sightings,
+                None => self.list(kind, from, self.scope.select(ListParams::default()), Shape::Metadata).await?,
+            },
+        };
+        Ok(View::new(kind.clone(), sightings.into_iter().flatten(), clock::instant()))
+    }
+
+    /// Those of the `alive` Nodes that have an object, whatever `--selector` says and in any namespace that RBAC allows.
+    pub async fn witnesses(&self, kind: &Arc<Kind>) -> Result<Vec<Arc<str>>, ApiError> {
+        let list = |from| self.list(kind, from, ListParams::default(), Shape::Metadata);
+        let nearby = self.scope.collection(kind).filter(|nearby| *nearby != everywhere(kind));
+        let sightings = match (list(everywhere(kind)).await, nearby) {
+            (Err(error), Some(nearby)) if error.is_servers(StatusCode::FORBIDDEN) => {
+                log::warn!("judging by one namespace only: {error}");
+                list(nearby).await?
+            }
+            (result, _) => result?,
+        };
+        Ok(View::new(kind.clone(), sightings.into_iter().flatten(), clock::instant()).other_nodes)
+    }
+
+    /// Returns `None` if the whole kind has to be listed instead.
+    async fn of_each_node(&self, kind: &Arc<Kind>, from: Collection<'_>) -> Result<Option<Sightings>, ApiError> {
+        if !self.by_node {
+            return Ok(None);
+        }
+        let selectors = self.filter.nodes.iter().filter_map(|node| match &kind.rule.source {
+            NodeSource::Name => Some(field_is("metadata.name", node)),
+            // No label can hold a name that is no label value, and the server rejects a selector that tries.
+            NodeSource::Label(key) => {
+                is_label_value(node).then(|| ListParams::default().labels(&format!("{key}={node}")))
+            }
+            NodeSource::Field(path) => Some(field_is(path, node)),
+        });
+        // The answer is often empty, and in a cheaper shape that would have to be confirmed by a second request.
+        let lookups: Vec<_> =
+            selectors.map(|params| self.list(kind, from, self.scope.select(params), Shape::Whole)).collect();
         match stream::iter(lookups).buffer_unordered(AT_ONCE).try_concat().await {
             // Only the fields that a kind declares can be selected by, and the server says which only by refusing.
-            Err(error) if error.is_bad_field_selector() => {}
-            result => return result,
+            Err(error) if error.is_bad_field_selector() => Ok(None),
+            result => result.map(|sightings| Some(without_repeats(sightings))),
         }
     }
-    list_objects(kind, Listing::new(cluster, from, scope.select(ListParams::default()), Shape::Metadata)).await
-}
 
-/// The objects of a kind whatever `--selector` says, and in every namespace if RBAC allows that.
-pub async fn unselected(cluster: &Cluster, scope: &Scope, kind: &Arc<Kind>) -> Result<Vec<Object>, ApiError> {
-    let list = |from| list_objects(kind, Listing::new(cluster, from, ListParams::default(), Shape::Metadata));
-    match (list(everywhere(kind)).await, scope.collection(kind).filter(|nearby| *nearby != everywhere(kind))) {
-        (Err(error), Some(nearby)) if error.is_servers(StatusCode::FORBIDDEN) => {
-            log::warn!("judging by one namespace only: {error}");
-            list(nearby).await
-        }
-        (result, _) => result,
+    async fn list(
+        &self,
+        kind: &Arc<Kind>,
+        from: Collection<'_>,
+        params: ListParams,
+        shape: Shape,
+    ) -> Result<Sightings, ApiError> {
+        let (kind, alive, filter, now) =
+            (kind.clone(), self.alive.clone(), self.filter.clone(), self.cluster.transport.now());
+        let sight = move |object| Sighting::new(object, &alive, &filter, now);
+        let listing =
+            Listing::new(self.cluster, from, params, if is_in_metadata(&kind.rule) { shape } else { Shape::Whole });
+        let list = if is_plain(&kind.rule) {
+            listing.read(move |item: Item| Some(sight(item.into_object(&kind)))).await
+        } else {
+            listing.read(move |item: Inspected| item.into_object(&kind, now).map(&sight)).await
+        };
+        Ok(list?.items)
     }
 }
 
-/// Succeeds if the kind can be listed at all.
-pub async fn try_listing(cluster: &Cluster, scope: &Scope, kind: &Kind) -> Result<(), ApiError> {
-    let Some(from) = scope.collection(kind) else { return Ok(()) };
-    let call = from.list(&ListParams::default().limit(1), Shape::Whole);
-    cluster.transport.fetch::<serde::de::IgnoredAny>(&call).await.map(drop)
-}
+/// An object that is not per-node gives `None`.
+type Sightings = Vec<Option<Sighting>>;
 
-async fn of_node(
-    cluster: &Cluster,
-    scope: &Scope,
-    kind: &Arc<Kind>,
-    from: Collection<'_>,
-    node: &str,
-) -> Result<Vec<Object>, ApiError> {
-    let params = match &kind.rule.source {
-        NodeSource::Name => field_is("metadata.name", node),
-        // No label can hold such a name, and the server rejects a selector that tries.
-        NodeSource::Label(_) if !is_label_value(node) => return Ok(Vec::new()),
-        NodeSource::Label(key) => ListParams::default().labels(&format!("{key}={node}")),
-        NodeSource::Field(path) => field_is(path, node),
-    };
-    // The answer is often empty, and in a cheaper shape that would have to be confirmed by a second request.
-    let mut objects = list_objects(kind, Listing::new(cluster, from, scope.select(params), Shape::Whole)).await?;
-    // An extension server may ignore a selector.
-    objects.retain(|object| object.node() == Some(node));
-    Ok(objects)
-}
-
-async fn list_objects(kind: &Arc<Kind>, mut listing: Listing<'_>) -> Result<Vec<Object>, ApiError> {
-    let (kind, now) = (kind.clone(), listing.cluster.transport.now());
-    if is_plain(&kind.rule) {
-        return Ok(listing.read(move |item: Item| item.into_object(&kind)).await?.items);
-    }
-    if !is_in_metadata(&kind.rule) {
-        listing.shape = Shape::Whole;
-    }
-    Ok(listing.read(move |item: Inspected| item.into_object(&kind, now)).await?.items.into_iter().flatten().collect())
+/// An extension server may ignore a selector, and answer every lookup with the same objects.
+fn without_repeats(mut sightings: Sightings) -> Sightings {
+    let mut seen = HashSet::new();
+    sightings.retain(|sighting| match sighting {
+        Some(Sighting::Whole(object)) => seen.insert((object.namespace.clone(), object.name.clone())),
+        _ => true,
+    });
+    sightings
 }
 
 fn is_label_value(text: &str) -> bool {

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use futures::{FutureExt, StreamExt, TryFutureExt, future::join_all, stream};
+use futures::{FutureExt, TryFutureExt};
 
-use super::{
-    leases::list_leases,
-    objects::{Reach, selected, unselected},
-    scope::Scope,
-};
+use super::{leases::list_leases, objects::Query, scope::Scope};
 use crate::{
-    api::{AT_ONCE, Cluster, Shape, list_nodes, nodes_in_doubt},
-    clock::{self, Dated},
+    api::{Cluster, Shape, list_nodes, nodes_in_doubt},
+    clock::Dated,
     orphan::{Evidence, Filter, Fit, Fits, Guards, Kind, Nodes, OutOfOrder, Rule, SignsOfLife, View, claimants},
+    task::join_some,
     transport::ApiError,
 };
+
+/// Each kind that is being read holds buffers and a thread.
+const KINDS_AT_ONCE: usize = 8;
 
 pub struct Scan {
     pub cluster: Arc<Cluster>,
@@ -39,58 +39,54 @@ impl Scan {
     }
 }
 
-pub struct Reader<'a> {
-    cluster: &'a Arc<Cluster>,
-    scope: &'a Arc<Scope>,
-    reach: Reach<'a>,
+/// The objects of each kind that could be read, and the error of each that could not.
+pub struct Objects {
+    pub views: Vec<View>,
     pub failures: Vec<(Rule, ApiError)>,
-    pub absent: Vec<Rule>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(cluster: &'a Arc<Cluster>, scope: &'a Arc<Scope>, reach: Reach<'a>) -> Self {
-        Reader { cluster, scope, reach, failures: Vec::new(), absent: Vec::new() }
-    }
-
-    pub async fn views(&mut self, kinds: &[Arc<Kind>]) -> Vec<View> {
-        let reads: Vec<_> = kinds.iter().map(|kind| selected(self.cluster, self.scope, kind, self.reach)).collect();
-        let reads: Vec<_> = stream::iter(reads).buffered(AT_ONCE).collect().await;
-        let view = |(kind, read): (&Arc<Kind>, _)| {
-            let objects = self.unless_failed(kind, read)?;
-            Some(View { kind: kind.clone(), objects, received: clock::instant(), witnesses: Vec::new() })
-        };
-        kinds.iter().zip(reads).filter_map(view).collect()
+impl Objects {
+    pub async fn read(query: &Query<'_>, kinds: &[Arc<Kind>]) -> Self {
+        let reads: Vec<_> = kinds.iter().map(|kind| query.selected(kind)).collect();
+        Objects::gather(kinds.iter().cloned().zip(reads).collect()).await
     }
 
     pub(super) async fn conclude(
-        mut self,
-        views: Vec<View>,
+        self,
+        cluster: &Arc<Cluster>,
+        scope: &Arc<Scope>,
+        query: &Query<'_>,
         signs: SignsOfLife,
-        filter: &Filter,
         fits: Fits,
     ) -> Result<Scan, ApiError> {
-        let (cluster, scope) = (self.cluster, self.scope);
-        let witnesses = join_all(views.iter().map(async |view| {
-            let is_partial = matches!(self.reach, Reach::Nodes(_)) || scope.narrows(&view.kind);
-            let is_needed = is_partial && needs_witnesses(scope, view, &signs.nodes.value, filter, &fits);
-            if is_needed { unselected(cluster, scope, &view.kind).await } else { Ok(Vec::new()) }
-        }))
-        .await;
-        let witnessed =
-            |(view, read): (View, _)| Some(View { witnesses: self.unless_failed(&view.kind, read)?, ..view });
-        let views = views.into_iter().zip(witnesses).filter_map(witnessed).collect();
-        let evidence = Evidence::new(views, signs, filter, fits).map_err(|OutOfOrder| out_of_order(cluster))?;
-        Ok(Scan {
-            cluster: cluster.clone(),
-            scope: scope.clone(),
-            evidence,
-            failures: self.failures,
-            absent: self.absent,
-        })
+        let everything = &Query { filter: Arc::default(), ..Query::new(cluster, scope, signs.nodes.value.clone()) };
+        let witnessed = |mut view: View| {
+            let is_partial = query.by_node || scope.narrows(&view.kind);
+            let is_needed = is_partial && needs_witnesses(scope, &view, &everything.alive, &query.filter, &fits);
+            (view.kind.clone(), async move {
+                if is_needed {
+                    view.other_nodes = everything.witnesses(&view.kind).await?;
+                }
+                Ok(view)
+            })
+        };
+        let Objects { views, failures } = Objects::gather(self.views.into_iter().map(witnessed).collect()).await;
+        let evidence = Evidence::new(views, signs, &query.filter, fits).map_err(|OutOfOrder| out_of_order(cluster))?;
+        let (cluster, scope, failures) = (cluster.clone(), scope.clone(), [self.failures, failures].concat());
+        Ok(Scan { cluster, scope, evidence, failures, absent: Vec::new() })
     }
 
-    fn unless_failed<T>(&mut self, kind: &Kind, read: Result<T, ApiError>) -> Option<T> {
-        read.map_err(|error| self.failures.push((kind.rule.clone(), error))).ok()
+    /// A kind that is slow holds up no other, and the results keep the order of the kinds.
+    async fn gather(reads: Vec<(Arc<Kind>, impl Future<Output = Result<View, ApiError>>)>) -> Self {
+        let (kinds, reads): (Vec<_>, Vec<_>) = reads.into_iter().unzip();
+        let mut objects = Objects { views: Vec::new(), failures: Vec::new() };
+        for (kind, read) in kinds.iter().zip(join_some(KINDS_AT_ONCE, reads).await) {
+            match read {
+                Ok(view) => objects.views.push(view),
+                Err(error) => objects.failures.push((kind.rule.clone(), error)),
+            }
+        }
+        objects
     }
 }
 

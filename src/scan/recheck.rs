@@ -5,12 +5,12 @@ use std::{collections::HashSet, sync::Arc};
 use futures::future::join_all;
 
 use super::{
-    objects::{Reach, try_listing},
-    reader::{Reader, Scan, signs_of_life},
+    objects::Query,
+    reader::{Objects, Scan, signs_of_life},
     scope::Scope,
 };
 use crate::{
-    api::{Cluster, FIRST_PAGE, Index, NodeWatch, listed},
+    api::{Cluster, Index, NodeWatch, USUAL_PAGE, listed},
     orphan::{Filter, Fits, Kind, Nodes, Rule},
     transport::ApiError,
 };
@@ -29,27 +29,35 @@ pub async fn recheck(
     watch: &NodeWatch,
     asked: Recheck,
 ) -> Result<Scan, ApiError> {
-    let filter = Filter { nodes: asked.missing, ..scope.filter };
+    let (filter, alive) = (Filter { nodes: asked.missing, ..scope.filter }, watch.last_seen().value);
     // Past this many nodes, lists take fewer requests than lookups.
-    let are_few = filter.nodes.len() <= 4 + watch.last_seen().value.count() / FIRST_PAGE as usize;
-    let mut reader = Reader::new(cluster, scope, if are_few { Reach::Nodes(&filter.nodes) } else { Reach::Everything });
-    let views = reader.views(&asked.kinds).await;
+    let by_node = filter.nodes.len() <= 4 + alive.count() / USUAL_PAGE as usize;
+    let query = Query { cluster, scope, filter: filter.into(), by_node, alive };
+    let objects = Objects::read(&query, &asked.kinds).await;
     // The proof can take seconds, and is wasted where there is nothing to judge.
-    let is_empty = views.iter().all(|view| view.objects.is_empty());
+    let is_empty = objects.views.iter().all(|view| view.objects.is_empty());
     let nodes = async { if is_empty { Ok(watch.last_seen()) } else { watch.current().await } };
     let signs = signs_of_life(cluster, scope, nodes, &asked.departed).await?;
-    reader.conclude(views, signs, &filter, asked.fits).await
+    objects.conclude(cluster, scope, &query, signs, asked.fits).await
 }
 
-/// Says cheaply, for each kind that the last full scan could not read, whether it is served and can be listed now.
-pub async fn rediscover(cluster: &Cluster, scope: &Scope, rules: &[Rule]) -> Vec<Result<bool, ApiError>> {
+/// Says, for each kind that the last full scan could not read, whether it is served and can be read now.
+///
+/// It reads the whole kind, since one bad object can fail a list whose first page is sound.
+pub async fn rediscover(
+    cluster: &Cluster,
+    scope: &Scope,
+    watch: &NodeWatch,
+    rules: &[Rule],
+) -> Vec<Result<bool, ApiError>> {
     let index = match Index::read(cluster).await {
         Ok(index) => index,
         Err(error) => return vec![Err(error); rules.len()],
     };
+    let query = &Query::new(cluster, scope, watch.last_seen().value);
     let try_kind = |found: Result<Option<Kind>, ApiError>| async move {
         let Some(kind) = found? else { return Ok(false) };
-        try_listing(cluster, scope, &kind).await.map(|()| true)
+        query.selected(&kind.into()).await.map(|_| true)
     };
     join_all(listed(cluster, &index, rules).await.into_iter().map(try_kind)).await
 }

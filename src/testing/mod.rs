@@ -8,7 +8,7 @@ mod simulation;
 use std::{sync::Arc, time::Duration};
 
 pub use logs::said;
-pub use server::{FEATURES, Fault, LEASES, NODES, NRTS, Network, Seen, Server};
+pub use server::{FEATURES, Fault, LEASES, METERS, NODES, NRTS, Network, Seen, Server, key};
 
 use crate::{
     api::Cluster,

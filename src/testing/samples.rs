@@ -10,7 +10,13 @@ pub fn rule(text: &str) -> Rule {
 }
 
 pub fn kind(text: &str) -> Arc<Kind> {
-    Arc::new(Kind { rule: rule(text), name: text.into(), version: "v1".into(), namespaced: false })
+    Arc::new(Kind {
+        rule: rule(text),
+        name: text.into(),
+        version: "v1".into(),
+        namespaced: false,
+        can_be_created: true,
+    })
 }
 
 /// Whatever its kind's source, that gives `node`.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -22,9 +23,9 @@ pub struct Lane {
 }
 
 impl Lane {
-    /// Waits until the next request may go, or returns `None` if none ever may.
-    pub async fn turn(&self) -> Option<()> {
-        self.given_up.run_until_cancelled(self.pacer.turn()).await
+    /// Waits until the next request may go and then for `also`, or returns `None` if the lane is given up on first.
+    pub async fn turn<T>(&self, also: impl Future<Output = T>) -> Option<T> {
+        self.given_up.run_until_cancelled(self.pacer.turn().then(|()| also)).await
     }
 
     pub async fn succeeded(&self) {

@@ -19,6 +19,7 @@ use super::{
     lane::Lane,
     pacer::Pacer,
     server_state::ServerState,
+    slots::Slots,
 };
 use crate::connect::Session;
 
@@ -47,6 +48,7 @@ pub struct Transport {
     patience: Patience,
     /// This paces all requests when the server asks everybody to slow down.
     everybody: Pacer,
+    slots: Slots,
     /// Each verb and resource has a lane, so that one that fails does not slow the others.
     lanes: Mutex<HashMap<(Verb, String), Arc<Lane>>>,
     /// Until when the user has been told to expect a wait.
@@ -55,8 +57,8 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(session: impl Into<Arc<Session>>, patience: Patience) -> Self {
-        let (server, everybody, lanes, announced) = Default::default();
-        Transport { session: session.into(), server, patience, everybody, lanes, announced }
+        let (server, everybody, slots, lanes, announced) = Default::default();
+        Transport { session: session.into(), server, patience, everybody, slots, lanes, announced }
     }
 
     pub fn session(&self) -> &Arc<Session> {
@@ -66,6 +68,11 @@ impl Transport {
     /// The time by the server's clock, since a laptop that runs fast must not make a live Lease look expired.
     pub fn now(&self) -> Timestamp {
         self.server.now()
+    }
+
+    /// Whether a request that fails is tried again here, and not by the caller.
+    pub fn is_patient(&self) -> bool {
+        self.patience == Patience::Retry
     }
 
     pub fn error(&self, call: &Call, cause: Cause) -> ApiError {
@@ -85,9 +92,9 @@ impl Transport {
         let lane = self.lanes.lock().entry((call.verb, call.resource.clone())).or_default().clone();
         let (mut first_failure, mut last_error, mut renewed, mut not_taken) = (None, None, false, 0);
         loop {
-            if lane.turn().await.is_none() {
+            let Some(slot) = lane.turn(self.slots.take()).await.flatten() else {
                 return Err(last_error.unwrap_or_else(|| self.error(call, Cause::GivenUp)));
-            }
+            };
             self.everybody.turn().await;
             let login =
                 self.session().login().await.map_err(|why| self.error(call, Cause::Login(format!("{why:#}"))))?;
@@ -96,6 +103,7 @@ impl Transport {
                 Ok(value) => {
                     lane.succeeded().await;
                     self.everybody.speed_up().await;
+                    self.slots.succeeded();
                     return Ok(value);
                 }
                 // A server that sheds a connection is not in trouble.
@@ -112,6 +120,9 @@ impl Transport {
             }
 
             let throttled = error.is(StatusCode::TOO_MANY_REQUESTS);
+            if throttled {
+                self.slots.throttled(slot);
+            }
             if throttled || (error.is_transient() && error.retry_after().is_some()) {
                 self.everybody.slow_down(error.retry_after()).await;
             } else if error.is_strain() || (self.patience == Patience::FailFast && call.verb == Verb::Delete) {
@@ -124,7 +135,7 @@ impl Transport {
                 Patience::Retry | Patience::BestEffort if error.is_transient() => RETRY_FOR,
                 _ => Duration::ZERO,
             };
-            if self.patience == Patience::Retry && lane.failed(&error, retry_for) {
+            if self.is_patient() && lane.failed(&error, retry_for) {
                 log::error!("requests to {} {} keep failing, so no more are started", call.verb, call.resource);
             }
             let waited = first_failure.get_or_insert_with(Instant::now).elapsed();

@@ -87,7 +87,7 @@ impl Driver {
                 self.read(async move { Input::Rechecked(recheck(&cluster, &scope, &nodes, asked).await) })
             }
             Action::Rediscover(rules) => self.read(async move {
-                let answers = rediscover(&cluster, &scope, &rules).await;
+                let answers = rediscover(&cluster, &scope, &nodes, &rules).await;
                 Input::Rediscovered(rules.into_iter().zip(answers).collect())
             }),
             Action::Delete(orphans) => {
@@ -124,7 +124,7 @@ impl Driver {
     fn feed(&mut self, inputs: impl futures::Stream<Item = Input> + Send + 'static) {
         let sender = self.inputs.0.clone();
         // The receiver is only dropped together with the tasks.
-        self.tasks.spawn(inputs.map(move |input| sender.send(input)).for_each(|_| ready(())));
+        self.tasks.spawn(inputs.map(move |input| _ = sender.send(input)).for_each(ready));
     }
 
     /// Prints and counts what needs no decision, and passes the input on to the machine.

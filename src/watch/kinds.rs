@@ -18,6 +18,8 @@ const RECOVERED_AFTER: Duration = Duration::from_secs(90);
 /// A kind that fails is set aside here, so that it delays no other.
 #[derive(Default)]
 pub struct Kinds {
+    /// Whether a full scan has found out which kinds there are.
+    pub are_known: bool,
     pub readable: Vec<Arc<Kind>>,
     absent: Vec<Rule>,
     failing: Vec<Rule>,
@@ -37,7 +39,7 @@ impl Kinds {
     pub fn scanned(&mut self, scan: &Scan, now: Instant) -> Vec<Rule> {
         let news = scan.absent.iter().filter(|rule| !self.absent.contains(rule)).cloned().collect();
         (self.readable, self.absent, self.failing) = (scan.evidence.kinds.clone(), scan.absent.clone(), Vec::new());
-        self.next_rediscovery = None;
+        (self.are_known, self.next_rediscovery) = (true, None);
         self.ask_again_about_absent(now);
         news
     }

@@ -30,7 +30,7 @@ use crate::{
 const LEASE_MARGIN: Duration = Duration::from_secs(1);
 /// A round is followed by a rest as long as its recheck took, up to this. Nodes that go meanwhile share the next one.
 const LONGEST_REST: Duration = Duration::from_secs(10);
-/// A long or failing batch of deletes makes way for other nodes at its first result after this long.
+/// After this long, a batch of deletes ends as soon as one fails or another node is due.
 const LONGEST_BATCH: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug)]
@@ -142,7 +142,7 @@ impl Machine {
         if wake.is_due(self.kinds.next_rediscovery) {
             return Action::Rediscover(self.kinds.begin_rediscovery());
         }
-        let may_recheck = self.round.is_none() && self.sync.following_since.is_some();
+        let may_recheck = self.round.is_none() && self.sync.following_since.is_some() && self.kinds.are_known;
         if may_recheck && wake.is_due(self.queue.next_due().map(|due| due.max(self.rest_until))) {
             let due = self.queue.take_due(now);
             self.round = Some(Round::new(&due, now));
@@ -308,7 +308,8 @@ impl Machine {
         self.kinds.note_delete(&orphan.object().kind.rule, outcome);
         let Some(round) = &mut self.round else { return };
         round.record(orphan, outcome);
-        if matches!(round.stage, Stage::Deleting { until } if now >= until) {
+        let is_overdue = matches!(round.stage, Stage::Deleting { until } if now >= until);
+        if is_overdue && (outcome.is_failure() || self.queue.is_any_due(now)) {
             self.stop_round();
         }
     }

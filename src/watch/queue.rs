@@ -85,6 +85,11 @@ impl Queue {
         self.waits.values().map(|wait| wait.due).chain(self.second_looks.front().map(|(due, _)| *due)).min()
     }
 
+    /// Whether a name waits for the round under way to end. A second look can wait longer.
+    pub fn is_any_due(&self, now: Instant) -> bool {
+        self.waits.values().any(|wait| wait.due <= now && matches!(wait.state, State::Waiting | State::OverLimit))
+    }
+
     /// Hands the names that are due to a round, which must [`finish`](Self::finish) each.
     pub fn take_due(&mut self, now: Instant) -> Vec<Box<str>> {
         self.waits.values_mut().filter(|wait| wait.due <= now).for_each(|wait| wait.state = State::Rechecking);

@@ -617,3 +617,51 @@ async fn a_full_scan_mends_the_copy_of_the_nodes_where_a_gateway_has_dropped_an_
     pass(20).await;
     assert_eq!(server.names(NRTS), ["a"]);
 }
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn it_keeps_at_a_backlog_while_other_kinds_are_not_installed() {
+    let server = Server::with(&["a"], &["a"]);
+    numbered(1_000).for_each(|node| server.add(NRTS, &node));
+    let mut busy_until = tokio::time::Instant::now();
+    server.script(move |seen| match seen.verb {
+        "discover" if seen.resource.contains("nfd") => Fault::Status(404),
+        "discover" if seen.resource == "/apis" => {
+            Fault::Reply(r#"{"groups":[{"name":"topology.node.k8s.io","versions":[{"version":"v1"}]}]}"#)
+        }
+        "delete" => {
+            busy_until = busy_until.max(seen.at) + Duration::from_millis(25);
+            Fault::Slow(busy_until - seen.at)
+        }
+        _ => Fault::None,
+    });
+    let _watch = Watch::start(&server, grace(0)).await;
+    pass(26).await;
+    assert_eq!((server.names(NRTS), said("is not installed").len()), (vec!["a".into()], 1));
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn one_stray_error_does_not_make_later_scans_read_whole_objects() {
+    let (server, mut fault) = (Server::with(&["a"], &["a"]), Some(Fault::Status(500)));
+    server.script(move |seen| fault.take_if(|_| seen.is("list", NODES)).unwrap_or(Fault::None));
+    let _watch = Watch::start(&server, Settings { gc_interval: secs(60), ..grace(0) }).await;
+    pass(30).await;
+    let later = requests_in(&server, 60).await;
+    let mut of_nodes = later.iter().filter(|seen| seen.is("list", NODES)).peekable();
+    assert!(of_nodes.peek().is_some() && of_nodes.all(|seen| seen.accept.contains("PartialObjectMetadata")));
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn an_object_that_cannot_be_converted_has_only_its_kind_tried_again() {
+    let server = Server::with(&["a"], &["a", "b"]);
+    server.add(FEATURES, "b");
+    server.script(|seen| match seen.is("list", FEATURES) && seen.number("limit") != Some(1) {
+        true => Fault::Status(500),
+        false => Fault::None,
+    });
+    let _watch = Watch::start(&server, grace(0)).await;
+    pass(90).await;
+    assert_eq!((full_scans(&server), server.names(NRTS)), (1, vec!["a".into()]));
+    server.heal();
+    pass(90).await;
+    assert!(server.names(FEATURES).is_empty());
+}

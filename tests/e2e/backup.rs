@@ -39,12 +39,31 @@ fn nothing_is_deleted_without_a_whole_backup() {
     ] {
         proxy.shell.run(&format!("prune --yes --backup {file}")).exits(1).says("nothing was deleted").says(cause);
     }
-    assert_eq!(proxy.shell.read("taken.json"), "precious");
+    assert_eq!((proxy.shell.read("taken.json"), proxy.count("delete", &NRT)), ("precious".into(), 0));
+}
 
-    proxy.on("get", &NRT, 1, || Action::status(500, "broken"));
-    proxy.shell.run("prune --yes --backup saved.json").exits(1).says("nothing was deleted");
-    assert!(!proxy.shell.path("saved.json").exists());
-    assert_eq!(proxy.count("delete", &NRT), 0);
+#[test]
+fn an_object_that_cannot_be_saved_is_kept_and_named_and_the_others_go() {
+    let cluster = Cluster::with(&["a"], &["b", "c"]);
+    let proxy = Proxy::start(&cluster);
+    proxy.script(|seen| if seen.uri.ends_with("topologies/b") { Action::status(500, "broken") } else { Action::Pass });
+    let output = proxy.shell.run("prune --yes --backup saved.json -o json").exits(1).says("Saved 1 object");
+    assert_eq!(output.each("result"), ["b=Failed", "c=Deleted"]);
+    assert!(output.each("reason")[0].contains("--backup could not bring it back"));
+    assert_eq!(cluster.names(&NRT), ["b"]);
+}
+
+#[test]
+fn a_kind_that_restore_would_refuse_is_not_deleted_under_a_backup() {
+    let cluster = Cluster::with(&["a"], &["b"]).keep();
+    let alias = resource("authorization.openshift.io/v1", "RoleBindingRestriction", "rolebindingrestrictions", None);
+    cluster.install([&alias]);
+    cluster.add(&alias, ["a", "b"]);
+    let command = "prune --kinds nrt --rule rolebindingrestrictions.authorization.openshift.io=name --backup f -o json";
+    for (how, result) in [("--dry-run", "b=WouldDelete"), ("--yes", "b=Deleted")] {
+        assert_eq!(cluster.shell().run(&format!("{command} {how}")).exits(1).each("result"), [result, "b=Failed"]);
+    }
+    assert_eq!(cluster.names(&alias), ["a", "b"]);
 }
 
 #[test]

@@ -77,3 +77,22 @@ fn logins_that_may_prompt_take_turns() {
     shell.write(".kube/config", config.to_string());
     shell.run("list-orphans --contexts east,west").exits(0);
 }
+
+#[test]
+fn contexts_that_hang_wait_side_by_side() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let (hung, mut config) = (Proxy::start(&cluster), kubeconfig(cluster.port, &cluster.authority, &cluster.token));
+    hung.on("list", &NRT, ALWAYS, || Action::Stall);
+    let mut stalled = kubeconfig(hung.port, &cluster.authority, "")["clusters"][0].take();
+    stalled["name"] = "hung".into();
+    config["clusters"].as_array_mut().unwrap().push(stalled);
+    let context = |(place, name)| json!({ "name": name, "context": { "cluster": if place % 8 == 0 { "hung" } else { "loopback" }, "user": "me" } });
+    config["contexts"] = numbered("c", 20).into_iter().enumerate().map(context).collect();
+    hung.shell.write("kubeconfig", config.to_string());
+
+    let list = hung.shell.spawn("list-orphans --all-contexts --request-timeout 1h");
+    list.until("all three wait at once", || hung.under_way("list", &NRT) == 3);
+    hung.heal();
+    hung.cut();
+    assert_eq!(list.finish().exits(0).stdout.lines().count(), 1 + 20);
+}

@@ -9,7 +9,10 @@ use http_body_util::BodyExt;
 use hyper_util::{client::legacy, rt::TokioExecutor};
 use kube::{Client, client::Body};
 
-use crate::{prelude::*, support::RUNTIME};
+use crate::{
+    prelude::*,
+    support::{RUNTIME, admin::Admin},
+};
 
 const TABLE: &str = "application/json;as=Table;g=meta.k8s.io;v=v1";
 const METADATA: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
@@ -21,7 +24,10 @@ struct Api {
 }
 
 fn on_both(test: fn(&Api)) {
-    let cluster = Cluster::empty();
+    beside(&Cluster::empty(), test);
+}
+
+fn beside(cluster: &Admin, test: fn(&Api)) {
     println!("kube-apiserver:");
     test(&Api { client: cluster.client.clone(), origin: "" });
 
@@ -216,5 +222,30 @@ fn a_watch_replays_each_change_in_order_and_no_bookmark_is_ahead_of_storage() {
         assert!(
             bookmarks.iter().all(|event| event["type"] == "BOOKMARK" && possible.contains(&version(&event["object"])))
         );
+    });
+}
+
+#[test]
+fn a_status_is_written_apart_and_each_writer_is_recorded() {
+    let cluster = Cluster::empty().keep();
+    cluster.install([&METER]);
+    beside(&cluster, |api| {
+        let writers = |object: &Value| {
+            let entries = object["metadata"]["managedFields"].as_array().into_iter().flatten();
+            Vec::from_iter(entries.map(|entry| format!("{} {}", entry["manager"], entry["subresource"])))
+        };
+        let create = |object| api.call("POST", &format!("{}?fieldManager=one", METER.path(None)), object).1;
+        assert!(writers(&create(METER.holding("bare", "status.a", 1))).is_empty());
+
+        let mut meter = METER.holding("full", "spec.a", 1);
+        meter["status"] = json!({ "a": 1 });
+        let mut meter = create(meter);
+        assert_eq!((&meter["status"], writers(&meter)), (&Value::Null, vec![r#""one" null"#.into()]));
+        (meter["spec"], meter["status"]) = (json!({ "a": 2 }), json!({ "a": 2 }));
+        let put = || api.call("PUT", &format!("{}/status?fieldManager=two", METER.path_of("full")), meter.clone());
+        let written = put().1;
+        assert_eq!([&written["spec"]["a"], &written["status"]["a"]], [1, 2]);
+        assert_eq!(writers(&written), [r#""one" null"#, r#""two" "status""#]);
+        assert_eq!(put().0, 409);
     });
 }

@@ -104,3 +104,44 @@ fn it_says_what_it_could_not_be_sure_of() {
         .says("no Nodes are visible");
     assert!(!output.stderr.contains("prune"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn many_small_maps_take_little_memory() {
+    let cluster = Cluster::with(&["a"], &["a"]);
+    let maps = vec![json!({ "k": 1 }); 120_000];
+    cluster.create(&WIDGET, numbered("maps", 24).iter().map(|name| WIDGET.holding(name, "spec.maps", maps.clone())));
+    let proxy = Proxy::start(&cluster);
+    // The Nodes are read once more at the end, so holding that up lets the peak be read.
+    let mut lists = 0;
+    proxy.on("list", &NODE, ALWAYS, move || {
+        lists += 1;
+        if lists == 1 { Action::Pass } else { Action::Stall }
+    });
+    let discover = proxy.shell.spawn("discover");
+    discover.until("every kind has been read", || proxy.count("list", &NODE) > 1);
+    assert!(discover.memory_kib("VmHWM") < 80 << 10, "{} KiB", discover.memory_kib("VmHWM"));
+}
+
+#[test]
+fn a_kind_that_is_too_deeply_nested_to_search_is_named_and_one_that_is_only_deep_is_found() {
+    let cluster = Cluster::with(&["a"], &[]);
+    let deep = |name: &str, mut spec: Value| {
+        spec["deep"] = (0..130).fold(json!("a"), |inner, _| json!({ "in": inner }));
+        WIDGET.holding(name, "spec", spec)
+    };
+    cluster.create(&WIDGET, [deep("one", json!({}))]);
+    cluster.shell().run("discover").exits(0).says("a sample named no Nodes: widgets.example.com");
+    cluster.create(&WIDGET, [deep("two", json!({ "host": "a" }))]);
+    assert!(cluster.shell().run("discover").exits(0).stdout.contains("field:spec.host"));
+}
+
+#[test]
+fn a_list_without_a_version_is_read_as_openshift_sends_its_projects() {
+    let cluster = Cluster::with(&["a"], &["a"]);
+    let (proxy, item) = (Proxy::start(&cluster), WIDGET.with("b", json!({ "uid": "1", "resourceVersion": "1" })));
+    let list = json!({ "kind": "WidgetList", "apiVersion": "example.com/v1", "metadata": {}, "items": [item] });
+    proxy.on("list", &WIDGET, ALWAYS, move || Action::Reply(200, list.to_string()));
+    proxy.shell.run("discover").exits(0);
+    assert_eq!(proxy.shell.run("list-orphans --rule widgets.example.com=name -o json").exits(0).each("node"), ["b=b"]);
+}

@@ -118,6 +118,15 @@ fn a_plan_is_read_however_it_was_saved() {
 }
 
 #[test]
+fn a_name_that_yaml_could_take_for_something_else_survives_a_plan() {
+    let names =
+        ["0123", "089", "0b1", "0o17", "0x1f", "1.5", "123e4567", "1e3", "1e-3", "2001-01-01", "n", "null", "on"];
+    let cluster = Cluster::with(&["a"], &names);
+    let shell = cluster.shell();
+    apply(&shell, shell.run("list-orphans -o yaml").stdout, "--yes").exits(0).says("13 Deleted");
+}
+
+#[test]
 fn an_empty_plan_deletes_nothing_and_a_broken_one_sends_nothing() {
     let cluster = Cluster::with(&["a"], &["b", "c"]);
     let proxy = Proxy::start(&cluster);

@@ -4,7 +4,6 @@ use crate::{
     watch::{rows, synced},
 };
 
-const GAUGE: Resource = Resource { has_status: true, ..resource("gauges.example.com/v1", "Meter", "meters", None) };
 const FIXTURE: &str = include_str!("../fixtures/backup-v1.json");
 
 fn list(items: impl Into<Value>) -> String {
@@ -19,11 +18,11 @@ fn restore(shell: &Shell, backup: impl AsRef<[u8]>, args: &str) -> Output {
 #[test]
 fn spec_and_status_come_back_and_a_newer_status_stays() {
     let cluster = Cluster::with(&["a"], &[]).keep();
-    cluster.install([&GAUGE]);
+    cluster.install([&METER]);
     let values = json!({ "big": 9_007_199_254_740_993_u64, "ratio": 0.1 + 0.2, "text": "0123" });
-    cluster.create(&GAUGE, ["a", "b"].map(|name| GAUGE.holding(name, "spec", values.clone())));
-    cluster.patch(&GAUGE, "b/status", json!({ "status": values }));
-    let (original, proxy) = (cluster.get(&GAUGE, "b"), Proxy::start(&cluster));
+    cluster.create(&METER, ["a", "b"].map(|name| METER.holding(name, "spec", values.clone())));
+    cluster.patch(&METER, "b/status", json!({ "status": values }));
+    let (original, proxy) = (cluster.get(&METER, "b"), Proxy::start(&cluster));
     proxy.shell.run("prune --yes --rule meters.gauges.example.com=name --backup saved.json").exits(0);
     let backup = proxy.shell.read("saved.json");
     let yaml = serde_saphyr::to_string(&serde_json::from_str::<Value>(&backup).unwrap()).unwrap();
@@ -36,22 +35,87 @@ fn spec_and_status_come_back_and_a_newer_status_stays() {
         (yaml.into(), Some(("b/status", status))),
     ] {
         let (admin, change) = (Admin::clone(&cluster), meanwhile.clone());
-        proxy.on("update", &GAUGE, 1, move || {
-            change.iter().for_each(|(path, patch)| admin.patch(&GAUGE, path, patch.clone()));
+        proxy.on("update", &METER, 1, move || {
+            change.iter().for_each(|(path, patch)| admin.patch(&METER, path, patch.clone()));
             Action::Pass
         });
         assert_eq!(restore(&proxy.shell, backup, "").exits(0).each("result"), ["b=Restored"]);
         let (restored, newer) =
-            (cluster.get(&GAUGE, "b"), meanwhile.and_then(|(_, patch)| patch.get("status").cloned()));
+            (cluster.get(&METER, "b"), meanwhile.and_then(|(_, patch)| patch.get("status").cloned()));
         assert_eq!((&restored["spec"], &restored["status"]), (&values, newer.as_ref().unwrap_or(&original["status"])));
-        cluster.delete(&GAUGE, ["b"]);
+        cluster.delete(&METER, ["b"]);
     }
 
-    proxy.on("update", &GAUGE, ALWAYS, || Action::status(403, "Forbidden"));
+    proxy.on("update", &METER, ALWAYS, || Action::status(403, "Forbidden"));
     assert!(restore(&proxy.shell, &backup, "").exits(1).each("reason")[0].contains("without its status"));
-    cluster.delete(&GAUGE, ["b"]);
-    proxy.on("create", &GAUGE, 1, || Action::PassThenHangUp);
-    assert!(restore(&proxy.shell, &backup, "").exits(1).each("reason")[0].contains("check the object and its status"));
+    cluster.delete(&METER, ["b"]);
+    proxy.on("create", &METER, 1, || Action::PassThenHangUp);
+    assert_eq!(restore(&proxy.shell, &backup, "").exits(0).each("result"), ["b=Restored"]);
+    assert_eq!(cluster.get(&METER, "b")["status"], values);
+}
+
+#[test]
+fn after_kill_9_a_second_run_finishes_the_job_and_leaves_a_controllers_status() {
+    let cluster = Cluster::empty().keep();
+    cluster.install([&METER]);
+    let (proxy, names, saved) = (Proxy::start(&cluster), numbered("m", 400), json!({ "saved": true }));
+    let meter = |name: &String| {
+        let mut meter = METER.holding(name, "status", saved.clone());
+        meter["spec"] = json!({ "of": name });
+        meter
+    };
+    proxy.shell.write("saved", list(Vec::from_iter(names.iter().map(meter))));
+    let mut updates = 0;
+    proxy.on("update", &METER, ALWAYS, move || {
+        updates += 1;
+        if updates <= 100 { Action::Pass } else { Action::Stall }
+    });
+    let first = proxy.shell.spawn("restore saved");
+    first.until("statuses are held up", || proxy.count("update", &METER) > 110);
+    first.signal(Signal::SIGKILL);
+    first.finish();
+
+    proxy.heal();
+    let unfinished = cluster.items(&METER).into_iter().rfind(|meter| meter["status"].is_null()).unwrap();
+    let (taken, fresh) = (unfinished["metadata"]["name"].as_str().unwrap(), json!({ "fresh": true }));
+    cluster.patch(&METER, &format!("{taken}/status"), json!({ "status": fresh }));
+    proxy.shell.run("restore saved").exits(0);
+    let statuses = Vec::from_iter(cluster.items(&METER).into_iter().map(|mut meter| meter["status"].take()));
+    assert_eq!(statuses, Vec::from_iter(names.iter().map(|name| if name == taken { &fresh } else { &saved }.clone())));
+    proxy.shell.run("restore saved").exits(0).says("400 Exists");
+}
+
+#[test]
+fn a_version_that_is_no_longer_served_is_named_with_the_one_that_is() {
+    let cluster = Cluster::empty();
+    let old = Resource { api_version: "example.com/v1alpha1", ..WIDGET }.with("b", json!({ "namespace": "default" }));
+    let reason = restore(&cluster.shell(), list([old]), "").exits(1).each("reason").remove(0);
+    assert!(reason.contains("has it as v1alpha1, but the cluster now serves Widget as v1"), "{reason}");
+}
+
+#[test]
+fn yaml_is_read_as_kubectl_reads_it() {
+    let cluster = Cluster::empty();
+    let (shell, start) = (cluster.shell(), "apiVersion: v1\nkind: List\nitems:\n");
+    let item = |name: &str, spec: &str| {
+        format!(
+            "- {{apiVersion: example.com/v1, kind: Widget, metadata: {{name: {name}, namespace: default}}, spec: {spec}}}\n"
+        )
+    };
+    let scalars =
+        "123e4567, 1e3, 0o17, 017, 089, 0x1F, 1_000, 0b11, +1, .5, 1., y, No, ~, 2001-01-01, 1:30, =, !!str 1";
+    let mut yaml = start.to_owned() + &item("first", &format!("&shared {{a: 1, values: [{scalars}]}}"));
+    yaml.extend(numbered("alias", 200).iter().map(|name| item(name, "*shared")));
+    yaml += &item("merged", "{<<: *shared, a: 2, 7: seven}");
+    let specs = || Vec::from_iter(cluster.items(&WIDGET).into_iter().map(|mut widget| widget["spec"].take()));
+
+    restore(&shell, &yaml, "").exits(0).says("202 Restored");
+    let ours = specs();
+    cluster.call("DELETE", &WIDGET.path(None), &Value::Null);
+    shell.kubectl("create --validate=false -f saved").exits(0);
+    assert_eq!((&ours, &ours[0]["values"][0]), (&specs(), &json!("123e4567")));
+
+    restore(&shell, start.to_owned() + "- a: 1\n b: [\n", "").exits(1).says("(line 5, column 2)");
 }
 
 #[test]
@@ -104,7 +168,7 @@ fn each_failure_is_explained_and_stops_no_other() {
     let backup = list([
         NRT.object("held"),
         FEATURE.with("homeless", json!({ "namespace": "gone" })),
-        GAUGE.object("no-crd"),
+        METER.object("no-crd"),
         NRT.object("fine"),
     ]);
     let output = restore(&cluster.shell(), backup, "").exits(1).says("1 Restored, 3 Failed");

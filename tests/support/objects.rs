@@ -29,6 +29,8 @@ pub const NRT: Resource =
 pub const FEATURE: Resource = resource("nfd.k8s-sigs.io/v1alpha1", "NodeFeature", "nodefeatures", Some("default"));
 /// For `--rule`.
 pub const WIDGET: Resource = resource("example.com/v1", "Widget", "widgets", Some("default"));
+/// Its status is a subresource. Its CRD is not installed at first.
+pub const METER: Resource = Resource { has_status: true, ..resource("gauges.example.com/v1", "Meter", "meters", None) };
 pub const CSI_NODE: Resource = resource("storage.k8s.io/v1", "CSINode", "csinodes", None);
 pub const ATTACHMENT: Resource = resource("storage.k8s.io/v1", "VolumeAttachment", "volumeattachments", None);
 pub const EVENT: Resource = resource("v1", "Event", "events", Some("default"));

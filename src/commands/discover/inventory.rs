@@ -1,6 +1,6 @@
 //! Looks through every resource for those that are per-node, and counts their objects. It only reads.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use kube::api::ListParams;
@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 
 use crate::{
     api::{AT_ONCE, Cluster, Collection, Index, PageOf, Shape, list_nodes, require_ready},
-    orphan::{self, Kind, NodeSource, Nodes, Origin, Rule},
-    scan::{Reach, Scope, selected},
+    orphan::{self, Kind, NodeSource, Nodes, Origin, Rule, View},
+    scan::{Query, Scope},
     transport::{ApiError, Patience},
 };
 
@@ -23,7 +23,7 @@ pub struct Inventory {
     pub kinds: Vec<Tally>,
     /// How many resources were looked at.
     pub examined: usize,
-    /// The resources whose sample named no Node, but which have more objects than were sampled.
+    /// The resources whose sample named no Node, but which have more objects, or deeper fields, than were searched.
     pub only_sampled: Vec<String>,
     pub nodes: usize,
     pub failures: Vec<ApiError>,
@@ -48,7 +48,7 @@ pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Re
     while let Some((done, result)) = counting.next().await {
         progress(done + 1, examined);
         match result {
-            Ok(Count::PerNode(rule, by_node)) => counted.push((rule, by_node)),
+            Ok(Count::PerNode(view)) => counted.push(view),
             Ok(Count::OnlySampled(rule)) => only_sampled.push(rule.to_string()),
             Ok(Count::NotPerNode) => {}
             Err(error) => failures.push(error),
@@ -57,9 +57,9 @@ pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Re
 
     // The Nodes are read again after the objects, so that a node that has joined meanwhile is not missing.
     let nodes = list_nodes(cluster, Shape::Names).await?.nodes.value;
-    let tally = |(rule, by_node): (Rule, ByNode)| {
-        let without = by_node.iter().filter(|(node, _)| !node.as_deref().is_some_and(|node| nodes.contains(node)));
-        Tally { rule, objects: by_node.values().sum(), without_node: without.map(|(_, objects)| objects).sum() }
+    let tally = |view: View| {
+        let without_node = view.objects.iter().filter(|object| !object.has_node_in(&nodes)).count();
+        Tally { rule: view.kind.rule.clone(), objects: view.admitted + view.objects.len(), without_node }
     };
     let mut kinds: Vec<Tally> = counted.into_iter().map(tally).collect();
     kinds.sort_by_cached_key(|tally| tally.rule.to_string());
@@ -88,11 +88,8 @@ async fn candidates(cluster: &Cluster) -> Result<(Vec<Kind>, Vec<ApiError>), Api
     Ok((kinds, failures))
 }
 
-/// How many objects name each node.
-type ByNode = HashMap<Option<Box<str>>, usize>;
-
 enum Count {
-    PerNode(Rule, ByNode),
+    PerNode(View),
     NotPerNode,
     OnlySampled(Rule),
 }
@@ -105,11 +102,7 @@ async fn count(cluster: &Cluster, mut kind: Kind, nodes: &Arc<Nodes>) -> Result<
             Sample { .. } => return Ok(Count::OnlySampled(kind.rule)),
         }
     }
-    let (kind, mut by_node) = (Arc::new(kind), ByNode::new());
-    for object in selected(cluster, &Scope::default(), &kind, Reach::Everything).await? {
-        *by_node.entry(object.node().map(Into::into)).or_default() += 1;
-    }
-    Ok(Count::PerNode(kind.rule.clone(), by_node))
+    Query::new(cluster, &Scope::default(), nodes.clone()).selected(&kind.into()).await.map(Count::PerNode)
 }
 
 struct Sample {
@@ -142,20 +135,14 @@ async fn sample(
         let call = &Collection::of(kind, None).list(&ListParams::default().limit(size as u32), shape);
         let reading = cluster.transport.retrying(call, |attempt| {
             let nodes = nodes.clone();
-            // An object that is too deeply nested to parse gives no clue, and voids no other's.
-            let clues = move |text: Box<RawValue>| {
-                serde_json::from_str(text.get()).map(|object| orphan::clues(&object, |name| nodes.contains(name)))
-            };
+            let clues = move |text: Box<RawValue>| orphan::clues(&text, |name| nodes.contains(name));
             async move { attempt.fetch_with(call, PageOf::new(clues)).await }
         });
         reading.await
     };
     let (page, bytes) = shape.or_plainer(read, |(page, _)| page.items.is_empty()).await?;
     let bytes_each = bytes / page.items.len().max(1);
-    let clues: Vec<_> = page.items.into_iter().flatten().flatten().collect();
-    Ok(Sample {
-        guess: orphan::guess(&clues, nodes.count()),
-        is_all: page.metadata.continue_token.is_empty(),
-        bytes_each,
-    })
+    let is_all = page.metadata.continue_token.is_empty() && page.items.iter().all(|(_, is_whole)| *is_whole);
+    let clues: Vec<_> = page.items.into_iter().flat_map(|(clues, _)| clues).collect();
+    Ok(Sample { guess: orphan::guess(&clues, nodes.count()), is_all, bytes_each })
 }

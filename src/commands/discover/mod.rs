@@ -36,7 +36,10 @@ pub async fn run(args: &Discover, flags: &Flags) -> Result<Exit> {
     fleet.sum_up(|visit| {
         let Inventory { kinds, examined, only_sampled, nodes, failures } = &visit.found;
         if !only_sampled.is_empty() {
-            log::info!("Too large to search whole, and a sample named no Nodes: {}", only_sampled.join(", "));
+            log::info!(
+                "Too large or too deeply nested to search whole, and a sample named no Nodes: {}",
+                only_sampled.join(", ")
+            );
         }
         let caveat = if failures.is_empty() { "" } else { "The search is incomplete. " };
         log::info!("{caveat}{} among {}", count(kinds.len(), "per-node kind"), count(*examined, "resource"));

@@ -23,7 +23,7 @@ use crate::{
 };
 
 pub async fn run(args: &ListMissing, flags: &Flags) -> Result<Exit> {
-    let scope = args.objects.scope(&args.nodes, args.older_than).into();
+    let scope = args.objects.scope(&args.nodes, args.older_than);
     let fleet = Fleet::visit(flags, &args.contexts, args.objects.chunk_size, async |cluster| {
         let found = find_missing(&cluster, &scope, args.node_selector.clone()).await?;
         let MissingObjects { nodes, discovery, .. } = &found;

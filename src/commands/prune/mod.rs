@@ -120,6 +120,9 @@ async fn prune(
     events: Option<&Events>,
     stop: &Stop,
 ) -> Result<Ending> {
+    if args.backup.is_some() {
+        set.spare(backup::unrestorable(&set.orphans));
+    }
     check_guards(args, scan, set)?;
     if set.orphans.is_empty() {
         return Ok(Ending::Finished);

@@ -122,7 +122,7 @@ impl Item {
         let (group, version) = self.api_version.split_once('/').unwrap_or_default();
         let (rule, namespaced) = (self.rule(group)?, self.namespace.is_some());
         ensure!(rule.group == group, "its rule is for another API group than its apiVersion; make the plan again");
-        let kind = Arc::new(Kind { rule, version: version.into(), name: self.kind, namespaced });
+        let kind = Arc::new(Kind { rule, version: version.into(), name: self.kind, namespaced, can_be_created: false });
         let created = self.creation_timestamp.and_then(|time| time.parse().ok());
         let (namespace, uid, source_value) = (self.namespace, self.uid, self.node);
         Ok(PlanItem {

@@ -12,15 +12,17 @@ pub const NODES: &str = "nodes";
 pub const NRTS: &str = "noderesourcetopologies.topology.node.k8s.io";
 pub const FEATURES: &str = "nodefeatures.nfd.k8s-sigs.io";
 pub const LEASES: &str = "leases.coordination.k8s.io";
-pub const WIDGETS: &str = "widgets.example.com";
+pub const METERS: &str = "meters.gauges.example.com";
 
 /// Each resource with its kind, and the namespace that its objects are in unless a request says otherwise.
-const KINDS: [(&str, &str, &str); 5] = [
+const KINDS: [(&str, &str, &str); 7] = [
     (NODES, "Node", ""),
     (NRTS, "NodeResourceTopology", ""),
     (FEATURES, "NodeFeature", "default"),
     (LEASES, "Lease", "kube-node-lease"),
-    (WIDGETS, "Widget", "default"),
+    (METERS, "Meter", ""),
+    ("csinodes.storage.k8s.io", "CSINode", ""),
+    ("nodeslos.slo.koordinator.sh", "NodeSLO", ""),
 ];
 
 pub type Answer = (u16, Value);
@@ -53,7 +55,8 @@ pub fn answer(store: &mut Store, seen: &Seen) -> Answer {
         ("list", _) => list(store, seen).map_or_else(|refusal| refusal, |list| (200, list)),
         ("create", None) => {
             let mut object = seen.body.clone();
-            object.as_object_mut().unwrap().retain(|field, _| field != "status" || seen.resource != WIDGETS);
+            object.as_object_mut().unwrap().retain(|field, _| field != "status" || seen.resource != METERS);
+            note_writer(&mut object, seen);
             (
                 201,
                 if seen.query.contains_key("dryRun") { object } else { json!(*store.put(key, object, Instant::now())) },
@@ -74,10 +77,11 @@ pub fn answer(store: &mut Store, seen: &Seen) -> Answer {
         ("update", Some(object)) => {
             let (mut updated, status) =
                 if seen.is_for_status { (json!(*object), &seen.body) } else { (seen.body.clone(), &*object) };
-            if seen.resource == WIDGETS {
+            if seen.resource == METERS {
                 updated.as_object_mut().unwrap().remove("status");
                 status.get("status").inspect(|&status| updated["status"] = status.clone());
             }
+            note_writer(&mut updated, seen);
             (200, json!(*store.put(key, updated, Instant::now())))
         }
         ("delete", Some(object)) if object["metadata"]["finalizers"].is_array() => {
@@ -93,6 +97,20 @@ pub fn answer(store: &mut Store, seen: &Seen) -> Answer {
         }
         _ => failure(405, "MethodNotAllowed", "the server in memory does not do that"),
     }
+}
+
+/// The real server also records which fields each writer owns, and so has no entry for one that wrote only a name.
+fn note_writer(object: &mut Value, seen: &Seen) {
+    let has_fields =
+        object.as_object().unwrap().keys().any(|key| !["apiVersion", "kind", "metadata"].contains(&&**key));
+    let Some(manager) = seen.query.get("fieldManager").filter(|_| has_fields) else { return };
+    let mut writers = object["metadata"]["managedFields"].as_array().cloned().unwrap_or_default();
+    writers.push(if seen.is_for_status {
+        json!({ "manager": manager, "subresource": "status" })
+    } else {
+        json!({ "manager": manager })
+    });
+    object["metadata"]["managedFields"] = writers.into();
 }
 
 /// A continue token is the list's version and the namespace and name of the last object of the page before.
@@ -156,14 +174,14 @@ pub fn shaped(object: &Value, seen: &Seen) -> Value {
     }
 }
 
-/// Answers for `/apis` and for the version of every group alike. Only Widgets have a status of their own.
+/// Answers for `/apis` and for the version of every group alike. Only Meters have a status of their own.
 fn index(path: &str) -> Value {
     let kinds =
         KINDS.iter().filter_map(|(resource, kind, namespace)| Some((resource.split_once('.')?, kind, namespace)));
     let groups = kinds.clone().map(|((_, group), ..)| json!({ "name": group, "versions": [{ "version": "v1" }] }));
     let mut resources = Vec::new();
     for ((plural, _), kind, namespace) in kinds.filter(|((_, group), ..)| path.contains(group)) {
-        let names = [plural.to_owned()].into_iter().chain((*kind == "Widget").then(|| format!("{plural}/status")));
+        let names = [plural.to_owned()].into_iter().chain((*kind == "Meter").then(|| format!("{plural}/status")));
         let verbs = ["create", "delete", "get", "list", "update", "watch"];
         resources
             .extend(names.map(

@@ -32,7 +32,7 @@ use tokio_util::sync::CancellationToken;
 use tower::BoxError;
 
 pub use self::{
-    answers::{FEATURES, LEASES, NODES, NRTS, key},
+    answers::{FEATURES, LEASES, METERS, NODES, NRTS, key},
     request::Seen,
     store::{Store, Write},
 };

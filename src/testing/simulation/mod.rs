@@ -48,7 +48,9 @@ fn parse(line: &str) -> Cli {
 /// The flags that both commands share.
 fn common_flags(rng: &mut Rng) -> String {
     let concurrency = pick(rng, &["", "", "--concurrency=1", "--concurrency=256"]);
-    format!("--yes -o name --kinds={} {concurrency}", pick(rng, &["nrt", "nrt", "nrt,nodefeature"]))
+    // With four kinds, a full scan reads the Nodes first as well, and only counts the objects of those.
+    let kinds = pick(rng, &["nrt", "nrt", "nrt,nodefeature", "nrt,nodefeature,csinode,nodeslo"]);
+    format!("--yes -o name --kinds={kinds} {concurrency}")
 }
 
 async fn prune(server: &Server, history: &History, rng: &mut Rng) -> usize {
