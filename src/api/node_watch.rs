@@ -3,8 +3,9 @@
 //! A watch is served from the API server's cache, which can lag behind its storage, so a quiet watch proves nothing.
 //! The proof is that the watch has passed the version that storage had reached when the question was put.
 
-use std::{collections::BTreeSet, convert::Infallible, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, convert::Infallible, future::pending, sync::Arc, time::Duration};
 
+use http::StatusCode;
 use tokio::{
     sync::{Notify, watch},
     time::sleep,
@@ -137,9 +138,14 @@ impl NodeWatch {
             match now.is_unchanged_since(&self.cluster, since).await {
                 Ok(true) if heard() >= since => {
                     self.receive(Message::Bookmark(now.version));
-                    return std::future::pending().await;
+                    return pending().await;
                 }
                 Ok(_) => {}
+                // Storage has forgotten that version, so only a new list can prove anything.
+                Err(error) if error.is(StatusCode::GONE) => {
+                    self.lose(error);
+                    return pending().await;
+                }
                 Err(error) => log::warn!("{error} (waiting for the watch of Nodes instead)"),
             }
             if patience == SHORT_REQUEST {

@@ -665,3 +665,31 @@ async fn an_object_that_cannot_be_converted_has_only_its_kind_tried_again() {
     pass(90).await;
     assert!(server.names(FEATURES).is_empty());
 }
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn the_nodes_are_listed_again_when_storage_has_forgotten_the_version_that_the_watch_is_at() {
+    let server = Server::with(&["a", "b"], &["a", "b"]);
+    server.set_network(Network { has_bookmarks: false, ..Network::default() });
+    let _watch = Watch::start(&server, grace(10)).await;
+    server.remove(NODES, "b");
+    pass(1).await;
+    (0..3).for_each(|_| server.renew("a", 40));
+    // The cache goes on serving the watch, although storage is compacted.
+    let compacted = Some(server.store().version());
+    server.script(move |seen| match seen.query.contains_key("resourceVersionMatch") {
+        true if seen.number("resourceVersion") < compacted => Fault::Status(410),
+        _ => Fault::None,
+    });
+    pass(40).await;
+    assert_eq!(server.names(NRTS), ["a"]);
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn deletes_that_can_never_leave_in_time_are_spoken_of() {
+    let server = Server::with(&["a"], &["a", "b"]);
+    server.set_network(Network { http2_streams: None, ..Network::default() });
+    server.script(|_| Fault::CloseFor(secs(2)));
+    let _watch = Watch::start(&server, grace(0)).await;
+    pass(90).await;
+    assert_eq!((server.count("delete", NRTS), said("too slow to act on").is_empty()), (0, false));
+}
