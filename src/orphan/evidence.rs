@@ -5,9 +5,8 @@ use std::{collections::BTreeMap, sync::Arc, time::Instant};
 use jiff::Timestamp;
 
 use super::{
-    claims::claimants,
     lease::Leases,
-    nodes::Nodes,
+    nodes::{Names, Nodes},
     object::Object,
     rule::{Kind, Rule},
     verdict::Finding,
@@ -39,6 +38,8 @@ pub type Fits = BTreeMap<Rule, Fit>;
 pub struct Evidence {
     signs: SignsOfLife,
     findings: Vec<Arc<Finding>>,
+    /// For each rule with findings, the Nodes that have an object under their own name.
+    supplied: Arc<BTreeMap<Rule, Names>>,
     fits: Fits,
     pub kinds: Vec<Arc<Kind>>,
     /// The node and kind of each object that belongs to a live Node which the filter names.
@@ -52,13 +53,15 @@ impl Evidence {
     /// `fits` is what earlier reads have shown of the rules.
     pub fn new(views: Vec<View>, signs: SignsOfLife, filter: &Filter, mut fits: Fits) -> Result<Self, OutOfOrder> {
         let (nodes, leases) = (&signs.nodes.value, &signs.leases.value);
-        let (mut findings, mut kinds, mut of_named_nodes, mut examined, mut filtered_out) =
-            (vec![], vec![], vec![], 0, 0);
+        let (mut findings, mut kinds, mut of_named_nodes, mut all_supplied) = (vec![], vec![], vec![], BTreeMap::new());
+        let (mut examined, mut filtered_out) = (0, 0);
         for view in views {
-            let (supplied, rule) = (view.supplied(nodes), &view.kind.rule);
+            let (supplied, rule, found_before) = (view.supplied(nodes), &view.kind.rule, findings.len());
             let fit = if view.objects.is_empty() { Fit::NoObjects } else { Fit::MatchesNoNode };
             let known = fits.entry(rule.clone()).or_insert(fit);
             *known = if supplied.is_empty() { fit.max(*known) } else { Fit::Matches };
+            // What a rule finds in another place than the catalogue's does not show that a Node has its object.
+            let supplied = if rule.overruled_source().is_none() { supplied } else { Names::new() };
             kinds.push(view.kind.clone());
             (examined, filtered_out) = (examined + view.admitted, filtered_out + view.filtered_out);
             for object in &view.objects {
@@ -71,25 +74,26 @@ impl Evidence {
                 }
                 examined += 1;
                 if !object.has_node_in(nodes) {
-                    // What a rule finds in another place than the catalogue's does not show that a Node has its object.
-                    let has_own = |node: &Arc<str>| rule.overruled_source().is_none() && supplied.contains(&**node);
-                    let renamed = claimants(nodes, object).map(|(_, node)| node.name.clone()).filter(has_own).collect();
-                    findings.push(Arc::new(Finding::new(object.clone(), renamed, nodes, leases)));
+                    findings.push(Arc::new(Finding::new(object.clone(), &supplied, nodes, leases)));
                 }
             }
+            all_supplied.extend((findings.len() > found_before).then(|| (rule.clone(), supplied)));
         }
         findings.sort_unstable_by(|a, b| order(a.object()).cmp(&order(b.object())));
-        Ok(Evidence { signs, findings, fits, kinds, of_named_nodes, examined, filtered_out })
+        let supplied = Arc::new(all_supplied);
+        Ok(Evidence { signs, findings, supplied, fits, kinds, of_named_nodes, examined, filtered_out })
     }
 
     /// Judges the same objects against newer Nodes and Leases. An object whose Node has returned has no finding.
     pub fn renewed(&self, signs: SignsOfLife) -> Result<Self, OutOfOrder> {
         signs.require_since(self.as_of().instant)?;
         let (nodes, leases) = (&signs.nodes.value, &signs.leases.value);
-        let remaining = self.findings.iter().filter(|finding| !finding.object().has_node_in(nodes));
-        let findings = remaining.map(|finding| Arc::new(finding.judged_again(nodes, leases))).collect();
+        let remaining =
+            self.findings.iter().map(|finding| finding.object()).filter(|object| !object.has_node_in(nodes));
+        let judge = |object: &Object| Finding::new(object.clone(), &self.supplied[&object.kind.rule], nodes, leases);
+        let (findings, supplied) = (remaining.map(judge).map(Arc::new).collect(), self.supplied.clone());
         let (fits, kinds, of_named_nodes) = (self.fits.clone(), self.kinds.clone(), self.of_named_nodes.clone());
-        Ok(Evidence { signs, findings, fits, kinds, of_named_nodes, ..*self })
+        Ok(Evidence { signs, findings, supplied, fits, kinds, of_named_nodes, ..*self })
     }
 
     /// The objects without a Node, sorted by kind, namespace and name.

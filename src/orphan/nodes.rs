@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+pub type Names = BTreeSet<Arc<str>>;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
     pub name: Arc<str>,

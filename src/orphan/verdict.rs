@@ -1,14 +1,12 @@
 //! Why an object without a Node may or may not be deleted.
 
-use std::sync::Arc;
-
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::{
     catalog::Policy,
     claims::{Claim, claimants},
     lease::{Lease, Leases},
-    nodes::Nodes,
+    nodes::{Names, Nodes},
     object::Object,
 };
 
@@ -30,19 +28,14 @@ pub struct Finding {
     status: Status,
     reason: String,
     lease: Option<Lease>,
-    /// The live Nodes of a similar name that have an object of this kind under their own name. Such a Node was
-    /// renamed, and this object is what it left behind.
-    renamed: Box<[Arc<str>]>,
 }
 
 impl Finding {
-    pub(super) fn new(object: Object, renamed: Box<[Arc<str>]>, nodes: &Nodes, leases: &Leases) -> Self {
-        let (status, reason) = verdict(&object, &renamed, nodes, leases);
-        Finding { lease: leases.of(&object), object, status, reason, renamed }
-    }
-
-    pub(super) fn judged_again(&self, nodes: &Nodes, leases: &Leases) -> Self {
-        Finding::new(self.object.clone(), self.renamed.clone(), nodes, leases)
+    /// `supplied` are the Nodes that have an object of this kind under their own name. If one has a similar name, it was
+    /// renamed, and this object is what it left behind.
+    pub(super) fn new(object: Object, supplied: &Names, nodes: &Nodes, leases: &Leases) -> Self {
+        let (status, reason) = verdict(&object, supplied, nodes, leases);
+        Finding { lease: leases.of(&object), object, status, reason }
     }
 
     pub fn object(&self) -> &Object {
@@ -63,7 +56,7 @@ impl Finding {
     }
 }
 
-fn verdict(object: &Object, renamed: &[Arc<str>], nodes: &Nodes, leases: &Leases) -> (Status, String) {
+fn verdict(object: &Object, supplied: &Names, nodes: &Nodes, leases: &Leases) -> (Status, String) {
     let (rule, now) = (&object.kind.rule, leases.time);
     let finalizers = |words: &str| match &*object.finalizers {
         [] => String::new(),
@@ -88,7 +81,7 @@ fn verdict(object: &Object, renamed: &[Arc<str>], nodes: &Nodes, leases: &Leases
         return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
     }
     let claims = claimants(nodes, object).map(|(claim, node)| (claim, &node.name));
-    match claims.filter(|(claim, node)| *claim != Claim::SimilarName || !renamed.contains(node)).min() {
+    match claims.filter(|(claim, node)| *claim != Claim::SimilarName || !supplied.contains(*node)).min() {
         Some((Claim::Owner, node)) => {
             return (Status::Ambiguous, format!("Node not found, but it also names the live Node {node} as its own"));
         }

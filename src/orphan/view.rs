@@ -8,7 +8,11 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::{nodes::Nodes, object::Object, rule::Kind};
+use super::{
+    nodes::{Names, Nodes},
+    object::Object,
+    rule::Kind,
+};
 
 /// What is held of one object as it is read.
 pub enum Sighting {
@@ -65,9 +69,9 @@ impl View {
     }
 
     /// The names of the live Nodes that have an object under their own name.
-    pub fn supplied<'a>(&'a self, nodes: &Nodes) -> HashSet<&'a str> {
+    pub fn supplied(&self, nodes: &Nodes) -> Names {
         let named = self.objects.iter().filter_map(Object::node).chain(self.other_nodes.iter().map(|node| &**node));
-        named.filter(|node| nodes.contains(node)).collect()
+        named.filter_map(|node| nodes.get(node)).map(|node| node.name.clone()).collect()
     }
 
     /// The objects that name a node which `filter` admits and which does not exist.
