@@ -1,10 +1,11 @@
-//! Has the API server prove that an orphan's Node does not exist.
+//! Asks the API server for an orphan's Node, and turns only a sure "no" into proof that it does not exist.
 
 use std::{
     collections::BTreeSet,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
+use futures::future::try_join_all;
 use http::StatusCode;
 use serde::de::IgnoredAny;
 
@@ -18,7 +19,8 @@ use crate::{
 /// Proof that no Node had any of the names that an orphan gives. Only [`NodeCheck::run`] can make one.
 pub struct Absence<'a> {
     orphan: &'a Orphan,
-    as_of: Moment,
+    asked: Moment,
+    answered: Moment,
 }
 
 impl Absence<'_> {
@@ -26,9 +28,14 @@ impl Absence<'_> {
         self.orphan
     }
 
-    /// When the first name was asked about.
-    pub fn as_of(&self) -> Moment {
-        self.as_of
+    /// When the questions were put. The server may have looked at any time since.
+    pub fn asked(&self) -> Moment {
+        self.asked
+    }
+
+    /// When the first answer arrived.
+    pub fn answered(&self) -> Moment {
+        self.answered
     }
 }
 
@@ -40,51 +47,52 @@ pub enum Answer<'a> {
 
 #[derive(Default)]
 pub struct NodeCheck {
-    /// Whether the user has been shown to be able to list Nodes but not to get them, as under nfd-gc's role.
-    can_only_list: AtomicBool,
+    /// Whether a GET of any Node has been answered. From then on, a refusal singles its Node out.
+    can_get: AtomicBool,
 }
 
 impl NodeCheck {
     pub async fn run<'a>(&self, attempt: &Attempt<'_>, orphan: &'a Orphan) -> Result<Answer<'a>, ApiError> {
-        let as_of = Moment::now();
-        for name in BTreeSet::from_iter(orphan.object().node_names()) {
-            if self.exists(attempt, name, orphan.visible_node()).await? {
-                return Ok(Answer::Present(name));
-            }
+        let (asked, names) = (Moment::now(), BTreeSet::from_iter(orphan.object().node_names()));
+        let ask = |name| async move {
+            self.exists(attempt, name, orphan.visible_node()).await.map(|exists| (name, exists, Moment::now()))
+        };
+        let answers = try_join_all(names.into_iter().map(ask)).await?;
+        if let Some((name, ..)) = answers.iter().find(|(_, exists, _)| *exists) {
+            return Ok(Answer::Present(name));
         }
-        Ok(Answer::Absent(Absence { orphan, as_of }))
+        let answered = answers.iter().map(|(.., answered)| *answered).min().unwrap_or(asked);
+        Ok(Answer::Absent(Absence { orphan, asked, answered }))
     }
 
-    /// A gateway that hides a Node refuses a GET of it, and leaves it out of lists. So a list by name is proof only
-    /// where a GET of a visible Node is refused too.
+    /// A gateway that hides a Node refuses a GET of it, and leaves it out of lists. So a list by name is proof only for
+    /// a role such as nfd-gc's, which can get no Node at all. Each proof shows that anew, since a refusal can be stray.
     async fn exists(&self, attempt: &Attempt<'_>, name: &str, visible: Option<&str>) -> Result<bool, ApiError> {
-        if !self.can_only_list.load(Relaxed) {
-            if let Some(exists) = get(attempt, name).await? {
-                return Ok(exists);
-            }
-            let doubt = |why: String| {
-                let why = format!(
-                    "{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept"
-                );
-                Err(attempt
-                    .error(&NODES.get(name), Cause::InDoubt(format!("{why}; use a login that can get every Node"))))
-            };
-            let Some(visible) = visible else { return doubt("no Node is visible".into()) };
-            if get(attempt, visible).await?.is_some() {
-                return doubt(format!("{visible} is not"));
-            }
-            self.can_only_list.store(true, Relaxed);
+        if let Ok(exists) = self.get(attempt, name).await? {
+            return Ok(exists);
         }
-        Ok(list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some())
+        let doubt = |why: &str| {
+            let why =
+                format!("{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept");
+            attempt.error(&NODES.get(name), Cause::InDoubt(format!("{why}; use a login that can get every Node")))
+        };
+        match self.get(attempt, visible.ok_or_else(|| doubt("no Node is visible"))?).await? {
+            Err(refusal) if !refusal.is_servers(StatusCode::FORBIDDEN) => Err(refusal),
+            _ if list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some() => Ok(true),
+            _ if self.can_get.load(Relaxed) => Err(doubt("other Nodes are not")),
+            _ => Ok(false),
+        }
     }
-}
 
-/// Returns whether the Node exists, or `None` if it is forbidden to ask.
-async fn get(attempt: &Attempt<'_>, name: &str) -> Result<Option<bool>, ApiError> {
-    match attempt.fetch::<IgnoredAny>(&NODES.get(name)).await {
-        Ok(_) => Ok(Some(true)),
-        Err(error) if error.is_absence_of(name) => Ok(Some(false)),
-        Err(error) if error.is(StatusCode::FORBIDDEN) => Ok(None),
-        Err(error) => Err(error),
+    /// Returns whether the Node exists, or the refusal if it is forbidden to ask.
+    async fn get(&self, attempt: &Attempt<'_>, name: &str) -> Result<Result<bool, ApiError>, ApiError> {
+        let exists = match attempt.fetch::<IgnoredAny>(&NODES.get(name)).await {
+            Ok(_) => true,
+            Err(error) if error.is_absence_of(name) => false,
+            Err(error) if error.is(StatusCode::FORBIDDEN) => return Ok(Err(error)),
+            Err(error) => return Err(error),
+        };
+        self.can_get.store(true, Relaxed);
+        Ok(Ok(exists))
     }
 }

@@ -21,6 +21,7 @@ use crate::{
 
 /// The batch is given up on once its evidence has expired this often in a row with no delete coming to an end.
 const EXPIRIES_TOLERATED: usize = 3;
+const TOO_SLOW: &str = "the server is too slow to act on its answers";
 
 #[derive(Clone, Copy)]
 pub struct Deletion {
@@ -29,7 +30,7 @@ pub struct Deletion {
     pub concurrency: Option<usize>,
 }
 
-/// Given the orphans' `scan`, it renews their evidence whenever that expires. Otherwise it ends then.
+/// Deletes `orphans`. When their evidence expires, it is renewed from `scan`, or without one the batch ends.
 ///
 /// An orphan that gets no outcome was left alone. Dropping the stream abandons the deletes.
 pub fn delete_all(
@@ -45,7 +46,7 @@ pub fn delete_all(
         let waiting = orphans.into_iter().map(Delete::new).collect();
         let left = match scan {
             Some(scan) => batch.try_until_done(waiting, &scan).await,
-            None => batch.try_each(waiting).await,
+            None => batch.try_once(waiting).await,
         };
         for delete in left {
             batch.report(Ending::Abandoned, delete);
@@ -60,6 +61,15 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
+    /// Returns the deletes whose evidence has expired, which the caller has to judge again.
+    async fn try_once(&mut self, waiting: VecDeque<Delete>) -> Vec<Delete> {
+        let (count, stale) = (waiting.len(), self.try_each(waiting).await);
+        if count > 0 && stale.len() == count {
+            log::warn!("{TOO_SLOW}, so nothing was deleted (trying again)");
+        }
+        stale
+    }
+
     /// Returns the deletes that were given up on.
     async fn try_until_done(&mut self, mut waiting: VecDeque<Delete>, scan: &Scan) -> Vec<Delete> {
         let mut expiries = 0;
@@ -69,9 +79,7 @@ impl Batch<'_> {
             if stale.is_empty() {
                 return stale;
             } else if expiries >= EXPIRIES_TOLERATED {
-                log::error!(
-                    "the server is too slow to act on its answers, so no more deletes are started; try again later"
-                );
+                log::error!("{TOO_SLOW}, so no more deletes are started; try again later");
                 return stale;
             }
             let orphans: Vec<Orphan> = stale.iter().map(|delete| delete.orphan.clone()).collect();
@@ -102,9 +110,13 @@ impl Batch<'_> {
             match under_way.next().await {
                 None => return stale,
                 Some((_, Ending::Stale, delete)) => stale.push(delete),
-                Some((_, Ending::Late, delete)) => {
+                Some((_, Ending::Slow, delete)) => {
+                    self.window.answered_too_slowly();
+                    waiting.push_front(delete);
+                }
+                Some((_, Ending::HeldBack, delete)) => {
                     self.window.held_back();
-                    waiting.push_back(delete);
+                    waiting.push_front(delete);
                 }
                 Some((started, ending, delete)) => {
                     if matches!(ending, Ending::Done(_)) {

@@ -20,11 +20,11 @@
 //!
 //! **The API server has just said that the Node does not exist.** The DELETE is built from an [`absence::Absence`],
 //! which only the server's own answer about each of the object's node names yields. A gateway's 404 is an error, and
-//! so is a 403 that singles that Node out. An `Absence` is good for 1 s, or for up to 10 s where the server has twice
-//! been too slow for less. Every retry starts with a new one.
+//! so is a 403 that singles that Node out. An `Absence` is good for 1 s from that answer's arrival. It is also good for
+//! only 1 s from the question, or for up to 10 s where earlier tries came too late. Every retry starts with a new one.
 //!
 //! **Neither has expired when the request leaves.** A request can wait for a login, a connection or a stream, and the
-//! process can be suspended. So both ages are tested by a [`Gate`](crate::connect::Gate), as the connection takes the
+//! process can be suspended. So all these ages are tested by a [`Gate`](crate::connect::Gate), as the connection takes the
 //! request's last byte and just before it writes that. Nothing below the gate sends a request a second time.
 //!
 //! **The object is the one that was judged.** The DELETE has its uid and resourceVersion as preconditions, and the

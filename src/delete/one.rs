@@ -23,8 +23,11 @@ use crate::{
 
 /// How old the Nodes and Leases behind an [`Orphan`] may be when its DELETE leaves.
 const EVIDENCE_LASTS: Duration = Duration::from_secs(30);
-/// How old an [`Absence`] may be when the DELETE leaves. Each try that comes too late allows the next one longer.
-const ABSENCE_LASTS: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(3), Duration::from_secs(10)];
+/// How long after the answer behind an [`Absence`] has arrived the DELETE may leave.
+const ANSWER_LASTS: Duration = Duration::from_secs(1);
+/// How long after the question the DELETE may leave. Each try that comes too late allows the next one longer.
+const QUESTION_LASTS: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(3), Duration::from_secs(10)];
+const TIMEOUTS_TOLERATED: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum DryRun {
@@ -43,8 +46,9 @@ pub struct Shared<'a> {
 
 pub struct Delete {
     pub orphan: Orphan,
-    /// How many tries came too late.
+    /// How many tries got their answer and still came too late.
     late: usize,
+    timeouts: usize,
     /// How many DELETEs were sent that may have taken effect unseen.
     unanswered: AtomicU32,
     last_error: Mutex<Option<ApiError>>,
@@ -52,8 +56,10 @@ pub struct Delete {
 
 pub enum Ending {
     Done(Outcome),
-    /// The DELETE could not leave in time, or a request timed out. It is worth another try with fewer in flight.
-    Late,
+    /// The server was too slow to answer. It is worth another try.
+    Slow,
+    /// The DELETE waited too long for the connection. It is worth another try with fewer in flight.
+    HeldBack,
     /// The evidence has expired.
     Stale,
     /// It has failed, or was told to stop.
@@ -62,7 +68,7 @@ pub enum Ending {
 
 impl Delete {
     pub fn new(orphan: Orphan) -> Self {
-        Delete { orphan, late: 0, unanswered: 0.into(), last_error: Mutex::default() }
+        Delete { orphan, late: 0, timeouts: 0, unanswered: 0.into(), last_error: Mutex::default() }
     }
 
     pub fn renewed(self, orphan: Orphan) -> Self {
@@ -82,15 +88,22 @@ impl Delete {
                 return Ending::Abandoned;
             }
         };
-        let has_tries_left = self.late + 1 < ABSENCE_LASTS.len();
-        let (was_held_back, is_patient) =
-            (matches!(error.cause, Cause::HeldBack), shared.cluster.transport.is_patient());
+        let (has_tries_left, is_patient) =
+            (self.late + 1 < QUESTION_LASTS.len(), shared.cluster.transport.is_patient());
         match error.cause {
-            Cause::HeldBack if shared.stop.is_requested() => Ending::Abandoned,
-            Cause::HeldBack if self.is_stale() => Ending::Stale,
-            Cause::HeldBack | Cause::TimedOut(_) if has_tries_left && (was_held_back || is_patient) => {
+            Cause::HeldBack | Cause::TooLate if shared.stop.is_requested() => Ending::Abandoned,
+            Cause::HeldBack | Cause::TooLate if self.is_stale() => Ending::Stale,
+            Cause::HeldBack => {
+                self.late += usize::from(has_tries_left);
+                Ending::HeldBack
+            }
+            Cause::TooLate if has_tries_left => {
                 self.late += 1;
-                Ending::Late
+                Ending::Slow
+            }
+            Cause::TimedOut(_) if self.timeouts < TIMEOUTS_TOLERATED && is_patient => {
+                self.timeouts += 1;
+                Ending::Slow
             }
             Cause::GivenUp => Ending::Abandoned,
             _ => {
@@ -148,17 +161,25 @@ impl Delete {
         attempt: &Attempt<'_>,
         absence: Absence<'_>,
     ) -> Result<Outcome, ApiError> {
-        let (object, checked, judged) = (absence.orphan().object(), absence.as_of(), absence.orphan().as_of());
-        let (allowance, stop) = (ABSENCE_LASTS[self.late], shared.stop.clone());
-        let gate =
-            Gate::new(move || checked.is_within(allowance) && judged.is_within(EVIDENCE_LASTS) && !stop.is_requested());
+        let (object, stop) = (absence.orphan().object(), shared.stop.clone());
+        let allowances = [
+            (absence.asked(), QUESTION_LASTS[self.late]),
+            (absence.answered(), ANSWER_LASTS),
+            (absence.orphan().as_of(), EVIDENCE_LASTS),
+        ];
+        let is_fresh = move || allowances.iter().all(|(since, allowance)| since.is_within(*allowance));
+        let gate = Gate::new(move || is_fresh() && !stop.is_requested());
         let (call, for_real) =
             (call(object, shared.dry_run).behind(gate.clone()), u32::from(shared.dry_run == DryRun::None));
+        if !is_fresh() {
+            return Err(attempt.error(&call, Cause::TooLate));
+        }
+        let [question, answer, evidence] = allowances.map(|(since, allowance)| since.instant + allowance);
 
         self.unanswered.fetch_add(for_real, Relaxed);
         let reply = tokio::select! {
             biased;
-            () = gate.held_back(shared.stop.cancels(sleep_until((checked.instant + allowance).into()))) => {
+            () = gate.held_back(shared.stop.cancels(sleep_until(question.min(answer).min(evidence).into()))) => {
                 Err(attempt.error(&call, Cause::HeldBack))
             }
             reply = attempt.fetch::<Reply>(&call) => reply,

@@ -424,3 +424,54 @@ async fn pages_grow_in_steps_and_shrink_after_a_timeout() {
         assert_eq!(Vec::from_iter(limits), [500, 5_000, 500, 500]);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn many_orphans_go_although_every_check_is_slow() {
+    for takes in [Duration::from_millis(1100), secs(4)] {
+        let server = with_orphans(NRTS, 200);
+        server.on("get", NODES, Fault::Late(takes));
+        let pruned = prune(&server).await;
+        assert_eq!(pruned.count("Deleted"), 200, "{takes:?}");
+        assert!(pruned.took < 45 * takes, "{:?}", pruned.took);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn waiting_behind_other_deletes_earns_a_check_no_longer_life() {
+    let (server, round_trip) = (with_orphans(NRTS, 300), Duration::from_millis(100));
+    server.set_network(Network { http2_streams: Some(32), round_trip, ..Network::default() });
+    server.on("delete", NRTS, Fault::Slow(secs(5)));
+    assert_eq!(prune_with(&server, Some(256), Stop::default()).await.unwrap().count("Deleted"), 300);
+
+    let seen = server.seen();
+    for (place, delete) in seen.iter().enumerate().filter(|(_, seen)| seen.verb == "delete") {
+        let check = seen[..place].iter().rfind(|seen| seen.verb == "get" && seen.name == delete.name).unwrap();
+        assert!(delete.at - check.at <= secs(1) + round_trip, "{:?}", delete.at - check.at);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_stray_refusal_does_not_make_hidden_nodes_look_absent() {
+    for stray_at in 1..20 {
+        let (server, mut probes) = (with_orphans(NRTS, 20), 0);
+        server.add(NRTS, "b");
+        server.script(move |seen| match seen.name.as_deref().filter(|_| seen.is("get", NODES)) {
+            Some("a") => {
+                probes += 1;
+                if probes == stray_at { Fault::Status(403) } else { Fault::None }
+            }
+            Some("b") | None => Fault::None,
+            Some(_hidden) => Fault::Status(403),
+        });
+        let pruned = prune_with(&server, Some(1), Stop::default()).await.unwrap();
+        assert_eq!((pruned.count("Deleted"), pruned.count("Failed")), (1, 20), "at probe {stray_at}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_a_renamed_node_left_is_still_an_orphan_when_it_is_judged_again() {
+    let (server, mut fault) = (Server::with(&[], &["i-7", "rack"]), Some(Fault::Throttle(Some(45))));
+    server.put(NODES, "i-7", serde_json::json!({ "metadata": { "labels": { "kubernetes.io/hostname": "rack" } } }));
+    server.script(move |seen| fault.take_if(|_| seen.verb == "delete").unwrap_or(Fault::None));
+    assert_eq!((prune(&server).await.outcomes, server.names(NRTS)), (vec![Outcome::Deleted], vec!["i-7".into()]));
+}

@@ -32,6 +32,10 @@ impl Window {
         }
     }
 
+    pub fn answered_too_slowly(&mut self) {
+        self.size -= usize::from(self.size > SMALLEST_WHEN_SLOW);
+    }
+
     /// A DELETE that could not leave in time shows that more are in flight than the connection carries.
     pub fn held_back(&mut self) {
         self.size = (self.size - 1).max(1);

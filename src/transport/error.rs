@@ -37,6 +37,8 @@ pub enum Cause {
     GivenUp,
     /// The request's gate kept it from leaving.
     HeldBack,
+    /// The request was never sent, because the answer that it rests on took too long to come.
+    TooLate,
     /// The server answered, but not well enough to act on.
     InDoubt(String),
 }
@@ -205,7 +207,7 @@ impl fmt::Display for ApiError {
                 }
             }
             Cause::GivenUp => write!(f, "not attempted, because the requests before it kept failing; try again later"),
-            Cause::HeldBack => {
+            Cause::HeldBack | Cause::TooLate => {
                 write!(f, "the server's answers come too late to act on; try again when it is less busy")
             }
             Cause::BadReply(why) => write!(f, "bad reply from {server}: {why}"),

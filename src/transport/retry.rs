@@ -111,7 +111,7 @@ impl Transport {
                     not_taken += 1;
                     continue;
                 }
-                Err(error @ ApiError { cause: Cause::HeldBack, .. }) => return Err(error),
+                Err(error @ ApiError { cause: Cause::HeldBack | Cause::TooLate, .. }) => return Err(error),
                 Err(error) => error,
             };
             if error.is(StatusCode::UNAUTHORIZED) && !renewed && self.session().reject(&login).await {

@@ -178,7 +178,7 @@ struct Weather {
     calm_from: Instant,
     down_until: Arc<Mutex<Instant>>,
     pauses: mpsc::UnboundedSender<Duration>,
-    /// One request in so many meets a slow page, throttling, a slow webhook, an error, or a pause of the process.
+    /// One request in so many meets a slow answer, throttling, a slow webhook, an error, or a pause of the process.
     odds: [u8; 5],
     can_only_list: bool,
 }
@@ -207,6 +207,7 @@ impl Weather {
             _ if is_throttled => Fault::Throttle(pick(rng, &[None, Some(1), Some(45)])),
             _ if fails => [Fault::Status(503), Fault::Status(500), Fault::HangUp][rng.usize(..3)].clone(),
             "list" if is_slow => Fault::Late(up_to(rng, secs(15))),
+            "get" if is_slow => Fault::Late(up_to(rng, secs(4))),
             "delete" if has_webhook => Fault::Slow(up_to(rng, secs(8))),
             _ => Fault::None,
         }
