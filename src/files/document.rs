@@ -20,6 +20,7 @@ const COPIES_OF_TEXT: usize = 2;
 const COPIES_OF_YAML: usize = 6;
 const BYTES_AN_ITEM: usize = 2 << 10;
 const BYTES_FOR_THE_REST: usize = 64 << 20;
+const NOT_ALLOWED: &str = "than this process may have; raise its limit, or split the file";
 
 pub struct Document {
     json: String,
@@ -41,7 +42,10 @@ impl Document {
         ensure!(length <= most, too_long);
         require_memory((1 + COPIES_OF_TEXT) * length as usize)?;
         bytes.reserve_exact(length as usize);
-        ensure!(input.take(most + 1).read_to_end(&mut bytes)? as u64 <= most, too_long);
+        match input.take(most + 1).read_to_end(&mut bytes) {
+            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => bail!("it needs more memory {NOT_ALLOWED}"),
+            read => ensure!(read? as u64 <= most, too_long),
+        }
         bytes.shrink_to_fit();
         require_memory(COPIES_OF_TEXT * bytes.len())?;
         let text = text::decode(&bytes)?;
@@ -84,10 +88,8 @@ impl Document {
 /// Rust aborts when memory runs out, so this finds out beforehand whether `bytes` more can be had.
 fn require_memory(bytes: usize) -> Result<()> {
     let needed = bytes + BYTES_FOR_THE_REST;
-    black_box(&mut Vec::<u8>::new()).try_reserve_exact(needed).map_err(|_| {
-        let mib = needed >> 20;
-        anyhow!("it needs {mib} MiB more memory than is in use, which this process may not have; raise its limit, or split the file")
-    })
+    let reserved = black_box(&mut Vec::<u8>::new()).try_reserve_exact(needed);
+    reserved.map_err(|_| anyhow!("it needs {} MiB more memory {NOT_ALLOWED}", needed >> 20))
 }
 
 pub fn typed<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
