@@ -671,7 +671,7 @@ _kubectl__nrt__gc() {
                     return 0
                     ;;
                 --kinds)
-                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport nodeptpdevice powernode bgpsessionstate configurationstate device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus linstorsatellite" -- "${cur}"))
                     return 0
                     ;;
                 --rule)
@@ -853,12 +853,16 @@ _kubectl__nrt__gc() {
             return 0
             ;;
         kubectl__nrt__gc__subcmd__list__subcmd__orphans)
-            opts="-l -n -A -o -v -s -h -V --exit-code --fail-on --sort-by --kinds --rule --selector --namespace --all-namespaces --chunk-size --older-than --ignore-heartbeat --trust-rule --output --no-headers --all-contexts --contexts --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --as-user-extra --kuberc --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
+            opts="-l -n -A -o -v -s -h -V --status --exit-code --fail-on --sort-by --kinds --rule --selector --namespace --all-namespaces --chunk-size --older-than --ignore-heartbeat --trust-rule --output --no-headers --all-contexts --contexts --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --as-user-extra --kuberc --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --status)
+                    COMPREPLY=($(compgen -W "Orphaned Ambiguous Heartbeating NeedsReview Protected Terminating Unattributed" -- "${cur}"))
+                    return 0
+                    ;;
                 --fail-on)
                     COMPREPLY=($(compgen -W "Orphaned Ambiguous Heartbeating NeedsReview Protected Terminating Unattributed" -- "${cur}"))
                     return 0
@@ -868,7 +872,7 @@ _kubectl__nrt__gc() {
                     return 0
                     ;;
                 --kinds)
-                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport nodeptpdevice powernode bgpsessionstate configurationstate device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus linstorsatellite" -- "${cur}"))
                     return 0
                     ;;
                 --rule)
@@ -1126,7 +1130,7 @@ _kubectl__nrt__gc() {
                     return 0
                     ;;
                 --kinds)
-                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport nodeptpdevice powernode bgpsessionstate configurationstate device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus linstorsatellite" -- "${cur}"))
                     return 0
                     ;;
                 --rule)
@@ -1520,7 +1524,7 @@ _kubectl__nrt__gc() {
                     return 0
                     ;;
                 --kinds)
-                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "all known nrt nodefeature lease csinode resourceslice osreleasefile kernelversion linuxsecurityhardeningstatus openportslist linuxkernelvariables kubeletinfo kubeproxyinfo controlplaneinfo cloudproviderinfo cniinfo nodenetworkstate nodenetworkconfigurationenactment servicel2status servicebgpstatus frrnodestate nodemetric nodeslo numatopology customnoderesource lvmnode csinodetopology profiles.tuned.openshift.io machineconfignode nodemodulesconfig nicdevice clusterinfraassessmentreport nodeptpdevice powernode bgpsessionstate configurationstate device volumeattachment ciliumnode blockaffinities.crd.projectcalico.org blockaffinities.projectcalico.org caliconodestatuses.crd.projectcalico.org caliconodestatuses.projectcalico.org cninode nodenetworkconfig sriovnetworknodestate nodes.longhorn.io tridentnode securityprofilenodestatus linstorsatellite" -- "${cur}"))
                     return 0
                     ;;
                 --rule)

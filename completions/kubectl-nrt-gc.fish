@@ -84,6 +84,13 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l status -d 'Show only the rows with one of these statuses, separated by commas' -r -f -a "Orphaned\t''
+Ambiguous\t''
+Heartbeating\t''
+NeedsReview\t''
+Protected\t''
+Terminating\t''
+Unattributed\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l fail-on -d 'Exit with 3 if any object has one of these statuses, separated by commas' -r -f -a "Orphaned\t''
 Ambiguous\t''
 Heartbeating\t''
@@ -136,6 +143,10 @@ machineconfignode\t''
 nodemodulesconfig\t''
 nicdevice\t''
 clusterinfraassessmentreport\t''
+nodeptpdevice\t''
+powernode\t''
+bgpsessionstate\t''
+configurationstate\t''
 device\t''
 volumeattachment\t''
 ciliumnode\t''
@@ -148,7 +159,8 @@ nodenetworkconfig\t''
 sriovnetworknodestate\t''
 nodes.longhorn.io\t''
 tridentnode\t''
-securityprofilenodestatus\t''"
+securityprofilenodestatus\t''
+linstorsatellite\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
@@ -223,6 +235,10 @@ machineconfignode\t''
 nodemodulesconfig\t''
 nicdevice\t''
 clusterinfraassessmentreport\t''
+nodeptpdevice\t''
+powernode\t''
+bgpsessionstate\t''
+configurationstate\t''
 device\t''
 volumeattachment\t''
 ciliumnode\t''
@@ -235,7 +251,8 @@ nodenetworkconfig\t''
 sriovnetworknodestate\t''
 nodes.longhorn.io\t''
 tridentnode\t''
-securityprofilenodestatus\t''"
+securityprofilenodestatus\t''
+linstorsatellite\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
@@ -324,6 +341,10 @@ machineconfignode\t''
 nodemodulesconfig\t''
 nicdevice\t''
 clusterinfraassessmentreport\t''
+nodeptpdevice\t''
+powernode\t''
+bgpsessionstate\t''
+configurationstate\t''
 device\t''
 volumeattachment\t''
 ciliumnode\t''
@@ -336,7 +357,8 @@ nodenetworkconfig\t''
 sriovnetworknodestate\t''
 nodes.longhorn.io\t''
 tridentnode\t''
-securityprofilenodestatus\t''"
+securityprofilenodestatus\t''
+linstorsatellite\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
@@ -455,6 +477,10 @@ machineconfignode\t''
 nodemodulesconfig\t''
 nicdevice\t''
 clusterinfraassessmentreport\t''
+nodeptpdevice\t''
+powernode\t''
+bgpsessionstate\t''
+configurationstate\t''
 device\t''
 volumeattachment\t''
 ciliumnode\t''
@@ -467,7 +493,8 @@ nodenetworkconfig\t''
 sriovnetworknodestate\t''
 nodes.longhorn.io\t''
 tridentnode\t''
-securityprofilenodestatus\t''"
+securityprofilenodestatus\t''
+linstorsatellite\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r

@@ -92,6 +92,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             break
         }
         'kubectl-nrt-gc;list-orphans' {
+            [CompletionResult]::new('--status', '--status', [CompletionResultType]::ParameterName, 'Show only the rows with one of these statuses, separated by commas')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit with 3 if any object has one of these statuses, separated by commas')
             [CompletionResult]::new('--sort-by', '--sort-by', [CompletionResultType]::ParameterName, 'Sort the rows by this column')
             [CompletionResult]::new('--kinds', '--kinds', [CompletionResultType]::ParameterName, 'The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]')

@@ -16,6 +16,7 @@ mod metrics;
 mod orphan;
 mod output;
 mod scan;
+mod shell;
 mod stop;
 mod task;
 mod transport;

@@ -84,6 +84,10 @@ pub struct ListOrphans {
     #[arg(value_name = "NODE", value_parser = node_name)]
     pub nodes: Vec<String>,
 
+    /// Show only the rows with one of these statuses, separated by commas
+    #[arg(long, value_name = "STATUS", value_delimiter = ',', ignore_case = true, value_parser = values::status())]
+    pub status: Vec<Status>,
+
     /// Exit with 3 if any object is Orphaned; the same as --fail-on Orphaned
     #[arg(long)]
     pub exit_code: bool,

@@ -8,6 +8,7 @@ mod normalize;
 mod parse;
 mod root;
 mod selection;
+mod short_help;
 mod values;
 
 pub use args::{Discover, ListMissing, ListOrphans, Prune, Restore, Watch};

@@ -7,11 +7,15 @@ use clap::{CommandFactory, FromArgMatches, error::ErrorKind};
 use super::{
     normalize::normalize,
     root::{Cli, Command, NAME},
+    short_help::shortened,
 };
 
 pub fn parse(args: Vec<OsString>) -> Result<Cli, clap::Error> {
     let args = normalize(args);
     let mut command = Cli::command().mut_subcommands(|subcommand| subcommand.display_name(NAME));
+    if args.iter().any(|arg| arg == "-h") {
+        command = shortened(command);
+    }
     let cli = Cli::from_arg_matches(&command.try_get_matches_from_mut(args)?)?;
     let flags = &cli.connection;
     let validated = match &cli.command {

@@ -86,6 +86,7 @@ impl Objects {
             selector: self.selector.clone(),
             namespace: self.namespace.clone().filter(|_| !self.all_namespaces),
             filter: Filter { nodes: nodes.iter().map(|node| node.as_str().into()).collect(), older_than },
+            is_default: self.is_default(),
             ..Scope::default()
         }
     }
@@ -122,12 +123,6 @@ impl Selection {
     pub fn scope(&self, nodes: &[String], allow_all: bool) -> Scope {
         let overrides = Overrides { allow_all, trusted: self.trust_rule.clone() };
         Scope { ignore_heartbeat: self.ignore_heartbeat, overrides, ..self.objects.scope(nodes, self.older_than) }
-    }
-
-    /// Whether a bare `prune` would act on just the same objects.
-    pub fn is_default(&self) -> bool {
-        let narrowed = self.objects.selector.is_some() || self.objects.namespace.is_some() || self.older_than.is_some();
-        self.objects.is_default() && !narrowed && !self.ignore_heartbeat
     }
 
     fn check_trust(&self) -> Result<(), String> {

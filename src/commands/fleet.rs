@@ -77,9 +77,14 @@ impl<T> Fleet<T> {
         Ok(Fleet { visits, coverage: Coverage::of_several(coverages) })
     }
 
-    /// Has `say` log under the name of each context, and then names those that failed, where they will be seen.
-    pub fn sum_up(&self, say: impl Fn(&Visit<T>)) {
+    /// Has `say` log under the name of each context.
+    pub fn in_each(&self, say: impl Fn(&Visit<T>)) {
         self.visits.iter().for_each(|visit| CONTEXT.sync_scope(visit.context.clone(), || say(visit)));
+    }
+
+    /// Has `say` log for each context, and then names those that failed, where they will be seen.
+    pub fn sum_up(&self, say: impl Fn(&Visit<T>)) {
+        self.in_each(say);
         let failed =
             self.coverage.contexts.iter().filter(|one| one.error.is_some()).filter_map(|one| one.context.as_deref());
         let failed: Vec<&str> = failed.collect();

@@ -1,32 +1,41 @@
 //! `list-orphans`: shows each object that has no Node, and why. Never writes.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
-use super::{exit::Exit, fleet::Fleet, setup::coverage, summary};
+use super::{advice, exit::Exit, fleet::Fleet, setup::coverage, summary};
 use crate::{
     cli::ListOrphans,
     connect::Flags,
-    orphan::Status,
-    output::{Report, Row},
+    orphan::{Guard, Status},
+    output::{Report, Row, count},
     scan::{Scan, full_scan},
 };
 
 pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
-    let scope = args.selection.scope(&args.nodes, false).into();
+    let scope = Arc::new(args.selection.scope(&args.nodes, false));
     let fleet = Fleet::visit(flags, &args.contexts, args.selection.objects.chunk_size, async |cluster| {
         let scan = full_scan(&cluster, &scope, None).await?;
-        summary::explain(&scan)?;
         let coverage = coverage(&cluster, scan.evidence.examined, scan.failures.is_empty());
         Ok((scan, coverage))
     })
     .await?;
 
-    let report = report(&fleet).sorted_by(args.sort_by);
-    report.print(args.output.layout(), &mut std::io::stdout())?;
-    fleet.sum_up(|visit| sum_up(args, &visit.found, &visit.flags));
+    scope.reject_typos(&Vec::from_iter(fleet.visits.iter().map(|visit| &*visit.found.absent)))?;
+    fleet.in_each(|visit| summary::explain(&visit.found));
 
+    let mut report = report(&fleet).sorted_by(args.sort_by);
     let is_failing = |status: Status| args.fail_on.contains(&status) || (args.exit_code && status == Status::Orphaned);
-    Ok(Exit::after_listing(fleet.coverage.complete, report.rows.iter().any(|row| is_failing(row.status))))
+    let fails = report.rows.iter().any(|row| is_failing(row.status));
+    report.rows.retain(|row| args.status.is_empty() || args.status.contains(&row.status));
+    report.print(args.output.layout(), &mut std::io::stdout())?;
+    advice::note_default_kind(&scope);
+    fleet.sum_up(|visit| {
+        let rows = Vec::from_iter(report.rows.iter().copied().filter(|row| row.context == visit.context()));
+        sum_up(&visit.found, &rows, &visit.flags);
+    });
+    Ok(Exit::after_listing(fleet.coverage.complete, fails))
 }
 
 fn report(fleet: &Fleet<Scan>) -> Report<'_> {
@@ -43,22 +52,29 @@ fn report(fleet: &Fleet<Scan>) -> Report<'_> {
     all
 }
 
-fn sum_up(args: &ListOrphans, scan: &Scan, flags: &Flags) {
+/// `rows` are those of the scan that `--status` shows.
+fn sum_up(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
+    let Scan { scope, evidence, .. } = scan;
     for guard in scan.guards().holding() {
-        log::warn!("{guard}; prune refuses without {}", guard.remedy());
+        match guard {
+            Guard::GuardedKind(_) => log::warn!("{guard}"),
+            _ => log::warn!("{guard}; nothing is deleted without {}", guard.remedy()),
+        }
     }
-    summary::note_reviews(scan);
-    let only_live_nodes = !args.nodes.is_empty() && args.nodes.iter().all(|node| scan.evidence.nodes().contains(node));
-    match summary::deletable(scan).len() {
-        0 if only_live_nodes && scan.failures.is_empty() => {}
+    advice::note_unknown_kinds(evidence.findings().iter().map(|finding| &finding.object().kind.rule));
+    advice::note_reviews(scan, rows, flags);
+    if rows.len() < evidence.findings().len() {
+        log::info!("--status hides {}", count(evidence.findings().len() - rows.len(), "row"));
+    }
+    match summary::deletable(scan).iter().filter(|orphan| orphan.object().kind.rule.is_vouched_for()).count() {
+        0 if summary::names_only_live_nodes(scan) && scan.failures.is_empty() => {}
         0 => log::info!("{}", summary::tally(scan)),
         orphans => {
-            let plain = flags.for_pasting().filter(|_| args.selection.is_default() && args.nodes.is_empty());
-            let same = plain.unwrap_or_else(|| match flags.for_pasting().filter(|_| args.contexts.are_several()) {
-                Some(target) => format!("{target} (and the same selection)"),
-                None => " (and the same arguments)".into(),
-            });
-            log::info!("{}; {orphans} can be deleted with: kubectl nrt-gc prune{same}", summary::tally(scan));
+            log::info!(
+                "{}; {orphans} can be deleted with: {}",
+                summary::tally(scan),
+                advice::prune_command(scope, flags)
+            );
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A file or a folder for each subcommand, and what several of them share.
 
+mod advice;
 pub mod discover;
 mod exit;
 mod fleet;

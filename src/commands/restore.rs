@@ -17,7 +17,8 @@ use crate::{
     backup::{self, Restored, Restorer, Saved},
     cli::Restore,
     connect::Flags,
-    output::{Coverage, Format, Record, count, print_records, progress},
+    orphan::kind_label,
+    output::{Coverage, Format, Heading, Record, count, print_records, progress},
     stop::Stop,
     task::join_some,
 };
@@ -62,7 +63,12 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
     let (layout, failed) = (args.output.layout(), items.iter().filter(|item| item.result == "Failed"));
     let has_failed = failed.clone().count() > 0;
     for item in failed.filter(|_| layout.format == Format::Name) {
-        log::error!("{} {}: {}", item.kind, item.name, item.reason.as_deref().unwrap_or_default());
+        log::error!(
+            "{} {}: {}",
+            kind_label(item.kind, item.group),
+            item.name,
+            item.reason.as_deref().unwrap_or_default()
+        );
     }
     let summary = Summary { coverage: coverage(&cluster, items.len(), !has_failed), results: results.into() };
     print_records(items.into_iter().map(|item| (None, item)), &summary, layout)?;
@@ -120,11 +126,12 @@ impl<'a> Item<'a> {
 }
 
 impl Record for Item<'_> {
-    const HEADERS: &'static [&'static str] = &["KIND", "NAMESPACE", "NAME", "RESULT", "REASON"];
+    const HEADINGS: &'static [Heading] =
+        &[Heading::KIND, Heading::NAMESPACE, Heading::NAME, Heading::whole("RESULT"), Heading::REASON];
 
     fn cells(&self) -> Vec<String> {
         let (namespace, reason) = (self.namespace.unwrap_or_default(), self.reason.as_deref().unwrap_or_default());
-        [self.kind, namespace, self.name, self.result, reason].map(Into::into).into()
+        [&kind_label(self.kind, self.group), namespace, self.name, self.result, reason].map(Into::into).into()
     }
 
     fn name(&self) -> Option<String> {

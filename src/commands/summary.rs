@@ -2,20 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
-
 use super::setup::{coverage, note_absent, note_failures};
 use crate::{
     cli::rules_for,
-    orphan::{Evidence, Orphan, Status},
+    orphan::{Evidence, Orphan},
     output::{Report, Row, count},
     scan::Scan,
 };
 
-/// Says what the scan leaves out, and fails if the selection has a typo.
-pub fn explain(scan: &Scan) -> Result<()> {
+/// Says what the scan leaves out.
+pub fn explain(scan: &Scan) {
     let Scan { scope, evidence, failures, absent, .. } = scan;
-    scope.check(&evidence.kinds, absent)?;
+    scope.warn_of_unscoped(&evidence.kinds);
     note_absent(absent);
     note_failures(failures.iter().map(|(_, error)| error));
     let is_empty = evidence.examined + evidence.filtered_out == 0 && failures.is_empty();
@@ -26,12 +24,32 @@ pub fn explain(scan: &Scan) -> Result<()> {
         if evidence.nodes().contains(node) {
             log::info!("Node {node} exists, so its objects are kept{}", holdings(evidence, node));
         } else if !evidence.findings().iter().any(|finding| finding.object().node() == Some(node)) {
-            let is_kind = node.split(',').all(|name| rules_for(name).is_ok());
-            let hint = if is_kind { format!("; to select a kind, write --kinds {node}") } else { String::new() };
-            log::info!("No selected object belongs to node {node}{hint}");
+            log::info!("No selected object belongs to node {node}{}", what_was_meant(evidence, node));
         }
     }
-    Ok(())
+    if evidence.filtered_out > 0 && !names_only_live_nodes(scan) {
+        let by_name = (!scope.filter.nodes.is_empty()).then_some("of other nodes");
+        let why =
+            Vec::from_iter(by_name.into_iter().chain(scope.filter.older_than.map(|_| "too young for --older-than")));
+        log::info!("The filters left out {}: {}", count(evidence.filtered_out, "object"), why.join(", or "));
+    }
+}
+
+/// Whether the user asked only about Nodes that exist, so that there is nothing to count.
+pub fn names_only_live_nodes(Scan { scope, evidence, .. }: &Scan) -> bool {
+    !scope.filter.nodes.is_empty() && scope.filter.nodes.iter().all(|node| evidence.nodes().contains(node))
+}
+
+fn what_was_meant(evidence: &Evidence, name: &str) -> String {
+    let near = [&evidence.unnamed_nodes, evidence.nodes()].into_iter().flat_map(|nodes| nodes.near(name));
+    let near = BTreeSet::from_iter(near.map(|node| &*node.name));
+    if !near.is_empty() {
+        format!("; did you mean {}?", Vec::from_iter(near.into_iter().take(5)).join(" or "))
+    } else if name.split(',').all(|name| rules_for(name).is_ok()) {
+        format!("; to select a kind, write --kinds {name}")
+    } else {
+        String::new()
+    }
 }
 
 /// Says which kinds a live Node has and lacks.
@@ -39,22 +57,13 @@ fn holdings(evidence: &Evidence, node: &str) -> String {
     let (mut has, mut lacks) = (Vec::new(), Vec::new());
     for kind in &evidence.kinds {
         match evidence.of_named_nodes.iter().filter(|(of, its)| **of == *node && its == kind).count() {
-            0 => lacks.push(kind.name.clone()),
-            1 => has.push(kind.name.clone()),
-            number => has.push(format!("{} ({number})", kind.name)),
+            0 => lacks.push(kind.label()),
+            1 => has.push(kind.label()),
+            number => has.push(format!("{} ({number})", kind.label())),
         }
     }
     let sentences = [("has", has), ("lacks", lacks)].into_iter().filter(|(_, kinds)| !kinds.is_empty());
     sentences.map(|(verb, kinds)| format!(". It {verb}: {}", kinds.join(", "))).collect()
-}
-
-pub fn note_reviews(scan: &Scan) {
-    let findings = scan.evidence.findings().iter().filter(|finding| finding.status() == Status::NeedsReview);
-    let rules: BTreeSet<String> =
-        findings.map(|finding| format!("--rule {}", finding.object().kind.rule.spelling())).collect();
-    if !rules.is_empty() {
-        log::info!("NeedsReview is deleted only if you name its kind: {}", Vec::from_iter(rules).join(" "));
-    }
 }
 
 /// What `prune` would delete, which is nothing at all while any guard holds.
@@ -79,14 +88,12 @@ pub fn report<'a>(scan: &Scan, rows: Vec<Row<'a>>) -> Report<'a> {
 
 /// The first half of every summary line.
 pub fn tally(Scan { evidence, failures, .. }: &Scan) -> String {
-    let examined = match evidence.filtered_out {
-        0 => count(evidence.examined, "object"),
-        more => format!("{} (the filters left out {more})", count(evidence.examined, "object")),
-    };
+    let examined = count(evidence.examined, "object");
     match (failures.is_empty(), evidence.findings().len()) {
         (true, 0) => format!("No orphans among {examined}"),
         (true, 1) => format!("1 of {examined} has no Node"),
         (true, found) => format!("{found} of {examined} have no Node"),
+        (false, _) if evidence.examined == 0 => "The scan is incomplete, and found no object".into(),
         (false, found) => format!("The scan is incomplete. Of the {examined} that could be read, {found} had no Node"),
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 
-use super::exit::Exit;
+use super::{advice, exit::Exit};
 use crate::{
     api::Cluster,
     cli::Watch,
@@ -45,7 +45,9 @@ pub async fn run_on(session: Session, args: &Watch, metrics: Arc<Metrics>, stdou
     log::info!("Watching {}, {mode}", session.describe());
 
     let cluster = Cluster::new(Transport::new(session, Patience::FailFast), args.selection.objects.chunk_size);
-    let scope = args.selection.scope(&[], args.deleting.allow_all).into();
+    let scope = Arc::new(args.selection.scope(&[], args.deleting.allow_all));
+    advice::note_default_kind(&scope);
+    advice::note_unknown_kinds(scope.rules.iter());
     let Watch { grace, gc_interval, max_deletes, .. } = *args;
     let settings = Settings { grace, gc_interval, max_deletes, seed: fastrand::u64(..) };
     let deletion = Deletion { dry_run, ..args.deleting.deletion() };

@@ -112,8 +112,18 @@ impl Folder {
             Outcome::Failed { cause, .. } => {
                 ("Warning", "OrphanDeleteFailed", format!("Its Node {node} does not exist, but: {cause}"))
             }
+            Outcome::Finalizing { finalizers } => (
+                "Normal",
+                "OrphanFinalizing",
+                format!(
+                    "Marked for deletion because its Node {node} does not exist; waits on finalizers: {finalizers}"
+                ),
+            ),
             _ => ("Normal", "OrphanDeleted", format!("Deleted because its Node {node} does not exist")),
         };
+        // kubectl shows an Event's object without its group.
+        let label = object.kind.label();
+        let message = if label == object.kind.name { message } else { format!("{label} {}: {message}", object.name) };
         if self.counts.len() >= MOST_REMEMBERED {
             *self = Folder::default();
         }

@@ -20,16 +20,26 @@ pub struct Entry {
     pub resource: String,
     pub kind: String,
     pub node: NodeSource,
+    /// Whether a name that is too long for the label is in the annotation of the same key.
+    #[serde(default)]
+    pub long_name_is_annotation: bool,
     pub policy: Policy,
     /// What a delete can cost, unless the policy is `collect`.
     #[serde(default)]
     pub risk: String,
+    /// The plugin's own name for the kind, which help and completion use.
     alias: Option<String>,
+    /// The other names that the kind's CRD gives it, and that kubectl therefore takes.
+    #[serde(default)]
+    short_names: Vec<String>,
     /// A well-known resource outside the catalogue that has the same short name.
     namesake: Option<String>,
     /// Whether `--kinds all` selects this kind. Scripts and roles rely on that set staying as it is.
     #[serde(default)]
     pub in_all: bool,
+    /// Whether a role that was written for an earlier `--kinds known` lacks this kind, and must go on working.
+    #[serde(default)]
+    pub may_be_forbidden: bool,
     pub only_namespace: Option<String>,
     /// Objects that pass this test are left out altogether.
     pub not_per_node: Option<Test>,
@@ -96,7 +106,8 @@ impl Entry {
     pub fn called(spelling: &str) -> Result<Option<&'static Entry>, Vec<&'static str>> {
         let spelling = spelling.to_ascii_lowercase();
         let found: Vec<&Entry> = CATALOG.iter().filter(|entry| entry.is_called(&spelling)).collect();
-        let namesakes = found.iter().filter_map(|entry| entry.namesake.as_deref()).filter(|_| !spelling.contains('.'));
+        let is_shared = |entry: &&&Entry| !spelling.contains('.') && !entry.short_names.contains(&spelling);
+        let namesakes = found.iter().filter(is_shared).filter_map(|entry| entry.namesake.as_deref());
         let meanings: Vec<&str> = found.iter().map(|entry| &*entry.resource).chain(namesakes).collect();
         if meanings.len() > 1 { Err(meanings) } else { Ok(found.first().copied()) }
     }
@@ -115,6 +126,7 @@ impl Entry {
         let (plural, own_group) = self.plural_and_group();
         let (name, group) = spelling.split_once('.').unwrap_or((spelling, own_group));
         let is_singular = |name: &str| self.kind.eq_ignore_ascii_case(name) || self.alias.as_deref() == Some(name);
-        group == own_group && (name == plural || is_singular(name) || name.strip_suffix('s').is_some_and(is_singular))
+        let is_listed = name == plural || self.short_names.iter().any(|short| short == name);
+        group == own_group && (is_listed || is_singular(name) || name.strip_suffix('s').is_some_and(is_singular))
     }
 }

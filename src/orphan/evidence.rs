@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     lease::Leases,
-    nodes::{Names, Nodes},
+    nodes::{Names, Node, Nodes},
     object::Object,
     rule::{Kind, Rule},
     verdict::Finding,
@@ -44,6 +44,8 @@ pub struct Evidence {
     pub kinds: Vec<Arc<Kind>>,
     /// The node and kind of each object that belongs to a live Node which the filter names.
     pub of_named_nodes: Vec<(Box<str>, Arc<Kind>)>,
+    /// The missing nodes that have objects, but which the filter does not name.
+    pub unnamed_nodes: Nodes,
     /// How many objects passed the filter, with or without a Node.
     pub examined: usize,
     pub filtered_out: usize,
@@ -54,7 +56,7 @@ impl Evidence {
     pub fn new(views: Vec<View>, signs: SignsOfLife, filter: &Filter, mut fits: Fits) -> Result<Self, OutOfOrder> {
         let (nodes, leases) = (&signs.nodes.value, &signs.leases.value);
         let (mut findings, mut kinds, mut of_named_nodes, mut all_supplied) = (vec![], vec![], vec![], BTreeMap::new());
-        let (mut examined, mut filtered_out) = (0, 0);
+        let (mut unnamed_nodes, mut examined, mut filtered_out) = (Nodes::default(), 0, 0);
         for view in views {
             let (supplied, rule, found_before) = (view.supplied(nodes), &view.kind.rule, findings.len());
             let fit = if view.objects.is_empty() { Fit::NoObjects } else { Fit::MatchesNoNode };
@@ -69,6 +71,11 @@ impl Evidence {
                 let named = object.node().filter(|node| filter.nodes.contains(*node) && nodes.contains(node));
                 of_named_nodes.extend(named.map(|node| (node.into(), view.kind.clone())));
                 if !filter.admits(object.node(), object.created, leases.time) {
+                    if let Some(node) =
+                        object.node().filter(|node| !filter.nodes.contains(*node) && !nodes.contains(node))
+                    {
+                        unnamed_nodes.set(node, Some(Node::new(node, None)));
+                    }
                     filtered_out += 1;
                     continue;
                 }
@@ -81,7 +88,7 @@ impl Evidence {
         }
         findings.sort_unstable_by(|a, b| order(a.object()).cmp(&order(b.object())));
         let supplied = Arc::new(all_supplied);
-        Ok(Evidence { signs, findings, supplied, fits, kinds, of_named_nodes, examined, filtered_out })
+        Ok(Evidence { signs, findings, supplied, fits, kinds, of_named_nodes, unnamed_nodes, examined, filtered_out })
     }
 
     /// Judges the same objects against newer Nodes and Leases. An object whose Node has returned has no finding.
@@ -93,7 +100,16 @@ impl Evidence {
         let judge = |object: &Object| Finding::new(object.clone(), &self.supplied[&object.kind.rule], nodes, leases);
         let (findings, supplied) = (remaining.map(judge).map(Arc::new).collect(), self.supplied.clone());
         let (fits, kinds, of_named_nodes) = (self.fits.clone(), self.kinds.clone(), self.of_named_nodes.clone());
-        Ok(Evidence { signs, findings, supplied, fits, kinds, of_named_nodes, ..*self })
+        Ok(Evidence {
+            signs,
+            findings,
+            supplied,
+            fits,
+            kinds,
+            of_named_nodes,
+            unnamed_nodes: self.unnamed_nodes.clone(),
+            ..*self
+        })
     }
 
     /// The objects without a Node, sorted by kind, namespace and name.

@@ -43,6 +43,9 @@ impl fmt::Display for Guard {
             Self::NoNodes => {
                 write!(f, "no Nodes are visible, so this may be the wrong cluster or a filtered view of it")
             }
+            Self::MatchesNoNode(rule) if rule.entry.is_some() && rule.overruled_source().is_none() => {
+                write!(f, "no object of {rule} matches a live Node, so nothing here confirms how they name their Nodes")
+            }
             Self::MatchesNoNode(rule) => {
                 write!(f, "no object of {rule} matches a live Node, so its --rule is probably wrong")
             }

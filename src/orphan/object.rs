@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::{nodes::Nodes, rule::Kind, source::NodeSource};
 
@@ -17,7 +18,8 @@ pub struct Object {
     pub uid: Box<str>,
     pub resource_version: Box<str>,
     pub created: Option<Timestamp>,
-    pub terminating: bool,
+    /// The `deletionTimestamp`, as the server wrote it.
+    pub terminating_since: Option<Box<str>>,
     /// The text in the label or field that its rule reads.
     pub source_value: Option<Box<str>>,
     /// The node that the catalogue's place names, if a `--rule` reads another place.
@@ -30,12 +32,19 @@ pub struct Object {
     pub finalizers: Box<[Box<str>]>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Owner {
+    pub api_version: Box<str>,
     pub kind: Box<str>,
     pub name: Box<str>,
-    /// Whether the owner is a core Node. Other API groups have kinds called Node too.
-    pub is_node: bool,
+}
+
+impl Owner {
+    /// Agents are careless with the version, but only another API group makes a Node something other than the Node.
+    fn is_node(&self) -> bool {
+        &*self.kind == "Node" && self.api_version.split_once('/').is_none_or(|(group, _)| ["", "core"].contains(&group))
+    }
 }
 
 impl Object {
@@ -48,7 +57,7 @@ impl Object {
             uid: "".into(),
             resource_version: "".into(),
             created: None,
-            terminating: false,
+            terminating_since: None,
             source_value: None,
             catalogued_node: None,
             keep: None,
@@ -73,7 +82,7 @@ impl Object {
 
     /// Every name that it gives for its node: by its rule, by its owner references, and in the catalogue's place.
     pub fn node_names(&self) -> impl Iterator<Item = &str> {
-        let owners = self.owners.iter().filter(|owner| owner.is_node).map(|owner| &*owner.name);
+        let owners = self.owners.iter().filter(|owner| owner.is_node()).map(|owner| &*owner.name);
         self.node().into_iter().chain(owners).chain(self.catalogued_node.as_deref())
     }
 }

@@ -29,7 +29,7 @@ impl Outcome {
     pub fn reason(&self) -> Option<String> {
         Some(match self {
             Self::Deleted | Self::WouldDelete => return None,
-            Self::AlreadyGone => "It was gone by the time of the delete".into(),
+            Self::AlreadyGone => "It is no longer there".into(),
             Self::Finalizing { finalizers } => format!("Marked for deletion; waits on finalizers: {finalizers}"),
             Self::NodeReturned { sign } => format!("Kept: {sign}"),
             Self::Changed => "Left alone: it has changed, or been created again".into(),

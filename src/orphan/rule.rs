@@ -57,6 +57,16 @@ impl Rule {
         self.entry.filter(|entry| entry.policy == policy).map(|entry| &*entry.risk)
     }
 
+    /// Whether the catalogue knows the kind, and does not warn against every rule on it. No other delete is advised.
+    pub fn is_vouched_for(&self) -> bool {
+        self.entry.is_some_and(|entry| entry.policy != Policy::Guarded)
+    }
+
+    /// Whether the kind is passed over with a note if the user may not list it.
+    pub fn may_be_forbidden(&self) -> bool {
+        self.origin == Origin::Known && self.entry.is_some_and(|entry| entry.may_be_forbidden)
+    }
+
     pub fn same_resource(&self, other: &Rule) -> bool {
         self.plural == other.plural && self.group == other.group
     }
@@ -69,7 +79,7 @@ impl fmt::Display for Rule {
 }
 
 impl FromStr for Rule {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const FORM: &str = "write PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH, \
@@ -78,14 +88,18 @@ impl FromStr for Rule {
         let source = source.parse()?;
         let resource = resource.to_ascii_lowercase();
         if !resource.split('.').all(|part| is_made_of(part, "-")) {
-            return Err(FORM);
+            return Err(FORM.into());
         }
-        let (plural, group) = resource.split_once('.').filter(|(_, group)| group.contains('.')).ok_or(
-            "the group must contain a dot, which keeps Pods and workloads out of reach; \
-             `kubectl api-resources -o name` lists the full names",
-        )?;
+        let (plural, group) = resource.split_once('.').ok_or_else(|| match Entry::called(&resource) {
+            Ok(Some(entry)) => format!("give the resource's full name, which is {}", entry.resource),
+            _ => "give the resource's full name, as `kubectl api-resources -o name` lists it; it must contain a dot"
+                .into(),
+        })?;
+        if !group.contains('.') {
+            return Err("the group must contain a dot, which keeps Pods and workloads out of reach".into());
+        }
         if group == "project.openshift.io" {
-            return Err("a Project is a Namespace under another name, and a delete removes all that is in it");
+            return Err("a Project is a Namespace under another name, and a delete removes all that is in it".into());
         }
         Ok(Rule {
             plural: plural.into(),
@@ -108,7 +122,16 @@ pub struct Kind {
 }
 
 impl Kind {
+    pub fn label(&self) -> String {
+        kind_label(&self.name, &self.rule.group)
+    }
+
     pub fn api_version(&self) -> String {
         format!("{}/{}", self.rule.group, self.version)
     }
+}
+
+/// The name of a kind for people to read. Other API groups have kinds called Node, which must not pass for the Node.
+pub fn kind_label(kind: &str, group: &str) -> String {
+    if kind == "Node" && !group.is_empty() { format!("{kind}.{group}") } else { kind.into() }
 }

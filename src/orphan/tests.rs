@@ -60,8 +60,13 @@ fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
                 object.source_value = rng.bool().then(|| "".into());
             }
             object.keep = if kept { Some("true".into()) } else { rng.bool().then(|| "false".into()) };
-            object.terminating = terminating;
-            object.owners = [Owner { kind: "Node".into(), name: "anchor".into(), is_node: owned }].into();
+            object.terminating_since = terminating.then(|| "2026-01-01T00:00:00Z".into());
+            object.owners = [Owner {
+                kind: "Node".into(),
+                name: "anchor".into(),
+                api_version: if owned { "v1" } else { "longhorn.io/v1" }.into(),
+            }]
+            .into();
             view.objects.push(object);
             rng.shuffle(&mut view.objects);
             leases.push((node.clone(), Lease::renewed(at(if beating { 90 } else { 50 }), None)));
@@ -108,7 +113,7 @@ fn a_node_claims_its_name_its_hostname_and_either_with_a_dns_suffix() {
 
 #[test]
 fn an_owner_counts_under_a_similar_name_too() {
-    let owners = [Owner { kind: "Node".into(), name: "heir".into(), is_node: true }].into();
+    let owners = [Owner { kind: "Node".into(), name: "heir".into(), api_version: "v1".into() }].into();
     let object = Object { owners, ..object(&kind("nrt"), "old-id") };
     let claims = ["heir", "heir.lab.test", "other"].map(|live| claim(&node(live), &object));
     assert_eq!(claims, [Some(Claim::Owner), Some(Claim::SimilarName), None]);

@@ -10,6 +10,8 @@ use super::{
     object::Object,
 };
 
+pub const UNKNOWN_EFFECT: &str = "the plugin does not know what a delete of this kind does";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
 pub enum Status {
     Orphaned,
@@ -62,8 +64,11 @@ fn verdict(object: &Object, supplied: &Names, nodes: &Nodes, leases: &Leases) ->
         [] => String::new(),
         names => format!("; {words}: {}", names.join(", ")),
     };
-    if object.terminating {
-        return (Status::Terminating, format!("Already being deleted{}", finalizers("waits on finalizers")));
+    if let Some(since) = &object.terminating_since {
+        return (
+            Status::Terminating,
+            format!("Already being deleted since {since}{}", finalizers("waits on finalizers")),
+        );
     }
     // Whoever wrote "True" or "yes" meant to keep it too.
     if let Some(keep) = object.keep.as_deref().filter(|keep| *keep != "false") {
@@ -83,7 +88,10 @@ fn verdict(object: &Object, supplied: &Names, nodes: &Nodes, leases: &Leases) ->
     let claims = claimants(nodes, object).map(|(claim, node)| (claim, &node.name));
     match claims.filter(|(claim, node)| *claim != Claim::SimilarName || !supplied.contains(*node)).min() {
         Some((Claim::Owner, node)) => {
-            return (Status::Ambiguous, format!("Node not found, but it also names the live Node {node} as its own"));
+            return (
+                Status::Ambiguous,
+                format!("Node not found, but the object also names the live Node {node} as its own"),
+            );
         }
         Some((Claim::Named | Claim::SimilarName, node)) => {
             return (Status::Ambiguous, format!("Node not found, but the live Node {node} may go by this name"));
@@ -93,8 +101,14 @@ fn verdict(object: &Object, supplied: &Names, nodes: &Nodes, leases: &Leases) ->
     if let Some(lease) = leases.of(object).filter(|lease| lease.expires() >= now) {
         return (Status::Heartbeating, format!("Node not found, but its Lease {}", lease.describe(now)));
     }
-    if let Some(risk) = rule.risk(Policy::Report).filter(|_| !rule.is_explicit()) {
-        return (Status::NeedsReview, format!("Node not found, but {risk}"));
-    }
-    (Status::Orphaned, format!("Node not found{}", finalizers("a delete runs its finalizers")))
+    // Whoever approves a plan reads only the reason, so a `--rule` takes no warning out of it.
+    let warning = match rule.entry.map(|entry| (entry.policy, &entry.risk)) {
+        Some((Policy::Collect, _)) => String::new(),
+        Some((Policy::Report, risk)) if !rule.is_explicit() => {
+            return (Status::NeedsReview, format!("Node not found; kept for review, because {risk}"));
+        }
+        Some((Policy::Report | Policy::Guarded, risk)) => format!("; take care, because {risk}"),
+        None => format!("; {UNKNOWN_EFFECT}"),
+    };
+    (Status::Orphaned, format!("Node not found{warning}{}", finalizers("a delete runs its finalizers")))
 }

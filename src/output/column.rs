@@ -31,7 +31,7 @@ impl Column {
         match self {
             Self::Time => Some(format!("{now:.0}")),
             Self::Context => row.context.map(Into::into),
-            Self::Kind => Some(object.kind.name.clone()),
+            Self::Kind => Some(object.kind.label()),
             Self::Namespace => object.namespace.as_deref().map(Into::into),
             Self::Name => Some(object.name.to_string()),
             Self::Node => object.node().map(Into::into),

@@ -1,36 +1,137 @@
-//! Lays cells out in kubectl's look.
+//! Lays cells out in kubectl's look, and on a terminal within its width.
 
-use comfy_table::{Cell, ColumnConstraint, Table, Width, presets::NOTHING};
+use comfy_table::{Color, ColumnConstraint, ContentArrangement, Table, Width, presets::NOTHING};
+use dialoguer::console::measure_text_width;
 
-use super::text::escape;
+use super::{
+    fit::{Fit, Fitted, Heading},
+    screen::Screen,
+    shorten::shorten,
+    text::escape,
+};
 
-const GAP: u16 = 3;
+/// When rows come a few at a time, a reason is printed again after about a screenful of them.
+const ROWS_A_NOTE_SERVES: usize = 20;
 
-pub fn cell(text: &str) -> Cell {
-    Cell::new(if text.is_empty() { "<none>".into() } else { escape(text) })
+pub struct Cell {
+    text: String,
+    pub colour: Option<Color>,
 }
 
-/// Makes no column narrower than its entry in `widths`, and widens those to fit. Without rows it prints no header.
-pub fn grid(headers: Option<&[&str]>, rows: Vec<Vec<Cell>>, widths: &mut Vec<u16>, colour: bool) -> String {
-    if rows.is_empty() {
-        return String::new();
+impl Cell {
+    pub fn new(text: &str) -> Self {
+        Cell { text: if text.is_empty() { "<none>".into() } else { escape(text).into() }, colour: None }
     }
-    let mut table = Table::new();
-    table.load_style(NOTHING).force_no_tty().add_rows(rows).style_text_only();
-    if colour {
-        table.enforce_styling();
-    }
-    if let Some(headers) = headers {
-        table.set_header(headers);
+}
+
+/// A grid can be rendered again with more rows. Its columns then only ever widen, as in `kubectl get --watch`.
+pub struct Grid {
+    headings: Vec<Heading>,
+    has_header: bool,
+    /// The width that each column would need to be shown whole.
+    needed: Vec<usize>,
+    /// The columns of the last rows, which had room for them.
+    shown: Vec<Heading>,
+    /// The reasons that have been printed below earlier rows, in the order of their numbers.
+    notes: Vec<String>,
+    rows_served: usize,
+}
+
+impl Grid {
+    pub fn new(headings: Vec<Heading>, has_header: bool) -> Self {
+        let needed = headings.iter().map(|heading| if has_header { heading.title.len() } else { 0 }).collect();
+        Grid { headings, has_header, needed, shown: Vec::new(), notes: Vec::new(), rows_served: 0 }
     }
 
-    let needed = table.column_max_content_widths();
-    widths.resize(needed.len(), 0);
-    for ((column, widest), needed) in table.column_iter_mut().zip(widths).zip(needed) {
-        *widest = needed.max(*widest);
-        column
-            .set_padding((0, GAP))
-            .set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(widest.saturating_add(GAP))));
+    /// Makes each column at least this wide.
+    pub fn reserve(&mut self, widths: impl Iterator<Item = usize>) {
+        self.needed.iter_mut().zip(widths).for_each(|(needed, width)| *needed = width.max(*needed));
     }
+
+    /// Without rows it prints nothing, not even the header.
+    pub fn render(&mut self, mut rows: Vec<Vec<Cell>>, screen: Screen) -> String {
+        if rows.is_empty() {
+            return String::new();
+        }
+        rows.iter().for_each(|row| self.reserve(row.iter().map(|cell| measure_text_width(&cell.text))));
+        if self.rows_served >= ROWS_A_NOTE_SERVES {
+            (self.notes, self.rows_served) = (Vec::new(), 0);
+        }
+        self.rows_served += rows.len();
+
+        let (fit, notes_before) = (Fit::new(&self.headings, &self.needed, screen.width), self.notes.len());
+        fit.columns.iter().for_each(|column| self.fit_cells(&mut rows, column));
+        let shown = Vec::from_iter(fit.columns.iter().map(|column| column.heading));
+        let is_new_shape = std::mem::replace(&mut self.shown, shown) != self.shown;
+
+        let mut text = lay_out(&rows, &fit, self.has_header && is_new_shape, screen.has_colour);
+        let notes = self.notes.iter().enumerate().skip(notes_before);
+        text += &wrapped(notes.map(|(place, reason)| vec![mark(place), reason.clone()]), screen);
+        let left_out =
+            Vec::from_iter(self.headings.iter().filter(|one| !self.shown.contains(one)).map(|one| one.title));
+        if is_new_shape && !left_out.is_empty() {
+            text += &wrapped([vec![format!("No room for {}; -o wide shows everything.", left_out.join(", "))]], screen);
+        }
+        text
+    }
+
+    /// A reason that is too long becomes a note, and any other text is cut.
+    fn fit_cells(&mut self, rows: &mut [Vec<Cell>], column: &Fitted) {
+        let texts = Vec::from_iter(rows.iter().map(|row| &*row[column.place].text));
+        let fitted: Vec<Option<String>> = if column.heading == Heading::REASON {
+            texts.iter().map(|text| (measure_text_width(text) > column.width).then(|| self.note(text))).collect()
+        } else {
+            let short = shorten(texts.iter().copied(), column.width);
+            texts.iter().map(|text| short.get(text).cloned()).collect()
+        };
+        for (row, text) in rows.iter_mut().zip(fitted).filter_map(|(row, text)| Some((row, text?))) {
+            row[column.place].text = text;
+        }
+    }
+
+    fn note(&mut self, reason: &str) -> String {
+        mark(self.notes.iter().position(|note| note == reason).unwrap_or_else(|| {
+            self.notes.push(reason.into());
+            self.notes.len() - 1
+        }))
+    }
+}
+
+fn mark(place: usize) -> String {
+    format!("[{}]", place + 1)
+}
+
+fn lay_out(rows: &[Vec<Cell>], fit: &Fit, with_header: bool, has_colour: bool) -> String {
+    let cell =
+        |Cell { text, colour }: &Cell| colour.iter().fold(comfy_table::Cell::new(text), |cell, hue| cell.fg(*hue));
+    let mut table = Table::new();
+    table.load_style(NOTHING).force_no_tty().style_text_only();
+    table.add_rows(rows.iter().map(|row| fit.columns.iter().map(|column| cell(&row[column.place]))));
+    if has_colour {
+        table.enforce_styling();
+    }
+    if with_header {
+        table.set_header(fit.columns.iter().map(|column| column.heading.title));
+    }
+    for (column, Fitted { width, .. }) in table.column_iter_mut().zip(&fit.columns) {
+        let least = ColumnConstraint::LowerBoundary(Width::Fixed(narrowed(width + fit.gap)));
+        column.set_padding((0, narrowed(fit.gap))).set_constraint(least);
+    }
+    lines(&table)
+}
+
+/// Breaks the last cell of each row between words, so that it fits the screen.
+fn wrapped(rows: impl IntoIterator<Item = Vec<String>>, screen: Screen) -> String {
+    let (mut table, width) = (Table::new(), narrowed(screen.width.unwrap_or(usize::MAX)));
+    table.load_style(NOTHING).force_no_tty().set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
+    table.add_rows(rows).column_iter_mut().for_each(|column| _ = column.set_padding((0, 1)));
+    if table.is_empty() { String::new() } else { lines(&table) }
+}
+
+fn lines(table: &Table) -> String {
     table.lines().map(|line| format!("{}\n", line.trim_end())).collect()
+}
+
+fn narrowed(width: usize) -> u16 {
+    width.try_into().unwrap_or(u16::MAX)
 }

@@ -2,6 +2,7 @@
 
 mod column;
 mod coverage;
+mod fit;
 mod grid;
 mod layout;
 pub mod logger;
@@ -10,12 +11,15 @@ pub mod prompt;
 mod records;
 mod report;
 mod row;
+mod screen;
+mod shorten;
 mod stream;
 mod table;
 mod text;
 
 pub use column::Column;
 pub use coverage::Coverage;
+pub use fit::Heading;
 pub use layout::{Format, Layout};
 pub use records::{Record, print_records};
 pub use report::Report;

@@ -11,14 +11,17 @@ use dialoguer::{
 };
 
 use super::{
-    grid::{cell, grid},
+    fit::Heading,
+    grid::{Cell, Grid},
     layout::Layout,
     report::Report,
-    text::{count, escape, wants_colour},
+    screen::Screen,
+    text::{count, escape},
 };
 use crate::orphan::Orphan;
 
-const LINES_OF_QUESTION: usize = 4;
+const LINES_OF_QUESTION: usize = 2;
+const OWNED_OBJECTS: &str = "Kubernetes also deletes whatever these objects own, and no backup holds that.";
 
 pub fn is_possible() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
@@ -26,19 +29,25 @@ pub fn is_possible() -> bool {
 
 /// The table is part of the question, so it goes to the terminal even when stdout is piped.
 /// Ctrl-C gives [`io::ErrorKind::Interrupted`].
-pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: &[Orphan], cluster: &str) -> io::Result<bool> {
-    let terminal = Term::stderr();
-    let table = preview.table(layout, wants_colour(&io::stderr()));
+pub fn confirm(
+    preview: &Report<'_>,
+    layout: Layout,
+    orphans: &[Orphan],
+    mut notes: Vec<String>,
+    cluster: &str,
+) -> io::Result<bool> {
+    notes.extend(finalizer_note(orphans).into_iter().chain([OWNED_OBJECTS.into(), format!("This is {cluster}.")]));
+    let (terminal, screen) = (Term::stderr(), Screen::stderr(layout));
+    let table = preview.table(layout, screen);
     terminal.write_line(&table)?;
     let (height, width) = terminal.size();
-    let lines: usize = table.lines().map(|line| measure_text_width(line).div_ceil(width.max(1).into())).sum();
+    let lines = table.lines().chain(notes.iter().map(String::as_str));
+    let lines: usize = lines.map(|line| measure_text_width(line).div_ceil(width.max(1).into())).sum();
     if lines + LINES_OF_QUESTION > height.into() {
-        terminal.write_line(&counts(preview))?;
+        terminal.write_line(&counts(preview, screen))?;
     }
     // The notes get lines of their own, since dialoguer garbles a prompt that wraps.
-    for note in finalizer_note(orphans).into_iter().chain([format!("This is {cluster}.")]) {
-        terminal.write_line(&escape(&note))?;
-    }
+    notes.iter().try_for_each(|note| terminal.write_line(&escape(note)))?;
     // A whole line is read, because dialoguer's Confirm takes the y of "nay", or of anything pasted, for a yes.
     let answer = Input::<String>::new()
         .with_prompt(format!("Delete {}? [y/N]", count(orphans.len(), "orphaned object")))
@@ -51,13 +60,14 @@ pub fn confirm(preview: &Report<'_>, layout: Layout, orphans: &[Orphan], cluster
 }
 
 /// Counts the rows by kind and status, for when the table has scrolled away.
-fn counts(preview: &Report<'_>) -> String {
-    let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+fn counts(preview: &Report<'_>, screen: Screen) -> String {
+    let mut counts: BTreeMap<(String, &str), usize> = BTreeMap::new();
     for row in &preview.rows {
-        *counts.entry((&row.object.kind.name, row.status.into())).or_default() += 1;
+        *counts.entry((row.object.kind.label(), row.status.into())).or_default() += 1;
     }
-    let rows = counts.iter().map(|((kind, status), number)| vec![cell(kind), cell(status), cell(&number.to_string())]);
-    grid(Some(&["KIND", "STATUS", "OBJECTS"]), rows.collect(), &mut Vec::new(), false)
+    let rows = counts.iter().map(|((kind, status), number)| [kind, *status, &number.to_string()].map(Cell::new).into());
+    Grid::new(vec![Heading::KIND, Heading::whole("STATUS"), Heading::whole("OBJECTS")], true)
+        .render(rows.collect(), screen)
 }
 
 fn finalizer_note(orphans: &[Orphan]) -> Option<String> {

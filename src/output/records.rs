@@ -4,13 +4,15 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{
-    grid::{cell, grid},
+    fit::Heading,
+    grid::{Cell, Grid},
     layout::{Format, Layout},
+    screen::Screen,
     text::{escape, json, write_stdout, yaml},
 };
 
 pub trait Record: Serialize {
-    const HEADERS: &[&str];
+    const HEADINGS: &[Heading];
 
     fn cells(&self) -> Vec<String>;
 
@@ -41,12 +43,12 @@ pub fn print_records<'a, R: Record>(
     let items: Vec<_> = records.map(|(context, record)| InContext { context, record }).collect();
     let text = match layout.format {
         Format::Table | Format::Wide => {
-            let context = items.iter().any(|item| item.context.is_some()).then_some("CONTEXT");
-            let headers: Vec<&str> = context.into_iter().chain(R::HEADERS.iter().copied()).collect();
+            let context = items.iter().any(|item| item.context.is_some()).then_some(Heading::CONTEXT);
             let cells = |item: &InContext<'_, R>| {
-                item.context.map(cell).into_iter().chain(item.record.cells().iter().map(|text| cell(text))).collect()
+                item.context.into_iter().chain(item.record.cells().iter().map(String::as_str)).map(Cell::new).collect()
             };
-            grid(layout.headers.then_some(&headers), items.iter().map(cells).collect(), &mut Vec::new(), false)
+            let mut grid = Grid::new(context.into_iter().chain(R::HEADINGS.iter().copied()).collect(), layout.headers);
+            grid.render(items.iter().map(cells).collect(), Screen::stdout(layout))
         }
         Format::Name => {
             let mut names: Vec<String> =

@@ -12,8 +12,9 @@ use super::{
     layout::{Format, Layout},
     records::Document,
     row::{Item, Row},
+    screen::Screen,
     table::{Extras, Table},
-    text::{json, wants_colour, write_out, yaml},
+    text::{json, write_out, yaml},
 };
 use crate::orphan::{Guard, Outcome, Status};
 
@@ -54,7 +55,7 @@ impl Report<'_> {
 
     pub fn print(&self, layout: Layout, stdout: &mut impl io::Write) -> Result<()> {
         let text = match layout.format {
-            Format::Table | Format::Wide => self.table(layout, wants_colour(&io::stdout())),
+            Format::Table | Format::Wide => self.table(layout, Screen::stdout(layout)),
             // Names get piped into `kubectl delete`, and `prune` would delete none.
             Format::Name if !self.guards.is_empty() => String::new(),
             Format::Name => self.rows.iter().filter_map(|row| row.name_line(self.pruned)).collect(),
@@ -64,14 +65,14 @@ impl Report<'_> {
         write_out(stdout, &text).map(drop)
     }
 
-    pub(super) fn table(&self, layout: Layout, colour: bool) -> String {
+    pub(super) fn table(&self, layout: Layout, screen: Screen) -> String {
         let extras = Extras {
             time: false,
             context: self.coverage.has_several(),
             namespace: self.namespaced,
             result: self.pruned,
         };
-        Table::new(layout, extras, colour).render(&self.rows, self.coverage.time)
+        Table::new(layout, extras).render(&self.rows, self.coverage.time, screen)
     }
 
     /// How many rows have each result.

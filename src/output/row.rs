@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::text::escape;
-use crate::orphan::{Finding, Object, Outcome, Status};
+use crate::orphan::{Finding, Object, Outcome, Owner, Status};
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
@@ -38,6 +38,9 @@ pub struct Item<'a> {
     status: &'static str,
     reason: String,
     creation_timestamp: Option<Timestamp>,
+    deletion_timestamp: Option<&'a str>,
+    finalizers: &'a [Box<str>],
+    owners: &'a [Owner],
     #[serde(skip_serializing_if = "Option::is_none")]
     result: Option<&'static str>,
 }
@@ -49,7 +52,7 @@ impl<'a> Row<'a> {
 
     pub(super) fn reason(self) -> String {
         // Where a planned object is no longer an orphan, its status says the most.
-        let outcome = self.outcome.filter(|_| self.status == Status::Orphaned);
+        let outcome = self.outcome.filter(|outcome| self.status == Status::Orphaned || **outcome != Outcome::Changed);
         outcome.and_then(Outcome::reason).unwrap_or_else(|| self.reason.into())
     }
 
@@ -69,6 +72,9 @@ impl<'a> Row<'a> {
             status: self.status.into(),
             reason: self.reason(),
             creation_timestamp: object.created,
+            deletion_timestamp: object.terminating_since.as_deref(),
+            finalizers: &object.finalizers,
+            owners: &object.owners,
             result: self.outcome.map(Into::into),
         }
     }

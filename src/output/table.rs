@@ -1,13 +1,15 @@
 //! The table of objects.
 
-use comfy_table::{Cell, Color};
+use comfy_table::Color;
 use jiff::Timestamp;
 
 use super::{
     column::Column,
-    grid::{cell, grid},
+    fit::Heading,
+    grid::{Cell, Grid},
     layout::{Format, Layout},
     row::Row,
+    screen::Screen,
 };
 use crate::orphan::{NODE_LEASE_NAMESPACE, Outcome, Status};
 
@@ -20,68 +22,64 @@ pub struct Extras {
     pub result: bool,
 }
 
-/// A table can be rendered again with more rows. Its columns then only ever widen, as in `kubectl get --watch`.
 pub struct Table {
-    columns: Vec<(Column, &'static str)>,
-    widths: Vec<u16>,
-    headers_due: bool,
-    colour: bool,
+    columns: Vec<Column>,
+    grid: Grid,
 }
 
 impl Table {
-    pub fn new(layout: Layout, extras: Extras, colour: bool) -> Self {
+    pub fn new(layout: Layout, extras: Extras) -> Self {
         let wide = layout.format == Format::Wide;
         let columns = [
-            (extras.time, Column::Time, "TIME"),
-            (extras.context, Column::Context, "CONTEXT"),
-            (true, Column::Kind, "KIND"),
-            (extras.namespace, Column::Namespace, "NAMESPACE"),
-            (true, Column::Name, "NAME"),
-            (true, Column::Node, "NODE"),
-            (true, Column::Status, "STATUS"),
-            (extras.result, Column::Result, "RESULT"),
-            (true, Column::Age, "AGE"),
-            (wide, Column::Owners, "OWNERS"),
-            (wide, Column::Finalizers, "FINALIZERS"),
-            (wide, Column::Uid, "UID"),
-            (true, Column::Reason, "REASON"),
+            (extras.time, Column::Time, Heading::whole("TIME")),
+            (extras.context, Column::Context, Heading::CONTEXT),
+            (true, Column::Kind, Heading::KIND),
+            (extras.namespace, Column::Namespace, Heading::NAMESPACE),
+            (true, Column::Name, Heading::NAME),
+            (true, Column::Node, Heading::NODE),
+            (true, Column::Status, Heading::whole("STATUS")),
+            (extras.result, Column::Result, Heading::whole("RESULT")),
+            (true, Column::Age, Heading::AGE),
+            (wide, Column::Owners, Heading::whole("OWNERS")),
+            (wide, Column::Finalizers, Heading::whole("FINALIZERS")),
+            (wide, Column::Uid, Heading::whole("UID")),
+            (true, Column::Reason, Heading::REASON),
         ];
-        let columns: Vec<_> =
-            columns.into_iter().filter_map(|(shown, column, header)| shown.then_some((column, header))).collect();
-        Table { widths: vec![0; columns.len()], columns, headers_due: layout.headers, colour }
+        let (columns, headings) =
+            columns.into_iter().filter_map(|(shown, column, heading)| shown.then_some((column, heading))).unzip();
+        Table { columns, grid: Grid::new(headings, layout.headers) }
     }
 
     /// Reserves room for rows that are yet to come.
     pub fn reserve(&mut self, longest_kind: usize, longest_name: usize) {
-        for ((column, _), widest) in self.columns.iter().zip(&mut self.widths) {
-            let expected = match column {
-                Column::Kind => longest_kind,
-                Column::Name | Column::Node => longest_name,
-                Column::Namespace => NODE_LEASE_NAMESPACE.len(),
-                Column::Status => "Heartbeating".len(),
-                Column::Result => "NodeReturned".len(),
-                Column::Age => "4m59s".len(),
-                _ => 0,
-            };
-            *widest = u16::try_from(expected).unwrap_or(0).max(*widest);
-        }
+        self.grid.reserve(self.columns.iter().map(|column| match column {
+            Column::Kind => longest_kind,
+            Column::Name | Column::Node => longest_name,
+            Column::Namespace => NODE_LEASE_NAMESPACE.len(),
+            Column::Status => "Heartbeating".len(),
+            Column::Result => "NodeReturned".len(),
+            Column::Age => "4m59s".len(),
+            _ => 0,
+        }));
     }
 
-    pub fn render(&mut self, rows: &[Row<'_>], now: Timestamp) -> String {
-        let headers: Vec<&str> = self.columns.iter().map(|(_, header)| *header).collect();
-        let with_headers = !rows.is_empty() && std::mem::take(&mut self.headers_due);
-        let cells = |&row: &Row<'_>| self.columns.iter().map(|&(column, _)| coloured_cell(column, row, now)).collect();
-        grid(with_headers.then_some(&headers), rows.iter().map(cells).collect(), &mut self.widths, self.colour)
+    pub fn render(&mut self, rows: &[Row<'_>], now: Timestamp, screen: Screen) -> String {
+        let cells = |&row: &Row<'_>| self.columns.iter().map(|&column| cell(column, row, now, screen)).collect();
+        self.grid.render(rows.iter().map(cells).collect(), screen)
     }
 }
 
-fn coloured_cell(column: Column, row: Row<'_>, now: Timestamp) -> Cell {
-    let cell = cell(&column.text(row, now).unwrap_or_default());
-    match (column, row.status, row.outcome) {
-        (Column::Status, Status::Orphaned, _) => cell.fg(Color::DarkYellow),
-        (Column::Status, ..) => cell.fg(Color::DarkCyan),
-        (Column::Result, _, Some(Outcome::Deleted)) => cell.fg(Color::DarkGreen),
-        (Column::Result, _, Some(Outcome::Failed { .. })) => cell.fg(Color::DarkRed),
-        _ => cell,
-    }
+fn cell(column: Column, row: Row<'_>, now: Timestamp, screen: Screen) -> Cell {
+    let mut cell = Cell::new(&match column {
+        Column::Time if screen.width.is_some() => now.strftime("%H:%M:%SZ").to_string(),
+        _ => column.text(row, now).unwrap_or_default(),
+    });
+    cell.colour = match (column, row.status, row.outcome) {
+        (Column::Status, Status::Orphaned, _) => Some(Color::DarkYellow),
+        (Column::Status, ..) => Some(Color::DarkCyan),
+        (Column::Result, _, Some(Outcome::Deleted)) => Some(Color::DarkGreen),
+        (Column::Result, _, Some(Outcome::Failed { .. })) => Some(Color::DarkRed),
+        _ => None,
+    };
+    cell
 }

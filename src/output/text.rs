@@ -59,8 +59,3 @@ pub(super) fn write_out(stdout: &mut impl Write, text: &str) -> Result<ControlFl
         result => result.map(ControlFlow::Continue).context("cannot write to stdout"),
     }
 }
-
-pub fn wants_colour(terminal: &impl io::IsTerminal) -> bool {
-    let set = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
-    terminal.is_terminal() && set("NO_COLOR").is_none() && set("TERM").is_none_or(|term| term != "dumb")
-}

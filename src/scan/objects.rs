@@ -63,7 +63,8 @@ impl<'a> Query<'a> {
 
     /// Returns `None` if the whole kind has to be listed instead.
     async fn of_each_node(&self, kind: &Arc<Kind>, from: Collection<'_>) -> Result<Option<Sightings>, ApiError> {
-        if !self.by_node {
+        let has_long_names = kind.rule.entry.is_some_and(|entry| entry.long_name_is_annotation);
+        if !self.by_node || (has_long_names && !self.filter.nodes.iter().all(|node| is_label_value(node))) {
             return Ok(None);
         }
         let selectors = self.filter.nodes.iter().filter_map(|node| match &kind.rule.source {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures::{FutureExt, TryFutureExt};
+use http::StatusCode;
 
 use super::{leases::list_leases, objects::Query, scope::Scope};
 use crate::{
@@ -83,6 +84,12 @@ impl Objects {
         for (kind, read) in kinds.iter().zip(join_some(KINDS_AT_ONCE, reads).await) {
             match read {
                 Ok(view) => objects.views.push(view),
+                Err(error) if kind.rule.may_be_forbidden() && error.is_servers(StatusCode::FORBIDDEN) => {
+                    log::info!(
+                        "Skipping {}, which you may not list; add it to your role to have it looked at",
+                        kind.rule
+                    );
+                }
                 Err(error) => objects.failures.push((kind.rule.clone(), error)),
             }
         }

@@ -17,6 +17,8 @@ pub struct Scope {
     pub filter: Filter,
     pub ignore_heartbeat: bool,
     pub overrides: Overrides,
+    /// Whether the user selected no kind.
+    pub is_default: bool,
     /// Whether this scope follows from a plan, and not from flags.
     pub is_planned: bool,
 }
@@ -27,17 +29,19 @@ impl Scope {
         self.selector.is_some() || self.collection(kind) != Some(everywhere(kind))
     }
 
-    /// Finds the mistakes in a selection that only the server can show.
-    pub fn check(&self, served: &[Arc<Kind>], absent: &[Rule]) -> anyhow::Result<()> {
-        // A built-in kind may be absent, but a `--rule` that names nothing is a typo.
-        if let Some(rule) = absent.iter().find(|rule| rule.is_explicit()) {
-            anyhow::bail!("the server has no resource {rule}; `kubectl api-resources -o name` lists those for --rule");
-        }
-        let unscoped: Vec<&str> = served.iter().filter(|kind| !kind.namespaced).map(|kind| &*kind.name).collect();
+    /// Fails on a `--rule` for a kind that neither the catalogue nor any cluster has. `absent` is what each one lacks.
+    pub fn reject_typos(&self, absent: &[&[Rule]]) -> anyhow::Result<()> {
+        let is_typo = |rule: &&Rule| rule.entry.is_none() && absent.iter().all(|absent| absent.contains(rule));
+        self.rules.iter().find(is_typo).filter(|_| !absent.is_empty()).map_or(Ok(()), |rule| {
+            anyhow::bail!("the server has no resource {rule}; `kubectl api-resources -o name` lists those for --rule")
+        })
+    }
+
+    pub fn warn_of_unscoped(&self, served: &[Arc<Kind>]) {
+        let unscoped: Vec<String> = served.iter().filter(|kind| !kind.namespaced).map(|kind| kind.label()).collect();
         if self.namespace.is_some() && !self.is_planned && !unscoped.is_empty() {
             log::warn!("--namespace does not narrow what is cluster-scoped: {}", unscoped.join(", "));
         }
-        Ok(())
     }
 
     /// Returns `None` when `--namespace` excludes the only namespace that the kind is collected in.

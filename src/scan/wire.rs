@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use jiff::Timestamp;
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::orphan::{Kind, NodeSource, Object, Owner, Rule, Test};
@@ -14,7 +14,8 @@ pub fn is_plain(rule: &Rule) -> bool {
         NodeSource::Name | NodeSource::Label(_) => true,
         NodeSource::Field(_) => false,
     };
-    tests(rule).next().is_none() && rule.overruled_source().is_none() && source_is_plain
+    let has_long_names = rule.entry.is_some_and(|entry| entry.long_name_is_annotation);
+    tests(rule).next().is_none() && !has_long_names && rule.overruled_source().is_none() && source_is_plain
 }
 
 pub fn is_in_metadata(rule: &Rule) -> bool {
@@ -53,14 +54,18 @@ impl Inspected {
         }
         let mut object = item.into_object(kind);
         object.protection = entry.and_then(|entry| entry.protected.as_ref()).and_then(tested);
-        object.source_value = node_at(&text, &kind.rule.source);
-        object.catalogued_node = kind.rule.overruled_source().and_then(|source| node_at(&text, source));
+        object.source_value = node_at(&text, &kind.rule, &kind.rule.source);
+        object.catalogued_node = kind.rule.overruled_source().and_then(|source| node_at(&text, &kind.rule, source));
         Some(object)
     }
 }
 
-fn node_at(object: &RawValue, source: &NodeSource) -> Option<Box<str>> {
-    string_at(object, source.path().into_iter()).filter(|node| source.admits(node))
+fn node_at(object: &RawValue, rule: &Rule, source: &NodeSource) -> Option<Box<str>> {
+    let in_annotation = || {
+        rule.entry.filter(|entry| entry.long_name_is_annotation && entry.node == *source)?;
+        string_at(object, ["metadata", "annotations", source.path().pop()?].into_iter())
+    };
+    string_at(object, source.path().into_iter()).or_else(in_annotation).filter(|node| source.admits(node))
 }
 
 /// Returns `None` where the path leads nowhere, or to anything but a string.
@@ -85,10 +90,10 @@ struct Metadata {
     uid: Option<Box<str>>,
     resource_version: Option<Box<str>>,
     creation_timestamp: Option<String>,
-    deletion_timestamp: Option<IgnoredAny>,
+    deletion_timestamp: Option<Box<str>>,
     labels: Option<HashMap<String, Box<str>>>,
     annotations: Option<Annotations>,
-    owner_references: Option<Vec<OwnerReference>>,
+    owner_references: Option<Box<[Owner]>>,
     finalizers: Option<Box<[Box<str>]>>,
 }
 
@@ -98,22 +103,9 @@ struct Annotations {
     keep: Option<Box<str>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct OwnerReference {
-    api_version: String,
-    kind: Box<str>,
-    name: Box<str>,
-}
-
 impl Item {
     pub fn into_object(self, kind: &Arc<Kind>) -> Object {
         let meta = self.metadata;
-        let owner = |OwnerReference { api_version, kind, name }| {
-            // Agents are careless with the version, but only another API group makes an owner something other than a Node.
-            let in_core_group = api_version.split_once('/').is_none_or(|(group, _)| ["", "core"].contains(&group));
-            Owner { is_node: &*kind == "Node" && in_core_group, kind, name }
-        };
         Object {
             kind: kind.clone(),
             namespace: meta.namespace,
@@ -121,7 +113,7 @@ impl Item {
             uid: meta.uid.unwrap_or_default(),
             resource_version: meta.resource_version.unwrap_or_default(),
             created: meta.creation_timestamp.and_then(|time| time.parse().ok()),
-            terminating: meta.deletion_timestamp.is_some(),
+            terminating_since: meta.deletion_timestamp,
             source_value: match &kind.rule.source {
                 NodeSource::Name | NodeSource::Field(_) => None,
                 NodeSource::Label(key) => meta.labels.and_then(|mut labels| labels.remove(key)),
@@ -129,7 +121,7 @@ impl Item {
             keep: meta.annotations.and_then(|annotations| annotations.keep),
             protection: None,
             catalogued_node: None,
-            owners: meta.owner_references.into_iter().flatten().map(owner).collect(),
+            owners: meta.owner_references.unwrap_or_default(),
             finalizers: meta.finalizers.unwrap_or_default(),
         }
     }

@@ -98,6 +98,9 @@ impl Driver {
             }
             Action::StopDeletes => self.batch.request(),
             Action::Show(findings) => self.print(Printout::Kept(findings)),
+            Action::End(endings) => {
+                endings.into_iter().for_each(|(finding, end)| self.print(Printout::Done(finding, end)))
+            }
             Action::Count(census) => self.job.metrics.set_remaining(&census),
             Action::Tell(notice) => self.tell(notice),
             Action::Exit(error) => return Err(error.into()),
@@ -145,7 +148,8 @@ impl Driver {
     fn scanned(&mut self, Scan { evidence, failures, absent, .. }: &Scan) -> Result<()> {
         // No retry would mend a typo, so one ends `watch` unless it has read every kind before.
         if !self.has_read_every_kind {
-            self.job.scope.check(&evidence.kinds, absent)?;
+            self.job.scope.reject_typos(&[absent])?;
+            self.job.scope.warn_of_unscoped(&evidence.kinds);
             if let Some((_, error)) = failures.iter().find(|(_, error)| error.is_bad_selector()) {
                 bail!("{error}");
             }
@@ -167,6 +171,8 @@ impl Driver {
                 "waiting for the server's watch of Nodes, which has not shown that it is up to date; \
                  nothing is deleted until it has"
             ),
+            Notice::NodeGone(node) => log::info!("Node {node} is gone"),
+            Notice::NodeJoined(node) => log::info!("Node {node} has joined"),
             Notice::NodeBack(node) => log::info!("Node {node} is back, so its objects are kept"),
             Notice::NotInstalled(rule) => {
                 log::info!("Skipping {rule}, which is not installed in this cluster, until it is")

@@ -8,6 +8,8 @@ use crate::orphan::{Evidence, Finding, Kind, Node, Object, Outcome, Status, clai
 pub struct KnownOrphans {
     by_uid: HashMap<Box<str>, Entry>,
     has_changed: bool,
+    /// What has become of the objects that were forgotten while their last row said that they are there.
+    endings: Vec<(Arc<Finding>, Outcome)>,
 }
 
 struct Entry {
@@ -15,6 +17,8 @@ struct Entry {
     /// The finding's status, or what a delete has made of it.
     status: Status,
     shown: Shown,
+    /// Whether its last row leaves open what becomes of it.
+    awaits_ending: bool,
     /// Since when no Node that could own the object has come or gone. Only a recheck sets this.
     undisturbed_since: Option<Instant>,
 }
@@ -30,15 +34,26 @@ impl KnownOrphans {
     /// Takes `evidence` for the whole truth about the objects that it `covers`.
     pub fn update(&mut self, evidence: &Evidence, covers: impl Fn(&Object) -> bool) {
         self.has_changed = true;
-        let earlier: HashMap<_, _> = self.by_uid.extract_if(|_, entry| covers(entry.finding.object())).collect();
+        let mut earlier: HashMap<_, _> = self.by_uid.extract_if(|_, entry| covers(entry.finding.object())).collect();
         for finding in evidence.findings().iter().filter(|finding| covers(finding.object())) {
             let (object, status) = (finding.object(), finding.status());
-            let same = earlier.get(&object.uid).filter(|old| old.finding.object().node_names().eq(object.node_names()));
+            let old = earlier.remove(&object.uid);
+            let awaits_ending = old.as_ref().is_some_and(|old| old.awaits_ending);
+            let same = old.as_ref().filter(|old| old.finding.object().node_names().eq(object.node_names()));
             let shown = same.filter(|old| old.status == status).map_or(Shown::No, |old| old.shown);
             let undisturbed_since = same.and_then(|old| old.undisturbed_since);
-            self.by_uid
-                .insert(object.uid.clone(), Entry { finding: finding.clone(), status, shown, undisturbed_since });
+            let entry = Entry { finding: finding.clone(), status, shown, awaits_ending, undisturbed_since };
+            self.by_uid.insert(object.uid.clone(), entry);
         }
+        for Entry { finding, .. } in earlier.into_values().filter(|entry| entry.awaits_ending) {
+            let returned = finding.object().node().filter(|node| evidence.nodes().contains(node));
+            self.endings.push((finding.clone(), returned.map_or(Outcome::AlreadyGone, Outcome::node_returned)));
+        }
+    }
+
+    /// The names of the objects' nodes.
+    pub fn nodes(&self) -> impl Iterator<Item = &str> {
+        self.by_uid.values().filter_map(|entry| entry.finding.object().node())
     }
 
     /// Returns when the object's grace began, which is at `as_of` if it had not yet.
@@ -56,8 +71,17 @@ impl KnownOrphans {
         names
     }
 
-    pub fn forget_node(&mut self, node: &str) {
-        self.has_changed |= self.by_uid.extract_if(|_, entry| entry.finding.object().node() == Some(node)).count() > 0;
+    /// Forgets the objects of a Node that has returned, and returns whether it had any.
+    pub fn forget_node(&mut self, node: &str) -> bool {
+        let entries = Vec::from_iter(self.by_uid.extract_if(|_, entry| entry.finding.object().node() == Some(node)));
+        let open = entries.iter().filter(|(_, entry)| entry.awaits_ending);
+        self.endings.extend(open.map(|(_, entry)| (entry.finding.clone(), Outcome::node_returned(node))));
+        self.has_changed |= !entries.is_empty();
+        !entries.is_empty()
+    }
+
+    pub fn take_endings(&mut self) -> Option<Vec<(Arc<Finding>, Outcome)>> {
+        Some(std::mem::take(&mut self.endings)).filter(|endings| !endings.is_empty())
     }
 
     pub fn show_again(&mut self, node: impl Fn(&str) -> bool) {
@@ -69,7 +93,7 @@ impl KnownOrphans {
     /// Returns whether the object has not been shown with its status, and counts it as shown from now on.
     pub fn is_news(&mut self, object: &Object) -> bool {
         let unshown = self.by_uid.get_mut(&object.uid).filter(|entry| entry.shown == Shown::No);
-        unshown.map(|entry| entry.shown = Shown::Status).is_some()
+        unshown.map(|entry| (entry.shown, entry.awaits_ending) = (Shown::Status, true)).is_some()
     }
 
     pub fn has_had_dry_run(&self, object: &Object) -> bool {
@@ -78,7 +102,9 @@ impl KnownOrphans {
 
     pub fn record(&mut self, object: &Object, outcome: &Outcome) {
         self.has_changed = true;
+        self.endings.retain(|(finding, _)| finding.object().uid != object.uid);
         let Some(entry) = self.by_uid.get_mut(&object.uid) else { return };
+        entry.awaits_ending = matches!(outcome, Outcome::Finalizing { .. } | Outcome::Changed | Outcome::Failed { .. });
         match outcome {
             Outcome::Deleted | Outcome::AlreadyGone => _ = self.by_uid.remove(&object.uid),
             Outcome::Finalizing { .. } => (entry.status, entry.shown) = (Status::Terminating, Shown::Status),

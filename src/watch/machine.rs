@@ -4,7 +4,7 @@
 //! [`poll`](Machine::poll) and do as it says, until that is to sleep.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     time::{Duration, Instant},
 };
 
@@ -127,6 +127,12 @@ impl Machine {
         if let Some(action) = self.outbox.pop_front() {
             return action;
         }
+        // A delete of the round may yet say better what became of an object.
+        if self.round.is_none()
+            && let Some(endings) = self.known.take_endings()
+        {
+            return Action::End(endings);
+        }
         // A census takes a pass over every object, so none is taken after each delete of a batch.
         if self.round.is_none()
             && let Some(census) = self.known.new_census()
@@ -168,9 +174,15 @@ impl Machine {
         }
 
         let findings = scan.evidence.findings();
-        self.known.update(&scan.evidence, |object| scan.failures.iter().all(|(rule, _)| *rule != object.kind.rule));
+        let found: HashSet<&str> = findings.iter().map(|finding| &*finding.object().uid).collect();
+        // A full scan can be older than a recheck, so it leaves to one each object that it did not find.
+        let is_left_to_recheck = |object: &Object| {
+            object.node().is_some() && !found.contains(&*object.uid) && scan.evidence.kinds.contains(&object.kind)
+        };
+        let was_read = |object: &Object| scan.failures.iter().all(|(rule, _)| *rule != object.kind.rule);
+        self.known.update(&scan.evidence, |object| was_read(object) && !is_left_to_recheck(object));
         self.known.show_again(|node| !self.queue.contains(node));
-        for node in findings.iter().filter_map(|finding| finding.object().node()) {
+        for node in self.known.nodes() {
             match &mut self.round {
                 // The round may not have read this object, or its kind.
                 Some(round) if self.queue.is_taken(node) => round.plan(node, Next::Unfinished),
@@ -273,11 +285,15 @@ impl Machine {
             }
         }
         before.iter().flat_map(Node::aliases).for_each(|name| self.queue.push(name, now));
-        let Some(node) = after else { return before.into_iter().for_each(|node| self.departed.insert(node, now)) };
+        let Some(node) = after else {
+            self.outbox.extend(before.iter().map(|node| Action::Tell(Notice::NodeGone(node.name.clone()))));
+            return before.into_iter().for_each(|node| self.departed.insert(node, now));
+        };
         self.queue.cancel(&node.name);
-        self.known.forget_node(&node.name);
-        if was_waiting {
+        if self.known.forget_node(&node.name) || was_waiting {
             self.tell(Notice::NodeBack(node.name));
+        } else if before.is_none() {
+            self.tell(Notice::NodeJoined(node.name));
         }
         if self.holding.contains(&Guard::NoNodes) {
             self.scan_by(now);

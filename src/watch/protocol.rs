@@ -33,6 +33,8 @@ pub enum Action {
     StopDeletes,
     /// Print rows for objects that are kept, at least for now.
     Show(Vec<Arc<Finding>>),
+    /// Print the last row of objects that had been shown, and have gone or got their Node back without a delete.
+    End(Vec<(Arc<Finding>, Outcome)>),
     /// Publish the number of objects without a Node that are known to be there now.
     Count(Vec<(Arc<Kind>, Status)>),
     Tell(Notice),
@@ -45,9 +47,15 @@ pub enum Action {
 pub enum Notice {
     InSync,
     Behind,
+    NodeGone(Arc<str>),
     NodeBack(Arc<str>),
+    /// A Node has appeared for which nothing was waiting.
+    NodeJoined(Arc<str>),
     NotInstalled(Rule),
     Holding(Guard),
-    OverLimit { most: usize, wait: Duration },
+    OverLimit {
+        most: usize,
+        wait: Duration,
+    },
     Retrying(ApiError, Duration),
 }

@@ -126,7 +126,10 @@ async fn what_is_rebuilt_or_protected_during_the_grace_is_kept() {
     server.add(NODES, "rebuilt");
     server.put(NRTS, "protected", json!({ "metadata": { "annotations": { "nrt-gc/keep": "true" } } }));
     pass(600).await;
-    assert_eq!(watch.rows(), ["protected Orphaned -", "rebuilt Orphaned -", "protected Protected -"]);
+    assert_eq!(
+        watch.rows(),
+        ["protected Orphaned -", "rebuilt Orphaned -", "rebuilt Orphaned NodeReturned", "protected Protected -"]
+    );
     assert_eq!((said("Node rebuilt is back").len(), server.count("delete", NRTS)), (1, 0));
 }
 
@@ -692,4 +695,33 @@ async fn deletes_that_can_never_leave_in_time_are_spoken_of() {
     let _watch = Watch::start(&server, grace(0)).await;
     pass(90).await;
     assert_eq!((server.count("delete", NRTS), said("too slow to act on").is_empty()), (0, false));
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn each_node_gets_a_note_and_each_row_an_ending() {
+    let server = Server::with(&["a", "back", "collected"], &["a", "back", "collected"]);
+    let watch = Watch::start(&server, grace(30)).await;
+    ["back", "collected"].iter().for_each(|node| server.remove(NODES, node));
+    pass(10).await;
+    server.remove(NRTS, "collected");
+    ["back", "new"].iter().for_each(|node| server.add(NODES, node));
+    pass(300).await;
+    let endings = ["back Orphaned NodeReturned", "collected Orphaned AlreadyGone"];
+    assert_eq!(watch.rows(), [["back Orphaned -", "collected Orphaned -"], endings].concat());
+    for note in ["Node back is gone", "Node collected is gone", "Node back is back", "Node new has joined"] {
+        assert_eq!(said(note).len(), 1, "{note}");
+    }
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn a_full_scan_that_is_older_than_a_row_does_not_end_it() {
+    let server = Server::with(&["a"], &["a"]);
+    let watch = Watch::start(&server, Settings { gc_interval: secs(10), ..grace(600) }).await;
+    let is_whole_list = |seen: &Seen| seen.is("list", NRTS) && !seen.query.contains_key("fieldSelector");
+    server.script(move |seen| if is_whole_list(seen) { Fault::Late(secs(15)) } else { Fault::None });
+    pass(10).await;
+    [NODES, NRTS].iter().for_each(|resource| server.add(resource, "b"));
+    server.remove(NODES, "b");
+    pass(60).await;
+    assert_eq!(watch.rows(), ["b Orphaned -"]);
 }

@@ -20,14 +20,16 @@ enum Verdict {
 const NS: Option<&str> = Some("default");
 const KUBESCAPE: &str = "hostdata.kubescape.cloud/v1beta1";
 const SLICE: Resource = resource("resource.k8s.io/v1", "ResourceSlice", "resourceslices", None);
-const TRIVY: Resource =
+pub const TRIVY: Resource =
     resource("aquasecurity.github.io/v1alpha1", "ClusterInfraAssessmentReport", "clusterinfraassessmentreports", None);
 const NIC: Resource = resource("configuration.net.nvidia.com/v1alpha1", "NicDevice", "nicdevices", NS);
-const CILIUM: Resource = resource("cilium.io/v2", "CiliumNode", "ciliumnodes", None);
+pub const CILIUM: Resource = resource("cilium.io/v2", "CiliumNode", "ciliumnodes", None);
 const AFFINITY: Resource = resource("crd.projectcalico.org/v1", "BlockAffinity", "blockaffinities", None);
 const AFFINITY_V3: Resource = Resource { api_version: "projectcalico.org/v3", ..AFFINITY };
 const SRIOV: Resource = resource("sriovnetwork.openshift.io/v1", "SriovNetworkNodeState", "sriovnetworknodestates", NS);
-const CLAIM: Resource = resource("karpenter.sh/v1", "NodeClaim", "nodeclaims", None);
+const CONFIGURATION: Resource = resource("metallb.io/v1beta1", "ConfigurationState", "configurationstates", NS);
+pub const LONGHORN: Resource = resource("longhorn.io/v1beta2", "Node", "nodes", NS);
+pub const CLAIM: Resource = resource("karpenter.sh/v1", "NodeClaim", "nodeclaims", None);
 
 #[rustfmt::skip]
 const FACTS: &[(Resource, Node, Verdict)] = &[
@@ -62,6 +64,11 @@ const FACTS: &[(Resource, Node, Verdict)] = &[
     (resource("kmm.sigs.x-k8s.io/v1beta1", "NodeModulesConfig", "nodemodulesconfigs", None), Name, Delete),
     (NIC, Field("status.node"), Delete),
     (TRIVY, Label("trivy-operator.resource.name"), Delete),
+    (resource("ptp.openshift.io/v1", "NodePtpDevice", "nodeptpdevices", NS), Name, Delete),
+    (resource("power.intel.com/v1", "PowerNode", "powernodes", NS), Name, Delete),
+    (resource("frrk8s.metallb.io/v1beta1", "BGPSessionState", "bgpsessionstates", NS), Label("frrk8s.metallb.io/node"), Delete),
+    (CONFIGURATION, Label("metallb.io/node-name"), Delete),
+    (resource("piraeus.io/v1", "LinstorSatellite", "linstorsatellites", None), Name, Report),
     (resource("scheduling.koordinator.sh/v1alpha1", "Device", "devices", None), Name, Report),
     (ATTACHMENT, Field("spec.nodeName"), Report),
     (CILIUM, Name, Report),
@@ -72,7 +79,7 @@ const FACTS: &[(Resource, Node, Verdict)] = &[
     (resource("vpcresources.k8s.aws/v1alpha1", "CNINode", "cninodes", None), Name, Report),
     (resource("acn.azure.com/v1alpha", "NodeNetworkConfig", "nodenetworkconfigs", Some("kube-system")), Name, Report),
     (SRIOV, Name, Report),
-    (resource("longhorn.io/v1beta2", "Node", "nodes", NS), Name, Report),
+    (LONGHORN, Name, Report),
     (resource("trident.netapp.io/v1", "TridentNode", "tridentnodes", NS), Name, Report),
     (resource("security-profiles-operator.x-k8s.io/v1", "SecurityProfileNodeStatus", "securityprofilenodestatuses", None), Label("spo.x-k8s.io/node-name"), Report),
     (CLAIM, Field("status.nodeName"), LeaveOut),
@@ -81,6 +88,27 @@ const FACTS: &[(Resource, Node, Verdict)] = &[
     (resource("zfs.openebs.io/v1", "ZFSVolume", "zfsvolumes", NS), Field("spec.ownerNodeID"), LeaveOut),
     (resource("crd.antrea.io/v1beta1", "AntreaAgentInfo", "antreaagentinfos", None), Name, LeaveOut),
     (resource("kubeovn.io/v1", "IP", "ips", None), Field("spec.nodeName"), LeaveOut),
+    (resource("cluster.k8s.io/v1alpha1", "Machine", "machines", NS), Field("status.nodeRef.name"), LeaveOut),
+    (resource("machine.sapcloud.io/v1alpha1", "Machine", "machines", NS), Label("node"), LeaveOut),
+    (resource("metal3.io/v1alpha1", "BareMetalHost", "baremetalhosts", NS), Name, LeaveOut),
+    (resource("management.cattle.io/v3", "Node", "nodes", NS), Label("management.cattle.io/nodename"), LeaveOut),
+    (resource("etcd.k0sproject.io/v1beta1", "EtcdMember", "etcdmembers", None), Name, LeaveOut),
+    (resource("autopilot.k0sproject.io/v1beta2", "ControlNode", "controlnodes", None), Name, LeaveOut),
+    (resource("local.openebs.io/v1alpha1", "LVMVolume", "lvmvolumes", NS), Field("spec.ownerNodeID"), LeaveOut),
+    (resource("topolvm.io/v1", "LogicalVolume", "logicalvolumes", None), Field("spec.nodeName"), LeaveOut),
+    (resource("directpv.min.io/v1beta1", "DirectPVVolume", "directpvvolumes", None), Label("directpv.min.io/node"), LeaveOut),
+    (resource("directpv.min.io/v1beta1", "DirectPVDrive", "directpvdrives", None), Label("directpv.min.io/node"), LeaveOut),
+    (resource("longhorn.io/v1beta2", "Volume", "volumes", NS), Field("spec.nodeID"), LeaveOut),
+    (resource("longhorn.io/v1beta2", "Replica", "replicas", NS), Field("spec.nodeID"), LeaveOut),
+    (resource("harvesterhci.io/v1beta1", "BlockDevice", "blockdevices", NS), Field("spec.nodeName"), LeaveOut),
+    (resource("velero.io/v1", "PodVolumeBackup", "podvolumebackups", NS), Field("spec.node"), LeaveOut),
+    (resource("k3s.cattle.io/v1", "ETCDSnapshotFile", "etcdsnapshotfiles", None), Field("spec.nodeName"), LeaveOut),
+    (resource("spiderpool.spidernet.io/v2beta1", "SpiderEndpoint", "spiderendpoints", NS), Field("status.current.node"), LeaveOut),
+    (resource("k8s.ovn.org/v1", "EgressService", "egressservices", NS), Field("status.host"), LeaveOut),
+    (resource("crd.antrea.io/v1beta1", "Egress", "egresses", None), Field("status.egressNode"), LeaveOut),
+    (resource("cloud.network.openshift.io/v1", "CloudPrivateIPConfig", "cloudprivateipconfigs", None), Field("spec.node"), LeaveOut),
+    (resource("scheduling.koordinator.sh/v1alpha1", "Reservation", "reservations", None), Field("status.nodeName"), LeaveOut),
+    (resource("cilium.io/v2", "CiliumBGPNodeConfigOverride", "ciliumbgpnodeconfigoverrides", None), Name, LeaveOut),
 ];
 
 fn full_name(resource: &Resource) -> String {
@@ -109,6 +137,9 @@ fn object(resource: &Resource, at: Node, node: &str) -> Value {
         _ if resource.kind == SLICE.kind => slice(name, ("nodeName", node.into())),
         _ if resource.kind == ATTACHMENT.kind => attachment(name, node),
         _ if resource.kind == TRIVY.kind => report(name, "Node", node),
+        Label(key) if resource.kind == CONFIGURATION.kind => {
+            resource.with(name, json!({ "labels": { key: node, "metallb.io/component-type": "speaker" } }))
+        }
         _ if resource.kind == LEASE.kind => lease(name, 600, 40),
         Name => resource.object(name),
         Label(key) => resource.with(name, json!({ "labels": { key: node } })),
@@ -127,6 +158,11 @@ fn exceptions() -> Vec<(Resource, Value, Option<&'static str>)> {
     vec![
         (SLICE, slice("excepted", ("allNodes", true.into())), None),
         (TRIVY, report("excepted", "ClusterRole", "admin"), None),
+        (
+            CONFIGURATION,
+            CONFIGURATION.with("excepted", json!({ "labels": { "metallb.io/component-type": "controller" } })),
+            None,
+        ),
         (NIC, NIC.object("excepted"), Some("Unattributed")),
         (AFFINITY, virtual_affinity(&AFFINITY), None),
         (AFFINITY_V3, virtual_affinity(&AFFINITY_V3), None),

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// The contexts `east` and `west`, and `down`, which refuses connections.
-fn fleet() -> ([Cluster; 2], Shell, Value) {
+pub fn fleet() -> ([Cluster; 2], Shell, Value) {
     let clusters = [Cluster::with(&["e1", "e2"], &["e1", "old-e"]), Cluster::with(&["w1"], &["old-w"])];
     let [east, west] = &clusters;
     let mut config = json!({ "current-context": "east", "contexts": [], "clusters": [], "users": [] });
@@ -44,7 +44,10 @@ fn one_table_covers_them_all_and_a_failure_is_named() {
         (&summary["examined"], &summary["complete"], &summary["contexts"][1]["context"]),
         (&json!(3), &json!(false), &json!("typo"))
     );
-    shell.run("list-orphans --contexts east,west --kinds known --exit-code").exits(3).says("prune --context=east (and");
+    shell
+        .run("list-orphans --contexts east,west --kinds known --exit-code")
+        .exits(3)
+        .says("prune --kinds known --context=east");
 
     let missing = shell.run("list-missing --all-contexts --no-headers").exits(1).stdout;
     assert!(missing.starts_with("east   e2") && missing.contains("\nwest   w1"), "{missing}");

@@ -85,7 +85,7 @@ fn finds_kinds_by_name_label_and_field_and_goes_on_past_what_is_broken() {
 fn a_command_to_paste_holds_no_credential() {
     let cluster = Cluster::with(&["a"], &["b"]);
     let output =
-        cluster.shell().run(&format!("discover --token {}", cluster.token)).exits(0).says("add your connection flags");
+        cluster.shell().run(&format!("discover --token {}", cluster.token)).exits(0).says("# add your --token");
     assert!(!output.stderr.contains(&cluster.token));
 }
 

@@ -64,9 +64,9 @@ fn the_table_of_kinds_is_current() {
         for entry in catalogue().iter().filter(|entry| entry["policy"] == policy) {
             let text = |field: &str| entry[field].as_str().unwrap_or_default();
             let notes = [
-                entry["risk"]
-                    .as_str()
-                    .map(|risk| format!("{}{}.", risk[..1].to_uppercase(), &risk[1..]).replace("Koordlet", "koordlet")),
+                entry["risk"].as_str().map(|risk| format!("{}{}.", risk[..1].to_uppercase(), &risk[1..])),
+                entry["longNameIsAnnotation"].as_bool().map(|_| "A long name is in the annotation of that key.".into()),
+                entry["mayBeForbidden"].as_bool().map(|_| "Optional.".into()),
                 entry["onlyNamespace"].as_str().map(|namespace| format!("Only in `{namespace}`.")),
                 describe(&entry["notPerNode"]).map(|test| format!("Left out if {test}.")),
                 describe(&entry["protected"]).map(|test| format!("`Protected` if {test}.")),
@@ -88,7 +88,8 @@ fn the_charts_catalogue_is_current() {
         let resource = entry["resource"].as_str().unwrap();
         let (group, is_guarded) = (resource.split_once('.').unwrap().1, entry["policy"] == "guarded");
         let is_shared = |name: &String| {
-            entry["namesake"].is_string()
+            (entry["namesake"].is_string()
+                && !entry["shortNames"].as_array().is_some_and(|own| own.contains(&json!(name))))
                 || entries.iter().filter(|other| short_names(other).contains(name)).count() > 1
         };
         let names = short_names(entry);
@@ -118,9 +119,10 @@ fn the_charts_privileged_groups_are_current() {
     assert_current("deploy/chart/files/privileged-groups.yaml", &file);
 }
 
-/// The plural, the singular and any alias.
+/// The plural, the singular, any alias and the CRD's short names.
 fn short_names(entry: &Value) -> Vec<String> {
     let names = ["resource", "kind", "alias"].into_iter().filter_map(|field| entry[field].as_str()?.split('.').next());
+    let names = names.chain(entry["shortNames"].as_array().into_iter().flatten().filter_map(Value::as_str));
     let mut names: Vec<String> = names.map(str::to_lowercase).collect();
     names.dedup();
     names

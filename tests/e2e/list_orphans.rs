@@ -13,7 +13,9 @@ fn prints_a_kubectl_table_and_only_reads() {
     assert_eq!(lines[0], "KIND                   NAME       NODE       STATUS     AGE   REASON");
     assert!(lines[1].starts_with("NodeResourceTopology   b          b          Orphaned   "));
     assert!(lines[2].starts_with("NodeResourceTopology   worker-7") && lines[2].ends_with("   Node not found"));
-    assert_eq!(output.stderr, "2 of 3 objects have no Node; 2 can be deleted with: kubectl nrt-gc prune\n");
+    assert!(
+        output.stderr.ends_with("kind\n2 of 3 objects have no Node; 2 can be deleted with: kubectl nrt-gc prune\n")
+    );
 
     for seen in proxy.seen() {
         assert_eq!(seen.method, "GET");
@@ -41,6 +43,8 @@ fn every_format_gives_the_same_answer() {
         "rule": "noderesourcetopologies.topology.node.k8s.io=name",
         "status": "Orphaned", "creationTimestamp": metadata["creationTimestamp"],
         "reason": "Node not found; a delete runs its finalizers: example.com/hold",
+        "deletionTimestamp": null, "finalizers": ["example.com/hold"],
+        "owners": [{ "apiVersion": "v1", "kind": "Namespace", "name": "nfd" }],
     });
     assert_eq!(document["items"][0], item);
     let statuses = json!({ "Orphaned": 1, "Ambiguous": 0, "NeedsReview": 0, "Heartbeating": 0, "Protected": 1, "Terminating": 0, "Unattributed": 0 });
@@ -91,14 +95,14 @@ fn filters_narrow_the_objects_and_never_the_nodes() {
     }
     shell.run("list-orphans a typo").says("Node a exists").says("No selected object belongs to node typo");
     shell.run("list-orphans nodefeatures").says("write --kinds nodefeatures");
-    shell.run("list-orphans --older-than 7d").says("among 0 objects (the filters left out 3)");
+    shell.run("list-orphans --older-than 7d").says("left out 3 objects: too young for --older-than");
     shell.run("list-orphans -l pool=typo").says("No object matches --selector");
     let live = shell.run("list-orphans a --kinds all").exits(0).stderr;
     assert_eq!(
         live,
         "Node a exists, so its objects are kept. It has: NodeResourceTopology. It lacks: NodeFeature, Lease\n"
     );
-    shell.run("list-orphans b").says("kubectl nrt-gc prune (and the same arguments)");
+    shell.run("list-orphans b").says("kubectl nrt-gc prune b\n");
     shell.run("list-orphans -n default").says("cluster-scoped");
     for command in ["list-orphans", "watch"] {
         shell.run(&format!("{command} -l a=(")).exits(1).says("unable to parse requirement").says("--selector");

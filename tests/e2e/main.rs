@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod advice;
 mod ambiguous;
 mod backup;
 mod catalog;
@@ -37,6 +38,7 @@ mod round_trip;
 mod terminal;
 mod usage;
 mod watch;
+mod widths;
 mod wrong_deletes;
 
 mod prelude {

@@ -89,12 +89,11 @@ fn above_a_screenful_the_prompt_ends_with_counts() {
     let shell = cluster.shell();
     assert!(!Terminal::run(&shell, "prune").shows("[y/N]").contains("OBJECTS"));
 
-    // Few enough to fit, but for their wrapping.
-    cluster.add(&NRT, (10..30).map(|i| format!("ip-10-200-100-{i}.eu-central-1.compute.internal")));
+    cluster.add(&NRT, (10..50).map(|i| format!("ip-10-200-100-{i}.eu-central-1.compute.internal")));
     cluster.create(&FEATURE, [FEATURE.object("unlabelled")]);
     let screen = Terminal::run(&shell, "prune --kinds all").shows("[y/N]");
     let counts: Vec<&str> = screen.rsplit_once("OBJECTS").unwrap().1.split_whitespace().take(7).collect();
-    assert_eq!(counts, ["NodeFeature", "Unattributed", "1", "NodeResourceTopology", "Orphaned", "21", "This"]);
+    assert_eq!(counts, ["NodeFeature", "Unattributed", "1", "NodeResourceTopology", "Orphaned", "41", "Kubernetes"]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn a_bad_argument_exits_2_and_says_what_is_right() {
         ("list-orphans --rule deployments.apps=name", "must contain a dot"),
         ("list-orphans --rule a.b.c=name --rule a.b.c=label:x", "selected twice"),
         ("list-orphans --rule a.b.c=field:.spec.nodeName", "no leading dot"),
-        ("list-orphans --kinds node", "nodes.longhorn.io or nodes;"),
+        ("list-orphans --kinds node", "nodes.management.cattle.io or nodes;"),
         ("list-orphans --kinds profiles", "profiles.tuned.openshift.io or profiles.kubeflow.org"),
         (
             "list-orphans --kinds blockaffinity",

@@ -1,7 +1,7 @@
 # Generated from src/orphan/catalog.yaml. To update: UPDATE_GENERATED=1 cargo test generated
 
 noderesourcetopologies.topology.node.k8s.io:
-  selectedBy: [noderesourcetopologies, noderesourcetopology, nrt, noderesourcetopologies.topology.node.k8s.io, noderesourcetopology.topology.node.k8s.io, nrt.topology.node.k8s.io, all, known]
+  selectedBy: [noderesourcetopologies, noderesourcetopology, nrt, node-res-topo, noderesourcetopologies.topology.node.k8s.io, noderesourcetopology.topology.node.k8s.io, nrt.topology.node.k8s.io, node-res-topo.topology.node.k8s.io, all, known]
   policy: "collect"
   node: "name"
 
@@ -47,7 +47,7 @@ openportslists.hostdata.kubescape.cloud:
   node: "name"
 
 linuxkernelvariables.hostdata.kubescape.cloud:
-  selectedBy: [linuxkernelvariables, linuxkernelvariables.hostdata.kubescape.cloud, known]
+  selectedBy: [linuxkernelvariables, linuxkernelvariable, linuxkernelvariables.hostdata.kubescape.cloud, linuxkernelvariable.hostdata.kubescape.cloud, known]
   policy: "collect"
   node: "name"
 
@@ -77,12 +77,12 @@ cniinfos.hostdata.kubescape.cloud:
   node: "name"
 
 nodenetworkstates.nmstate.io:
-  selectedBy: [nodenetworkstates, nodenetworkstate, nodenetworkstates.nmstate.io, nodenetworkstate.nmstate.io, known]
+  selectedBy: [nodenetworkstates, nodenetworkstate, nns, nodenetworkstates.nmstate.io, nodenetworkstate.nmstate.io, nns.nmstate.io, known]
   policy: "collect"
   node: "name"
 
 nodenetworkconfigurationenactments.nmstate.io:
-  selectedBy: [nodenetworkconfigurationenactments, nodenetworkconfigurationenactment, nodenetworkconfigurationenactments.nmstate.io, nodenetworkconfigurationenactment.nmstate.io, known]
+  selectedBy: [nodenetworkconfigurationenactments, nodenetworkconfigurationenactment, nnce, nodenetworkconfigurationenactments.nmstate.io, nodenetworkconfigurationenactment.nmstate.io, nnce.nmstate.io, known]
   policy: "collect"
   node: "label:nmstate.io/node"
 
@@ -112,12 +112,12 @@ nodeslos.slo.koordinator.sh:
   node: "name"
 
 numatopologies.nodeinfo.volcano.sh:
-  selectedBy: [numatopologies, numatopology, numatopologies.nodeinfo.volcano.sh, numatopology.nodeinfo.volcano.sh, known]
+  selectedBy: [numatopologies, numatopology, numatopo, numatopologies.nodeinfo.volcano.sh, numatopology.nodeinfo.volcano.sh, numatopo.nodeinfo.volcano.sh, known]
   policy: "collect"
   node: "name"
 
 customnoderesources.node.katalyst.kubewharf.io:
-  selectedBy: [customnoderesources, customnoderesource, customnoderesources.node.katalyst.kubewharf.io, customnoderesource.node.katalyst.kubewharf.io, known]
+  selectedBy: [customnoderesources, customnoderesource, kcnr, customnoderesources.node.katalyst.kubewharf.io, customnoderesource.node.katalyst.kubewharf.io, kcnr.node.katalyst.kubewharf.io, known]
   policy: "collect"
   node: "name"
 
@@ -142,7 +142,7 @@ machineconfignodes.machineconfiguration.openshift.io:
   node: "name"
 
 nodemodulesconfigs.kmm.sigs.x-k8s.io:
-  selectedBy: [nodemodulesconfigs, nodemodulesconfig, nodemodulesconfigs.kmm.sigs.x-k8s.io, nodemodulesconfig.kmm.sigs.x-k8s.io, known]
+  selectedBy: [nodemodulesconfigs, nodemodulesconfig, nmc, nodemodulesconfigs.kmm.sigs.x-k8s.io, nodemodulesconfig.kmm.sigs.x-k8s.io, nmc.kmm.sigs.x-k8s.io, known]
   policy: "collect"
   node: "name"
 
@@ -152,9 +152,29 @@ nicdevices.configuration.net.nvidia.com:
   node: "field:status.node"
 
 clusterinfraassessmentreports.aquasecurity.github.io:
-  selectedBy: [clusterinfraassessmentreports, clusterinfraassessmentreport, clusterinfraassessmentreports.aquasecurity.github.io, clusterinfraassessmentreport.aquasecurity.github.io, known]
+  selectedBy: [clusterinfraassessmentreports, clusterinfraassessmentreport, clusterinfraassessment, clusterinfraassessmentreports.aquasecurity.github.io, clusterinfraassessmentreport.aquasecurity.github.io, clusterinfraassessment.aquasecurity.github.io, known]
   policy: "collect"
   node: "label:trivy-operator.resource.name"
+
+nodeptpdevices.ptp.openshift.io:
+  selectedBy: [nodeptpdevices, nodeptpdevice, nodeptpdevices.ptp.openshift.io, nodeptpdevice.ptp.openshift.io, known]
+  policy: "collect"
+  node: "name"
+
+powernodes.power.intel.com:
+  selectedBy: [powernodes, powernode, powernodes.power.intel.com, powernode.power.intel.com, known]
+  policy: "collect"
+  node: "name"
+
+bgpsessionstates.frrk8s.metallb.io:
+  selectedBy: [bgpsessionstates, bgpsessionstate, bgpsessionstates.frrk8s.metallb.io, bgpsessionstate.frrk8s.metallb.io, known]
+  policy: "collect"
+  node: "label:frrk8s.metallb.io/node"
+
+configurationstates.metallb.io:
+  selectedBy: [configurationstates, configurationstate, configurationstates.metallb.io, configurationstate.metallb.io, known]
+  policy: "collect"
+  node: "label:metallb.io/node-name"
 
 devices.scheduling.koordinator.sh:
   selectedBy: [devices, device, devices.scheduling.koordinator.sh, device.scheduling.koordinator.sh, known]
@@ -167,7 +187,7 @@ volumeattachments.storage.k8s.io:
   node: "field:spec.nodeName"
 
 ciliumnodes.cilium.io:
-  selectedBy: [ciliumnodes, ciliumnode, ciliumnodes.cilium.io, ciliumnode.cilium.io, known]
+  selectedBy: [ciliumnodes, ciliumnode, cn, ciliumn, ciliumnodes.cilium.io, ciliumnode.cilium.io, cn.cilium.io, ciliumn.cilium.io, known]
   policy: "report"
   node: "name"
 
@@ -177,7 +197,7 @@ blockaffinities.crd.projectcalico.org:
   node: "field:spec.node"
 
 blockaffinities.projectcalico.org:
-  selectedBy: [blockaffinities.projectcalico.org, blockaffinity.projectcalico.org, known]
+  selectedBy: [affinity, affinities, blockaffinities.projectcalico.org, blockaffinity.projectcalico.org, affinity.projectcalico.org, affinities.projectcalico.org, known]
   policy: "report"
   node: "field:spec.node"
 
@@ -192,12 +212,12 @@ caliconodestatuses.projectcalico.org:
   node: "field:spec.node"
 
 cninodes.vpcresources.k8s.aws:
-  selectedBy: [cninodes, cninode, cninodes.vpcresources.k8s.aws, cninode.vpcresources.k8s.aws, known]
+  selectedBy: [cninodes, cninode, cnd, cninodes.vpcresources.k8s.aws, cninode.vpcresources.k8s.aws, cnd.vpcresources.k8s.aws, known]
   policy: "report"
   node: "name"
 
 nodenetworkconfigs.acn.azure.com:
-  selectedBy: [nodenetworkconfigs, nodenetworkconfig, nodenetworkconfigs.acn.azure.com, nodenetworkconfig.acn.azure.com, known]
+  selectedBy: [nodenetworkconfigs, nodenetworkconfig, nnc, nodenetworkconfigs.acn.azure.com, nodenetworkconfig.acn.azure.com, nnc.acn.azure.com, known]
   policy: "report"
   node: "name"
 
@@ -207,19 +227,24 @@ sriovnetworknodestates.sriovnetwork.openshift.io:
   node: "name"
 
 nodes.longhorn.io:
-  selectedBy: [nodes.longhorn.io, node.longhorn.io, known]
+  selectedBy: [lhn, nodes.longhorn.io, node.longhorn.io, lhn.longhorn.io, known]
   policy: "report"
   node: "name"
 
 tridentnodes.trident.netapp.io:
-  selectedBy: [tridentnodes, tridentnode, tridentnodes.trident.netapp.io, tridentnode.trident.netapp.io, known]
+  selectedBy: [tridentnodes, tridentnode, tnode, tridentnodes.trident.netapp.io, tridentnode.trident.netapp.io, tnode.trident.netapp.io, known]
   policy: "report"
   node: "name"
 
 securityprofilenodestatuses.security-profiles-operator.x-k8s.io:
-  selectedBy: [securityprofilenodestatuses, securityprofilenodestatus, securityprofilenodestatuses.security-profiles-operator.x-k8s.io, securityprofilenodestatus.security-profiles-operator.x-k8s.io, known]
+  selectedBy: [securityprofilenodestatuses, securityprofilenodestatus, spns, securityprofilenodestatuses.security-profiles-operator.x-k8s.io, securityprofilenodestatus.security-profiles-operator.x-k8s.io, spns.security-profiles-operator.x-k8s.io, known]
   policy: "report"
   node: "label:spo.x-k8s.io/node-name"
+
+linstorsatellites.piraeus.io:
+  selectedBy: [linstorsatellites, linstorsatellite, linstorsatellites.piraeus.io, linstorsatellite.piraeus.io, known]
+  policy: "report"
+  node: "name"
 
 nodeclaims.karpenter.sh:
   selectedBy: [nodeclaims, nodeclaim, nodeclaims.karpenter.sh, nodeclaim.karpenter.sh]
@@ -243,16 +268,142 @@ zfsvolumes.zfs.openebs.io:
   selectedBy: [zfsvolumes, zfsvolume, zfsvolumes.zfs.openebs.io, zfsvolume.zfs.openebs.io]
   policy: "guarded"
   node: "field:spec.ownerNodeID"
-  refusal: "its disks may have moved to another Node, and a delete destroys the dataset"
+  refusal: "the volume's disks may have moved to another Node, and a delete destroys the dataset"
 
 antreaagentinfos.crd.antrea.io:
   selectedBy: [antreaagentinfos, antreaagentinfo, antreaagentinfos.crd.antrea.io, antreaagentinfo.crd.antrea.io]
   policy: "guarded"
   node: "name"
-  refusal: "that of a live ExternalNode rightly has no Node"
+  refusal: "the object of a live ExternalNode rightly has no Node"
 
 ips.kubeovn.io:
   selectedBy: [ips, ip, ips.kubeovn.io, ip.kubeovn.io]
   policy: "guarded"
   node: "field:spec.nodeName"
   refusal: "a StatefulSet's or a VM's address rightly outlives its Node, and a delete frees it"
+
+machines.cluster.k8s.io:
+  selectedBy: [machines.cluster.k8s.io, machine.cluster.k8s.io]
+  policy: "guarded"
+  node: "field:status.nodeRef.name"
+  refusal: "a server that is still booting has no Node yet, and a delete terminates it"
+
+machines.machine.sapcloud.io:
+  selectedBy: [machines.machine.sapcloud.io, machine.machine.sapcloud.io]
+  policy: "guarded"
+  node: "label:node"
+  refusal: "a server that is booting, or belongs to another cluster, has no Node here, and a delete terminates it"
+
+baremetalhosts.metal3.io:
+  selectedBy: [baremetalhosts, baremetalhost, baremetalhosts.metal3.io, baremetalhost.metal3.io]
+  policy: "guarded"
+  node: "name"
+  refusal: "a host that is spare, or named otherwise than its Node, looks orphaned, and a delete deprovisions it"
+
+nodes.management.cattle.io:
+  selectedBy: [nodes.management.cattle.io, node.management.cattle.io]
+  policy: "guarded"
+  node: "label:management.cattle.io/nodename"
+  refusal: "the object may stand for another cluster's Node, and a delete removes that Node"
+
+etcdmembers.etcd.k0sproject.io:
+  selectedBy: [etcdmembers, etcdmember, etcdmembers.etcd.k0sproject.io, etcdmember.etcd.k0sproject.io]
+  policy: "guarded"
+  node: "name"
+  refusal: "the object of a live controller without a kubelet rightly has no Node"
+
+controlnodes.autopilot.k0sproject.io:
+  selectedBy: [controlnodes, controlnode, controlnodes.autopilot.k0sproject.io, controlnode.autopilot.k0sproject.io]
+  policy: "guarded"
+  node: "name"
+  refusal: "the object of a live controller without a kubelet rightly has no Node"
+
+lvmvolumes.local.openebs.io:
+  selectedBy: [lvmvolumes, lvmvolume, lvmvolumes.local.openebs.io, lvmvolume.local.openebs.io]
+  policy: "guarded"
+  node: "field:spec.ownerNodeID"
+  refusal: "the data outlives its Node, and a delete destroys the volume when the node returns"
+
+logicalvolumes.topolvm.io:
+  selectedBy: [logicalvolumes, logicalvolume, logicalvolumes.topolvm.io, logicalvolume.topolvm.io]
+  policy: "guarded"
+  node: "field:spec.nodeName"
+  refusal: "the data outlives its Node, and a delete destroys the volume when the node returns"
+
+directpvvolumes.directpv.min.io:
+  selectedBy: [directpvvolumes, directpvvolume, directpvvolumes.directpv.min.io, directpvvolume.directpv.min.io]
+  policy: "guarded"
+  node: "label:directpv.min.io/node"
+  refusal: "the object stands for data on a drive, which outlives its Node"
+
+directpvdrives.directpv.min.io:
+  selectedBy: [directpvdrives, directpvdrive, directpvdrives.directpv.min.io, directpvdrive.directpv.min.io]
+  policy: "guarded"
+  node: "label:directpv.min.io/node"
+  refusal: "the object records a drive and its volumes, which outlive their Node"
+
+volumes.longhorn.io:
+  selectedBy: [volumes, volume, volumes.longhorn.io, volume.longhorn.io]
+  policy: "guarded"
+  node: "field:spec.nodeID"
+  refusal: "the Node is only where the volume is attached, and a delete destroys its data on every node"
+
+replicas.longhorn.io:
+  selectedBy: [replicas, replica, replicas.longhorn.io, replica.longhorn.io]
+  policy: "guarded"
+  node: "field:spec.nodeID"
+  refusal: "the object may be the last copy of a volume's data, which outlives its Node"
+
+blockdevices.harvesterhci.io:
+  selectedBy: [blockdevices, blockdevice, blockdevices.harvesterhci.io, blockdevice.harvesterhci.io]
+  policy: "guarded"
+  node: "field:spec.nodeName"
+  refusal: "the object holds a disk's tags and provisioning settings, which a returning node needs"
+
+podvolumebackups.velero.io:
+  selectedBy: [podvolumebackups, podvolumebackup, podvolumebackups.velero.io, podvolumebackup.velero.io]
+  policy: "guarded"
+  node: "field:spec.node"
+  refusal: "a finished backup rightly outlives its Node, and a restore needs it"
+
+etcdsnapshotfiles.k3s.cattle.io:
+  selectedBy: [etcdsnapshotfiles, etcdsnapshotfile, etcdsnapshotfiles.k3s.cattle.io, etcdsnapshotfile.k3s.cattle.io]
+  policy: "guarded"
+  node: "field:spec.nodeName"
+  refusal: "a snapshot in a bucket rightly outlives its Node, and a delete drops the record of it"
+
+spiderendpoints.spiderpool.spidernet.io:
+  selectedBy: [spiderendpoints, spiderendpoint, spiderendpoints.spiderpool.spidernet.io, spiderendpoint.spiderpool.spidernet.io]
+  policy: "guarded"
+  node: "field:status.current.node"
+  refusal: "a StatefulSet's fixed address rightly outlives its Node"
+
+egressservices.k8s.ovn.org:
+  selectedBy: [egressservices, egressservice, egressservices.k8s.ovn.org, egressservice.k8s.ovn.org]
+  policy: "guarded"
+  node: "field:status.host"
+  refusal: "a user wrote the object, and its host is only the Node that serves it now, or ALL"
+
+egresses.crd.antrea.io:
+  selectedBy: [egresses, egress, egresses.crd.antrea.io, egress.crd.antrea.io]
+  policy: "guarded"
+  node: "field:status.egressNode"
+  refusal: "the object is a user's policy, whose address can move to another Node"
+
+cloudprivateipconfigs.cloud.network.openshift.io:
+  selectedBy: [cloudprivateipconfigs, cloudprivateipconfig, cloudprivateipconfigs.cloud.network.openshift.io, cloudprivateipconfig.cloud.network.openshift.io]
+  policy: "guarded"
+  node: "field:spec.node"
+  refusal: "the object assigns a cloud address that the network plugin may still move to another Node"
+
+reservations.scheduling.koordinator.sh:
+  selectedBy: [reservations, reservation, reservations.scheduling.koordinator.sh, reservation.scheduling.koordinator.sh]
+  policy: "guarded"
+  node: "field:status.nodeName"
+  refusal: "the object is a user's request, and the Node is only where it was scheduled"
+
+ciliumbgpnodeconfigoverrides.cilium.io:
+  selectedBy: [ciliumbgpnodeconfigoverrides, ciliumbgpnodeconfigoverride, ciliumbgpnodeconfigoverrides.cilium.io, ciliumbgpnodeconfigoverride.cilium.io]
+  policy: "guarded"
+  node: "name"
+  refusal: "a user writes the object, perhaps before its Node joins"

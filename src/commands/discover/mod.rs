@@ -15,7 +15,7 @@ use crate::{
     cli::Discover,
     connect::Flags,
     orphan::{Guard, Policy},
-    output::{Record, count, print_records, progress},
+    output::{Heading, Record, count, print_records, progress},
 };
 
 pub async fn run(args: &Discover, flags: &Flags) -> Result<Exit> {
@@ -49,7 +49,7 @@ pub async fn run(args: &Discover, flags: &Flags) -> Result<Exit> {
 }
 
 fn advise(kinds: &[Tally], flags: &Flags) {
-    let target = flags.for_pasting().unwrap_or("  # add your connection flags".into());
+    let target = flags.for_pasting();
     let left = |policy: Policy| -> usize {
         kinds
             .iter()
@@ -62,7 +62,7 @@ fn advise(kinds: &[Tally], flags: &Flags) {
         log::info!("  kubectl nrt-gc prune --kinds known{target}");
     }
     if left(Policy::Report) > 0 {
-        log::info!("To see why the report kinds are kept:");
+        log::info!("Some objects without a Node are kept, because a delete has lasting effects. To see them:");
         log::info!("  kubectl nrt-gc list-orphans --kinds known{target}");
     }
     for (place, tally) in kinds.iter().filter(|tally| tally.rule.entry.is_none()).enumerate() {
@@ -100,7 +100,13 @@ impl From<&Tally> for Item {
 }
 
 impl Record for Item {
-    const HEADERS: &[&str] = &["RESOURCE", "NODE FROM", "OBJECTS", "WITHOUT NODE", "POLICY"];
+    const HEADINGS: &[Heading] = &[
+        Heading::cut("RESOURCE", 40),
+        Heading::cut("NODE FROM", 16),
+        Heading::whole("OBJECTS"),
+        Heading::whole("WITHOUT NODE"),
+        Heading::whole("POLICY"),
+    ];
 
     fn cells(&self) -> Vec<String> {
         let Item { resource, node_from, policy, objects, without_node, .. } = self;

@@ -10,30 +10,36 @@ use serde::Serialize;
 
 use self::missing_objects::{MissingObject, MissingObjects, find_missing};
 use super::{
+    advice,
     exit::Exit,
     fleet::Fleet,
     setup::{coverage, note_absent, note_failures},
 };
 use crate::{
+    api::Discovery,
     cli::ListMissing,
     connect::Flags,
     duration,
     orphan::Origin,
-    output::{Record, count, print_records},
+    output::{Heading, Record, count, print_records},
 };
 
 pub async fn run(args: &ListMissing, flags: &Flags) -> Result<Exit> {
     let scope = args.objects.scope(&args.nodes, args.older_than);
     let fleet = Fleet::visit(flags, &args.contexts, args.objects.chunk_size, async |cluster| {
         let found = find_missing(&cluster, &scope, args.node_selector.clone()).await?;
-        let MissingObjects { nodes, discovery, .. } = &found;
-        scope.check(&discovery.served, &discovery.absent)?;
-        note_absent(&discovery.absent);
-        note_failures(discovery.failures.iter().map(|(_, error)| error));
-        let coverage = coverage(&cluster, nodes.len(), discovery.failures.is_empty());
+        let coverage = coverage(&cluster, found.nodes.len(), found.discovery.failures.is_empty());
         Ok((found, coverage))
     })
     .await?;
+
+    scope.reject_typos(&Vec::from_iter(fleet.visits.iter().map(|visit| &*visit.found.discovery.absent)))?;
+    fleet.in_each(|visit| {
+        let Discovery { served, absent, failures } = &visit.found.discovery;
+        scope.warn_of_unscoped(served);
+        note_absent(absent);
+        note_failures(failures.iter().map(|(_, error)| error));
+    });
 
     let now = fleet.coverage.time;
     let items = fleet
@@ -41,6 +47,7 @@ pub async fn run(args: &ListMissing, flags: &Flags) -> Result<Exit> {
         .iter()
         .flat_map(|visit| visit.found.objects.iter().map(|missing| (visit.context(), Item::new(missing, now))));
     print_records(items, &fleet.coverage, args.output.layout())?;
+    advice::note_default_kind(&scope);
     fleet.sum_up(|visit| sum_up(args, &visit.found));
     Ok(Exit::after_listing(
         fleet.coverage.complete,
@@ -73,6 +80,8 @@ struct Item {
     api_version: String,
     kind: String,
     #[serde(skip)]
+    kind_label: String,
+    #[serde(skip)]
     node_age: String,
 }
 
@@ -83,16 +92,17 @@ impl Item {
             node: missing.node.clone(),
             api_version: missing.kind.api_version(),
             kind: missing.kind.name.clone(),
+            kind_label: missing.kind.label(),
             node_age,
         }
     }
 }
 
 impl Record for Item {
-    const HEADERS: &[&str] = &["NODE", "KIND", "NODE AGE"];
+    const HEADINGS: &[Heading] = &[Heading::cut("NODE", 16), Heading::KIND, Heading::whole("NODE AGE")];
 
     fn cells(&self) -> Vec<String> {
-        vec![self.node.to_string(), self.kind.clone(), self.node_age.clone()]
+        vec![self.node.to_string(), self.kind_label.clone(), self.node_age.clone()]
     }
 
     fn name(&self) -> Option<String> {

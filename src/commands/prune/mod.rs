@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use futures::StreamExt;
 
 use self::{plan::Plan, prune_set::PruneSet};
-use super::{exit::Exit, setup::connect, summary};
+use super::{advice, exit::Exit, setup::connect, summary};
 use crate::{
     api::{AT_ONCE, Cluster},
     backup,
@@ -19,6 +19,7 @@ use crate::{
     orphan::{Outcome, Status},
     output::{Report, Row, count, progress, prompt},
     scan::{Scan, Scope, full_scan},
+    shell::quoted,
     stop::Stop,
 };
 
@@ -57,7 +58,8 @@ pub async fn run_on(
     let scope = Arc::new(scope(args, plan));
     let scanning = progress::scanning(full_scan(cluster, &scope, None), || cluster.listed());
     let Some(scan) = stop.cancels(scanning).await.transpose()?.map(Arc::new) else { return Ok(interrupted_early()) };
-    summary::explain(&scan)?;
+    scope.reject_typos(&[&scan.absent])?;
+    summary::explain(&scan);
     let set = match plan {
         Some(plan) => stop.cancels(PruneSet::planned(&scan, plan)).await,
         None => Some(PruneSet::whole(&scan)),
@@ -74,7 +76,11 @@ pub async fn run_on(
         && set.outcomes.len() == settled_before
         && matches!(ending, Ok(Ending::Declined | Ending::Interrupted));
     let printed = if shown && layout.is_table() { Ok(()) } else { account.print(layout, stdout) };
-    summary::note_reviews(&scan);
+    advice::note_default_kind(&scope);
+    if !must_ask(args) {
+        advice::note_unknown_kinds(account.rows.iter().map(|row| &row.object.kind.rule));
+    }
+    advice::note_reviews(&scan, &account.rows, flags);
     let tally = plan
         .map_or_else(|| summary::tally(&scan), |plan| format!("The plan has {}", count(plan.items.len(), "object")));
     log::info!("{}", last_line(args, &tally, &account, ending.as_ref().ok()));
@@ -99,7 +105,13 @@ fn interrupted_early() -> Exit {
 fn scope(args: &Prune, plan: Option<&Plan>) -> Scope {
     let scope = args.selection.scope(&args.nodes, args.deleting.allow_all);
     match plan {
-        Some(plan) => Scope { rules: plan.rules(), namespace: plan.only_namespace(), is_planned: true, ..scope },
+        Some(plan) => Scope {
+            rules: plan.rules(),
+            namespace: plan.only_namespace(),
+            is_default: false,
+            is_planned: true,
+            ..scope
+        },
         None => scope,
     }
 }
@@ -131,7 +143,8 @@ async fn prune(
     if must_ask(args) {
         let (preview, target) =
             (report(args, scan, set, !set.outcomes.is_empty()), cluster.transport.session().describe());
-        match prompt::confirm(&preview, args.output.layout(), &set.orphans, &target) {
+        let unknown = advice::unknown_kinds(set.orphans.iter().map(|orphan| &orphan.object().kind.rule));
+        match prompt::confirm(&preview, args.output.layout(), &set.orphans, unknown, &target) {
             Ok(true) => {}
             Ok(false) => return Ok(Ending::Declined),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(Ending::Interrupted),
@@ -155,11 +168,11 @@ async fn prune(
             let saving = backup::save(cluster, &set.orphans, path, deletion.concurrency.unwrap_or(AT_ONCE));
             let Some(unsaved) = stop.cancels(saving).await else { return Ok(Ending::Interrupted) };
             set.spare(unsaved.with_context(|| backup_failed(path))?);
-            let (file, target) = (path.to_string_lossy(), flags.for_pasting().unwrap_or_default());
-            let file = shlex::try_quote(&file).unwrap_or(file.clone());
+            let (saved, file) = (count(set.orphans.len(), "object"), path.to_string_lossy());
             log::info!(
-                "Saved {}; to undo: kubectl nrt-gc restore {file} --keep{target}",
-                count(set.orphans.len(), "object")
+                "Saved {saved}; to undo: kubectl nrt-gc restore {} --keep{}",
+                quoted(&file),
+                flags.for_pasting()
             );
         }
         None => {}

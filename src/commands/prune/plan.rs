@@ -11,7 +11,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use crate::{
     files::Document,
-    orphan::{CATALOG, Kind, Object, Origin, Policy, Rule, Status},
+    orphan::{CATALOG, Kind, Object, Origin, Owner, Policy, Rule, Status},
 };
 
 /// An item takes about 500 bytes, and twice that in UTF-16.
@@ -53,6 +53,11 @@ struct Item {
     node: Option<Box<str>>,
     status: String,
     creation_timestamp: Option<String>,
+    deletion_timestamp: Option<Box<str>>,
+    #[serde(default)]
+    finalizers: Box<[Box<str>]>,
+    #[serde(default)]
+    owners: Box<[Owner]>,
     rule: Option<String>,
     #[serde(default)]
     explicit_rule: bool,
@@ -124,11 +129,10 @@ impl Item {
         ensure!(rule.group == group, "its rule is for another API group than its apiVersion; make the plan again");
         let kind = Arc::new(Kind { rule, version: version.into(), name: self.kind, namespaced, can_be_created: false });
         let created = self.creation_timestamp.and_then(|time| time.parse().ok());
-        let (namespace, uid, source_value) = (self.namespace, self.uid, self.node);
-        Ok(PlanItem {
-            object: Object { namespace, uid, created, source_value, ..Object::named(kind, self.name) },
-            status,
-        })
+        let Item { namespace, uid, node: source_value, deletion_timestamp, finalizers, owners, .. } = self;
+        let object =
+            Object { namespace, uid, created, source_value, finalizers, owners, ..Object::named(kind, self.name) };
+        Ok(PlanItem { object: Object { terminating_since: deletion_timestamp, ..object }, status })
     }
 
     /// The item's rule. It counts as a `--rule`, with its guards, unless `--kinds` could have selected it and did.

@@ -1,0 +1,69 @@
+//! What to run next. A command that is printed here works as printed, and deletes nothing that is only a guess.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    connect::Flags,
+    orphan::{Entry, Fit, Origin, Rule, Status, UNKNOWN_EFFECT},
+    output::Row,
+    scan::{Scan, Scope},
+    shell::quoted,
+};
+
+pub fn note_default_kind(scope: &Scope) {
+    if scope.is_default {
+        log::info!("Only NodeResourceTopology objects (NRTs) are looked at; --kinds known selects every built-in kind");
+    }
+}
+
+/// A note for each of `rules` whose kind is outside the catalogue.
+pub fn unknown_kinds<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<String> {
+    let unknown = BTreeSet::from_iter(rules.filter(|rule| rule.entry.is_none()));
+    let note = |rule| format!("{rule} is not built in, so {UNKNOWN_EFFECT}; an object can be in use without a Node");
+    unknown.into_iter().map(note).collect()
+}
+
+pub fn note_unknown_kinds<'a>(rules: impl Iterator<Item = &'a Rule>) {
+    unknown_kinds(rules).iter().for_each(|note| log::info!("{note}"));
+}
+
+/// Says how the objects that are kept for review could be deleted.
+pub fn note_reviews(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
+    let kept = rows.iter().filter(|row| row.status == Status::NeedsReview).map(|row| &row.object.kind.rule);
+    let approval = |rule: &Rule| match scan.evidence.fits().get(rule) {
+        Some(Fit::Matches) => format!(" --rule {}", rule.spelling()),
+        // A guard would hold the rule, since no object shows it to match a live Node.
+        _ => format!(" --rule {} --trust-rule {rule}", rule.spelling()),
+    };
+    let approvals: String = BTreeSet::from_iter(kept).into_iter().map(approval).collect();
+    match (approvals.is_empty(), scan.scope.is_planned) {
+        (true, _) => {}
+        (false, false) => log::info!("NeedsReview is deleted only if you name its kind:{approvals}"),
+        (false, true) => {
+            log::info!("NeedsReview is deleted only by a plan that was made with a --rule, and an edit does not do.");
+            log::info!("To plan again: kubectl nrt-gc prune{approvals} --dry-run -o json{}", flags.for_pasting());
+        }
+    }
+}
+
+/// The command that deletes the orphans of `scope`, except those of kinds that the catalogue does not vouch for.
+pub fn prune_command(scope: &Scope, flags: &Flags) -> String {
+    let Scope { selector, namespace, filter, .. } = scope;
+    let rules = Vec::from_iter(scope.rules.iter().filter(|rule| rule.is_vouched_for() && !scope.is_default));
+    let of = |origin| rules.iter().filter(move |rule| rule.origin == origin);
+    let named = of(Origin::Named).filter_map(|rule| rule.entry).map(Entry::short_name);
+    let kinds = Vec::from_iter(of(Origin::Known).take(1).map(|_| "known".into()).chain(named)).join(",");
+
+    let mut words = vec!["kubectl nrt-gc prune".to_owned()];
+    words.extend(BTreeSet::from_iter(&filter.nodes).into_iter().map(|node| quoted(node).into()));
+    words.extend((!kinds.is_empty()).then(|| format!("--kinds {kinds}")));
+    for rule in of(Origin::Explicit) {
+        words.push(format!("--rule {}", rule.spelling()));
+        words.extend(scope.overrides.lift(Some(rule)).then(|| format!("--trust-rule {rule}")));
+    }
+    words.extend(selector.iter().map(|selector| format!("--selector={}", quoted(selector))));
+    words.extend(namespace.iter().map(|namespace| format!("--namespace={}", quoted(namespace))));
+    words.extend(filter.older_than.map(|age| format!("--older-than={}s", age.as_secs_f64())));
+    words.extend(scope.ignore_heartbeat.then(|| "--ignore-heartbeat".into()));
+    words.join(" ") + &flags.for_pasting()
+}

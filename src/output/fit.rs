@@ -1,0 +1,92 @@
+//! Shares a terminal's width out among a table's columns.
+
+/// This is the gap between kubectl's columns. A table that does not fit gets a narrower one.
+const GAP: usize = 3;
+const TIGHT_GAP: usize = 2;
+
+/// A column's title, and what may be done to the column where room is short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Heading {
+    pub title: &'static str,
+    /// The width that its cells need to be of use, if they may be cut at all.
+    least: Option<usize>,
+    /// If it may be left out, its place in the order in which columns go.
+    goes: Option<u8>,
+}
+
+impl Heading {
+    pub const CONTEXT: Self = Self::cut("CONTEXT", 10);
+    pub const KIND: Self = Self::cut("KIND", 20);
+    pub const NAMESPACE: Self = Self { goes: Some(2), ..Self::cut("NAMESPACE", 10) };
+    pub const NAME: Self = Self::cut("NAME", 16);
+    pub const NODE: Self = Self { goes: Some(3), ..Self::cut("NODE", 16) };
+    pub const AGE: Self = Self { goes: Some(1), ..Self::whole("AGE") };
+    /// This column gets only the room that the others leave, since a reason can move below the table.
+    pub const REASON: Self = Self::whole("REASON");
+
+    pub const fn whole(title: &'static str) -> Self {
+        Heading { title, least: None, goes: None }
+    }
+
+    pub const fn cut(title: &'static str, least: usize) -> Self {
+        Heading { title, least: Some(least), goes: None }
+    }
+}
+
+pub struct Fit {
+    pub columns: Vec<Fitted>,
+    pub gap: usize,
+}
+
+pub struct Fitted {
+    /// The column's place among all of them, some of which may have been left out.
+    pub place: usize,
+    pub heading: Heading,
+    pub width: usize,
+}
+
+impl Fit {
+    /// `needed` is the width of each column's longest cell, and `room` that of the terminal, if there is one.
+    pub fn new(headings: &[Heading], needed: &[usize], room: Option<usize>) -> Self {
+        let column = |(place, (&heading, &width))| Fitted { place, heading, width };
+        let mut fit = Fit { columns: headings.iter().zip(needed).enumerate().map(column).collect(), gap: GAP };
+        let Some(room) = room else { return fit };
+
+        fit.set_reason_width(0);
+        if fit.total(|column| column.width) > room {
+            fit.gap = TIGHT_GAP;
+        }
+        while fit.total(Fitted::least) > room
+            && let Some(first) = fit.columns.iter().filter_map(|column| column.heading.goes).min()
+        {
+            fit.columns.retain(|column| column.heading.goes != Some(first));
+        }
+        for _ in room..fit.total(|column| column.width) {
+            let cuttable = fit.columns.iter_mut().filter(|column| column.width > column.heading.title.len());
+            let roomiest =
+                cuttable.filter(|column| column.heading.least.is_some()).max_by_key(|column| column.surplus());
+            roomiest.into_iter().for_each(|column| column.width -= 1);
+        }
+        fit.set_reason_width(room.saturating_sub(fit.total(|column| column.width)));
+        fit
+    }
+
+    fn set_reason_width(&mut self, spare: usize) {
+        let reasons = self.columns.iter_mut().filter(|column| column.heading == Heading::REASON);
+        reasons.for_each(|column| column.width = column.heading.title.len() + spare);
+    }
+
+    fn total(&self, width: impl Fn(&Fitted) -> usize) -> usize {
+        self.columns.iter().map(|column| width(column) + self.gap).sum::<usize>().saturating_sub(self.gap)
+    }
+}
+
+impl Fitted {
+    fn least(&self) -> usize {
+        self.heading.least.map_or(self.width, |least| least.min(self.width))
+    }
+
+    fn surplus(&self) -> isize {
+        self.width as isize - self.heading.least.unwrap_or_default() as isize
+    }
+}
