@@ -6,6 +6,7 @@ mod support;
 
 mod discover;
 mod field;
+mod many_kinds;
 mod one_shot;
 mod relay;
 mod scene;
@@ -16,7 +17,8 @@ use std::{env, process::ExitCode};
 
 use scene::Scene;
 
-const PARTS: [&str; 9] = ["list", "prune", "usual", "network", "server", "watch", "discover", "field", "large"];
+const PARTS: [&str; 10] =
+    ["list", "prune", "usual", "network", "server", "watch", "discover", "field", "kinds", "large"];
 
 fn main() -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
@@ -61,6 +63,9 @@ fn main() -> ExitCode {
     }
     if wanted("field") {
         field::memory();
+    }
+    if wanted("kinds") {
+        many_kinds::list_and_watch();
     }
     // Both with small Nodes, so that only their number differs.
     for nodes in [5_000, 50_000].into_iter().filter(|_| wanted("large")) {

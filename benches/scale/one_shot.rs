@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A name and a bash script.
-type Contender = (&'static str, &'static str);
+type Contender<'a> = (&'a str, &'a str);
 
 const CURL: Contender = (
     "curl",
@@ -70,23 +70,30 @@ pub fn over_a_network(scene: &Scene) {
 fn race(scene: &Scene, shell: &Shell, contenders: &[Contender], rounds: usize, condition: &str) {
     // Fills kubectl's discovery cache, as it would be for a user.
     shell.kubectl("api-resources").exits(0);
+    take_turns(contenders, rounds, condition, |contender| run(scene, shell, contender));
+}
+
+/// Prints each contender's time and memory. `run` gives those of one turn, the memory in KiB.
+pub fn take_turns(
+    contenders: &[Contender],
+    rounds: usize,
+    condition: &str,
+    run: impl Fn(Contender) -> (Duration, u64),
+) {
     let mut samples = vec![Vec::new(); contenders.len()];
     for _ in 0..rounds {
         // Shuffled, so that none always runs while the server tidies up after the same other.
         let mut turns: Vec<_> = contenders.iter().zip(&mut samples).collect();
         fastrand::shuffle(&mut turns);
         for (&contender, samples) in turns {
-            samples.push(run(scene, shell, contender));
+            samples.push(run(contender));
         }
     }
     for ((name, _), mut samples) in contenders.iter().zip(samples) {
         samples.sort();
         let [least, median, most] = [0, rounds / 2, rounds - 1].map(|rank| samples[rank].0.as_secs_f64());
         let peak = samples.iter().map(|&(_, kib)| kib).max().unwrap() as f64 / 1024.0;
-        let each = median * 1e6 / (scene.nodes + scene.orphans.len()) as f64;
-        println!(
-            "{name}{condition}: {median:.3} s (median of {rounds}, {least:.3} to {most:.3}), {each:.1} µs an NRT, peak {peak:.1} MiB"
-        );
+        println!("{name}{condition}: {median:.3} s (median of {rounds}, {least:.3} to {most:.3}), peak {peak:.1} MiB");
     }
 }
 

@@ -19,7 +19,11 @@ pub struct Scene {
 
 impl Scene {
     pub fn load(nodes: usize, realistic: bool) -> Self {
-        let scene = Scene { cluster: ControlPlane::start(), nodes, orphans: names("gone", nodes / 10) };
+        Scene::with_orphans(nodes, nodes / 10, realistic)
+    }
+
+    pub fn with_orphans(nodes: usize, orphans: usize, realistic: bool) -> Self {
+        let scene = Scene { cluster: ControlPlane::start(), nodes, orphans: names("gone", orphans) };
         let live = names("live", nodes);
         scene.cluster.create(&NODE, live.iter().map(|name| if realistic { node(name) } else { NODE.object(name) }));
         // Every Lease counts as a heartbeat for the whole run, which is the most work for the plugin.
