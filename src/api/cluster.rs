@@ -2,7 +2,7 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
+    atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
 };
 
 use parking_lot::Mutex;
@@ -15,6 +15,8 @@ pub const AT_ONCE: usize = 32;
 pub struct Cluster {
     pub transport: Transport,
     pub lease_access: Mutex<Access>,
+    /// Whether a GET of any Node has been answered. From then on, a refusal singles its Node out.
+    pub can_get_nodes: AtomicBool,
     pub(super) chunk_size: Option<u32>,
     pub(super) listed: AtomicUsize,
 }
@@ -29,7 +31,13 @@ pub enum Access {
 
 impl Cluster {
     pub fn new(transport: Transport, chunk_size: Option<u32>) -> Arc<Self> {
-        Arc::new(Cluster { transport, lease_access: Access::Unknown.into(), chunk_size, listed: 0.into() })
+        Arc::new(Cluster {
+            transport,
+            lease_access: Access::Unknown.into(),
+            can_get_nodes: false.into(),
+            chunk_size,
+            listed: 0.into(),
+        })
     }
 
     /// Another handle over the same session, whose trouble does not slow this one.

@@ -1,16 +1,13 @@
 //! Asks the API server for an orphan's Node, and turns only a sure "no" into proof that it does not exist.
 
-use std::{
-    collections::BTreeSet,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::{collections::BTreeSet, sync::atomic::Ordering::Relaxed};
 
 use futures::future::try_join_all;
 use http::StatusCode;
 use serde::de::IgnoredAny;
 
 use crate::{
-    api::{NODES, list_by_name},
+    api::{Cluster, NODES, list_by_name},
     clock::Moment,
     orphan::Orphan,
     transport::{ApiError, Attempt, Cause},
@@ -33,7 +30,7 @@ impl Absence<'_> {
         self.asked
     }
 
-    /// When the first answer arrived.
+    /// When the first answer was read.
     pub fn answered(&self) -> Moment {
         self.answered
     }
@@ -45,13 +42,9 @@ pub enum Answer<'a> {
     Present(&'a str),
 }
 
-#[derive(Default)]
-pub struct NodeCheck {
-    /// Whether a GET of any Node has been answered. From then on, a refusal singles its Node out.
-    can_get: AtomicBool,
-}
+pub struct NodeCheck<'c>(pub &'c Cluster);
 
-impl NodeCheck {
+impl NodeCheck<'_> {
     pub async fn run<'a>(&self, attempt: &Attempt<'_>, orphan: &'a Orphan) -> Result<Answer<'a>, ApiError> {
         let (asked, names) = (Moment::now(), BTreeSet::from_iter(orphan.object().node_names()));
         let ask = |name| async move {
@@ -66,7 +59,7 @@ impl NodeCheck {
     }
 
     /// A gateway that hides a Node refuses a GET of it, and leaves it out of lists. So a list by name is proof only for
-    /// a role such as nfd-gc's, which can get no Node at all. Each proof shows that anew, since a refusal can be stray.
+    /// a role such as nfd-gc's, which can get no Node at all. A refusal can be stray, so each proof needs two.
     async fn exists(&self, attempt: &Attempt<'_>, name: &str, visible: Option<&str>) -> Result<bool, ApiError> {
         if let Ok(exists) = self.get(attempt, name).await? {
             return Ok(exists);
@@ -76,12 +69,15 @@ impl NodeCheck {
                 format!("{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept");
             attempt.error(&NODES.get(name), Cause::InDoubt(format!("{why}; use a login that can get every Node")))
         };
-        match self.get(attempt, visible.ok_or_else(|| doubt("no Node is visible"))?).await? {
+        let visible = visible.ok_or_else(|| doubt("no Node is visible"))?;
+        let probe = async || match self.get(attempt, visible).await? {
             Err(refusal) if !refusal.is_servers(StatusCode::FORBIDDEN) => Err(refusal),
-            _ if list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some() => Ok(true),
-            _ if self.can_get.load(Relaxed) => Err(doubt("other Nodes are not")),
-            _ => Ok(false),
-        }
+            _ if self.0.can_get_nodes.load(Relaxed) => Err(doubt("other Nodes are not")),
+            _ => Ok(()),
+        };
+        probe().await?;
+        let is_listed = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
+        probe().await.map(|()| is_listed)
     }
 
     /// Returns whether the Node exists, or the refusal if it is forbidden to ask.
@@ -92,7 +88,7 @@ impl NodeCheck {
             Err(error) if error.is(StatusCode::FORBIDDEN) => return Ok(Err(error)),
             Err(error) => return Err(error),
         };
-        self.can_get.store(true, Relaxed);
+        self.0.can_get_nodes.store(true, Relaxed);
         Ok(Ok(exists))
     }
 }

@@ -6,7 +6,6 @@ use futures::{Stream, StreamExt, channel::mpsc::UnboundedSender, stream::Futures
 use tokio::time::Instant;
 
 use super::{
-    absence::NodeCheck,
     one::{Delete, DryRun, Ending, Shared},
     renewal::renew,
     window::Window,
@@ -41,7 +40,7 @@ pub fn delete_all(
     stop: Stop,
 ) -> impl Stream<Item = (Orphan, Outcome)> + Unpin + use<> {
     spawn_feeding(move |results| async move {
-        let shared = &Shared { cluster: &cluster, dry_run: how.dry_run, stop: &stop, node_check: NodeCheck::default() };
+        let shared = &Shared { cluster: &cluster, dry_run: how.dry_run, stop: &stop };
         let mut batch = Batch { shared, window: Window::new(how.concurrency), results };
         let waiting = orphans.into_iter().map(Delete::new).collect();
         let left = match scan {

@@ -20,7 +20,7 @@
 //!
 //! **The API server has just said that the Node does not exist.** The DELETE is built from an [`absence::Absence`],
 //! which only the server's own answer about each of the object's node names yields. A gateway's 404 is an error, and
-//! so is a 403 that singles that Node out. An `Absence` is good for 1 s from that answer's arrival. It is also good for
+//! so is a 403 that singles that Node out. An `Absence` is good for 1 s from when that answer is read. It is also good for
 //! only 1 s from the question, or for up to 10 s where earlier tries came too late. Every retry starts with a new one.
 //!
 //! **Neither has expired when the request leaves.** A request can wait for a login, a connection or a stream, and the

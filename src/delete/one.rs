@@ -23,7 +23,7 @@ use crate::{
 
 /// How old the Nodes and Leases behind an [`Orphan`] may be when its DELETE leaves.
 const EVIDENCE_LASTS: Duration = Duration::from_secs(30);
-/// How long after the answer behind an [`Absence`] has arrived the DELETE may leave.
+/// How long after the answer behind an [`Absence`] was read the DELETE may leave.
 const ANSWER_LASTS: Duration = Duration::from_secs(1);
 /// How long after the question the DELETE may leave. Each try that comes too late allows the next one longer.
 const QUESTION_LASTS: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(3), Duration::from_secs(10)];
@@ -41,7 +41,6 @@ pub struct Shared<'a> {
     pub cluster: &'a Cluster,
     pub dry_run: DryRun,
     pub stop: &'a Stop,
-    pub node_check: NodeCheck,
 }
 
 pub struct Delete {
@@ -137,7 +136,7 @@ impl Delete {
     async fn retrying(&self, shared: &Shared<'_>) -> Option<Result<Outcome, ApiError>> {
         let call = &call(self.orphan.object(), shared.dry_run);
         let mut work = pin!(shared.cluster.transport.retrying(call, |attempt| async move {
-            let outcome = match shared.node_check.run(&attempt, &self.orphan).await {
+            let outcome = match NodeCheck(shared.cluster).run(&attempt, &self.orphan).await {
                 Ok(Answer::Present(node)) => Ok(Outcome::node_returned(node)),
                 Ok(Answer::Absent(_)) if shared.dry_run == DryRun::Client => Ok(Outcome::WouldDelete),
                 Ok(Answer::Absent(absence)) => self.send(shared, &attempt, absence).await,

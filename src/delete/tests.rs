@@ -452,19 +452,18 @@ async fn waiting_behind_other_deletes_earns_a_check_no_longer_life() {
 
 #[tokio::test(start_paused = true)]
 async fn one_stray_refusal_does_not_make_hidden_nodes_look_absent() {
-    for stray_at in 1..20 {
+    for stray_at in 1..=20 {
         let (server, mut probes) = (with_orphans(NRTS, 20), 0);
-        server.add(NRTS, "b");
         server.script(move |seen| match seen.name.as_deref().filter(|_| seen.is("get", NODES)) {
             Some("a") => {
                 probes += 1;
                 if probes == stray_at { Fault::Status(403) } else { Fault::None }
             }
-            Some("b") | None => Fault::None,
+            None => Fault::None,
             Some(_hidden) => Fault::Status(403),
         });
         let pruned = prune_with(&server, Some(1), Stop::default()).await.unwrap();
-        assert_eq!((pruned.count("Deleted"), pruned.count("Failed")), (1, 20), "at probe {stray_at}");
+        assert_eq!((pruned.count("Deleted"), pruned.count("Failed")), (0, 20), "at probe {stray_at}");
     }
 }
 

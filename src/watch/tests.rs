@@ -644,7 +644,7 @@ async fn it_keeps_at_a_backlog_while_other_kinds_are_not_installed() {
 
 #[tokio::test(flavor = "local", start_paused = true)]
 async fn one_stray_error_does_not_make_later_scans_read_whole_objects() {
-    let (server, mut fault) = (Server::with(&["a"], &["a"]), Some(Fault::Status(500)));
+    let (server, mut fault) = (Server::with(&["a"], &["a"]), Some(Fault::ErrorPage));
     server.script(move |seen| fault.take_if(|_| seen.is("list", NODES)).unwrap_or(Fault::None));
     let _watch = Watch::start(&server, Settings { gc_interval: secs(60), ..grace(0) }).await;
     pass(30).await;
@@ -724,4 +724,17 @@ async fn a_full_scan_that_is_older_than_a_row_does_not_end_it() {
     server.remove(NODES, "b");
     pass(60).await;
     assert_eq!(watch.rows(), ["b Orphaned -"]);
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn once_a_node_could_be_got_no_run_of_refusals_makes_a_hidden_one_look_absent() {
+    let server = Server::with(&["a"], &["a", "hidden"]);
+    server.script(
+        |seen| if seen.is("get", NODES) && seen.about() != Some("a") { Fault::Status(403) } else { Fault::None },
+    );
+    let _watch = Watch::start(&server, grace(0)).await;
+    pass(10).await;
+    server.on("get", NODES, Fault::Status(403));
+    pass(120).await;
+    assert_eq!(server.names(NRTS), ["a", "hidden"]);
 }

@@ -60,6 +60,8 @@ pub enum Fault {
     /// A 429, with this `Retry-After` if any.
     Throttle(Option<u64>),
     Reply(&'static str),
+    /// A gateway's 500, in HTML.
+    ErrorPage,
     /// The answer is made at once, and takes this long to arrive.
     Late(Duration),
     /// The server waits this long before it acts, as for a slow webhook.
@@ -265,6 +267,7 @@ impl Server {
                 (429, "Too many requests".into())
             }
             Fault::Reply(text) => (200, text.into()),
+            Fault::ErrorPage => (500, "<h1>Internal Server Error</h1>".into()),
             Fault::Stall => pending().await,
             Fault::HangUp => anyhow::bail!("hanging up"),
             _ if seen.verb == "watch" => return Ok(reply.body(self.events(seen))?),
