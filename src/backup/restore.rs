@@ -29,6 +29,7 @@ pub enum Restored {
     Would,
     Exists {
         is_kept: bool,
+        has_another_status: bool,
     },
 }
 
@@ -80,7 +81,7 @@ impl<'a> Restorer<'a> {
                 "it is still being deleted, and waits on finalizers: {}; restore it again once it is gone",
                 state.finalizers.join(", ")
             ),
-            Some(status) if is_new || state.awaits_status(&current) => {
+            Some(status) if is_new || state.awaits_status(&current, &object) => {
                 if self.dry_run != DryRun::None {
                     return Ok(Restored::Would);
                 }
@@ -89,7 +90,8 @@ impl<'a> Restorer<'a> {
                 Ok(Restored::Yes(note.or((!is_new).then_some("It was there without its status"))))
             }
             _ if is_new => Ok(Restored::Yes(None)),
-            _ => Ok(Restored::Exists {
+            differing => Ok(Restored::Exists {
+                has_another_status: differing.is_some(),
                 is_kept: state.annotations.get(KEEP_ANNOTATION).is_some_and(|keep| keep != "false"),
             }),
         }
@@ -202,12 +204,13 @@ impl State {
         self.managed_fields.iter().filter(|writer| writer.subresource == "status").map(|writer| &*writer.manager)
     }
 
-    /// Whether `restore` created the object, and nobody has written its status since. An object that has nothing but
-    /// a name has no writers at all.
-    fn awaits_status(&self, object: &Fields) -> bool {
+    /// Whether `restore` created the object from `saved`, and nobody has written its status since. An object that has
+    /// nothing but a name has no writers at all.
+    fn awaits_status(&self, object: &Fields, saved: &Fields) -> bool {
         let is_ours = self.managed_fields.iter().any(|writer| writer.manager == FIELD_MANAGER);
         let is_bare = self.managed_fields.is_empty() && object.get("status").is_none_or(|status| status.get() == "{}");
-        self.status_writers().next().is_none() && (is_ours || is_bare)
+        let has_the_fields = saved.keys().all(|field| field == "status" || object.contains_key(field));
+        self.status_writers().next().is_none() && (is_ours || (is_bare && has_the_fields))
     }
 }
 

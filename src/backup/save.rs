@@ -37,9 +37,8 @@ pub async fn save(cluster: &Cluster, orphans: &[Orphan], path: &Path, at_once: u
     let mut reads = stream::iter(reads).buffered(at_once);
     while let Some((object, read)) = reads.next().await {
         let outcome = match read {
-            Ok(json) => {
-                (!backup.add(&json)?).then(|| kept(Verb::Create, "the backup is full; prune again with another"))
-            }
+            Ok(json) => (!backup.add(&json)?)
+                .then(|| kept(Verb::Create, "the backup is full; run prune again with a new --backup file")),
             Err(outcome) => Some(outcome),
         };
         unsaved.extend(outcome.map(|outcome| (object.uid.clone(), outcome)));

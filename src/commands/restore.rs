@@ -47,11 +47,14 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
         match result.flatten() {
             Ok(Restored::Yes(note)) => Item::new(saved, "Restored", note.map(Into::into)),
             Ok(Restored::Would) => Item::new(saved, "WouldRestore", None),
-            Ok(Restored::Exists { is_kept: false }) if args.keep => Item::new(
+            Ok(Restored::Exists { is_kept: false, .. }) if args.keep => Item::new(
                 saved,
                 "Exists",
                 Some("Left as it is, without nrt-gc/keep; add that with kubectl annotate".into()),
             ),
+            Ok(Restored::Exists { has_another_status: true, .. }) => {
+                Item::new(saved, "Exists", Some("Left as it is, with another status than the backup's".into()))
+            }
             Ok(Restored::Exists { .. }) => Item::new(saved, "Exists", Some("Left as it is".into())),
             Err(error) => Item::new(saved, "Failed", Some(format!("{error:#}"))),
         }

@@ -18,7 +18,7 @@ pub const MOST_ITEMS: usize = 1_000_000;
 /// These bound the memory that working on a file takes, beyond the file itself.
 const COPIES_OF_TEXT: usize = 2;
 const COPIES_OF_YAML: usize = 6;
-const BYTES_AN_ITEM: usize = 2 << 10;
+const BYTES_AN_ITEM: usize = 4 << 10;
 const BYTES_FOR_THE_REST: usize = 64 << 20;
 const NOT_ALLOWED: &str = "than this process may have; raise its limit, or split the file";
 

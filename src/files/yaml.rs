@@ -152,11 +152,13 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<String> {
         Some(_) => bail!("a value has a tag that JSON has no type for"),
     };
     Ok(match text {
+        // In quotes this is no merge key, so it gets another spelling of the same JSON string.
+        "<<" if is_string => r#""<\u003c""#.into(),
         _ if is_string => serde_json::to_string(text)?,
         "" | "~" | "null" | "Null" | "NULL" => "null".into(),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => "true".into(),
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => "false".into(),
-        _ if matches!(text.trim_start_matches(['+', '-']), ".inf" | ".Inf" | ".INF")
+        _ if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF")
             || matches!(text, ".nan" | ".NaN" | ".NAN") =>
         {
             bail!("a number is infinite or NaN")
@@ -182,4 +184,10 @@ fn number(text: &str) -> Option<String> {
     let integer = size.map(|size| if plain.starts_with('-') { -size } else { size }).filter(|n| *n >= i64::MIN.into());
     let float = || serde_json::Number::from_f64(plain.parse().ok()?).map(|float| float.to_string());
     integer.map(|integer| integer.to_string()).or_else(float)
+}
+
+#[test]
+fn what_only_resembles_a_merge_key_or_an_infinity_stays_text() {
+    let json: serde_json::Value = serde_json::from_str(&to_json("\"<<\": {a: 1}\nb: +-.inf\n").unwrap()).unwrap();
+    assert_eq!(json, serde_json::json!({ "<<": { "a": 1 }, "b": "+-.inf" }));
 }
