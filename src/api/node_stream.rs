@@ -64,7 +64,7 @@ pub async fn request(
     let call = &call_in(shape);
     let (sent, body, attempt) = timeout(patience.saturating_add(LONGEST_WAIT), shape.or_plainer(open, |_| false))
         .await
-        .map_err(|_| transport.error(call, Cause::InDoubt("it has had to wait too long to go on".into())))??;
+        .map_err(|_| transport.error(call, Cause::InDoubt("it was paused for too long to be resumed".into())))??;
     receive(Message::Opened);
 
     match attempt.within(length + patience.min(LATENESS_ALLOWED), call, read(body, receive)).await {

@@ -30,19 +30,23 @@ pub fn note_unknown_kinds<'a>(rules: impl Iterator<Item = &'a Rule>) {
 /// Says how the objects that are kept for review could be deleted.
 pub fn note_reviews(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
     let kept = rows.iter().filter(|row| row.status == Status::NeedsReview).map(|row| &row.object.kind.rule);
-    let approval = |rule: &Rule| match scan.evidence.fits().get(rule) {
-        Some(Fit::Matches) => format!(" --rule {}", rule.spelling()),
-        // A guard would hold the rule, since no object shows it to match a live Node.
-        _ => format!(" --rule {} --trust-rule {rule}", rule.spelling()),
-    };
-    let approvals: String = BTreeSet::from_iter(kept).into_iter().map(approval).collect();
-    match (approvals.is_empty(), scan.scope.is_planned) {
-        (true, _) => {}
-        (false, false) => log::info!("NeedsReview is deleted only if you name its kind:{approvals}"),
-        (false, true) => {
-            log::info!("NeedsReview is deleted only by a plan that was made with a --rule, and an edit does not do.");
-            log::info!("To plan again: kubectl nrt-gc prune{approvals} --dry-run -o json{}", flags.for_pasting());
-        }
+    let kept = BTreeSet::from_iter(kept);
+    if kept.is_empty() {
+        return;
+    }
+    if scan.scope.is_planned {
+        let rules = String::from_iter(kept.iter().map(|rule| format!(" --rule {}", rule.spelling())));
+        log::info!("NeedsReview objects are kept, even if the plan was edited. To plan again for their kinds:");
+        return log::info!("  kubectl nrt-gc list-orphans{rules} -o json{}", flags.for_pasting());
+    }
+    let is_held = |rule: &Rule| scan.evidence.fits().get(rule) == Some(&Fit::MatchesNoNode);
+    log::info!("NeedsReview objects are kept. If you accept the risk in their reason, add their kind's line to prune:");
+    for rule in &kept {
+        let trust = if is_held(rule) { format!(" --trust-rule {rule}") } else { String::new() };
+        log::info!("  --rule {}{trust}", rule.spelling());
+    }
+    if kept.into_iter().any(is_held) {
+        log::info!("--trust-rule lifts a guard, which holds because no object of that kind belongs to a live Node");
     }
 }
 

@@ -8,7 +8,7 @@ use super::{advice, exit::Exit, fleet::Fleet, setup::coverage, summary};
 use crate::{
     cli::ListOrphans,
     connect::Flags,
-    orphan::{Guard, Status},
+    orphan::Status,
     output::{Report, Row, count},
     scan::{Scan, full_scan},
 };
@@ -56,9 +56,9 @@ fn report(fleet: &Fleet<Scan>) -> Report<'_> {
 fn sum_up(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
     let Scan { scope, evidence, .. } = scan;
     for guard in scan.guards().holding() {
-        match guard {
-            Guard::GuardedKind(_) => log::warn!("{guard}"),
-            _ => log::warn!("{guard}; nothing is deleted without {}", guard.remedy()),
+        match guard.rule() {
+            Some(rule) if !rule.is_vouched_for() => log::warn!("{guard}"),
+            _ => log::warn!("{guard}; prune refuses without {}", guard.remedy()),
         }
     }
     advice::note_unknown_kinds(evidence.findings().iter().map(|finding| &finding.object().kind.rule));
@@ -66,7 +66,12 @@ fn sum_up(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
     if rows.len() < evidence.findings().len() {
         log::info!("--status hides {}", count(evidence.findings().len() - rows.len(), "row"));
     }
-    match summary::deletable(scan).iter().filter(|orphan| orphan.object().kind.rule.is_vouched_for()).count() {
+    let are_shown = rows.iter().any(|row| row.status == Status::Orphaned);
+    match summary::deletable(scan)
+        .iter()
+        .filter(|orphan| are_shown && orphan.object().kind.rule.is_vouched_for())
+        .count()
+    {
         0 if summary::names_only_live_nodes(scan) && scan.failures.is_empty() => {}
         0 => log::info!("{}", summary::tally(scan)),
         orphans => {

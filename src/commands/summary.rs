@@ -18,7 +18,9 @@ pub fn explain(scan: &Scan) {
     note_failures(failures.iter().map(|(_, error)| error));
     let is_empty = evidence.examined + evidence.filtered_out == 0 && failures.is_empty();
     if is_empty && !scope.is_planned && evidence.kinds.iter().any(|kind| scope.narrows(kind)) {
-        log::info!("No object matches --selector and --namespace");
+        let flags = [("--selector", &scope.selector), ("--namespace", &scope.namespace)].into_iter();
+        let given = Vec::from_iter(flags.filter_map(|(flag, value)| value.as_ref().map(|_| flag)));
+        log::info!("No object matches {}", given.join(" and "));
     }
     for node in BTreeSet::from_iter(&scope.filter.nodes) {
         if evidence.nodes().contains(node) {
@@ -30,8 +32,8 @@ pub fn explain(scan: &Scan) {
     if evidence.filtered_out > 0 && !names_only_live_nodes(scan) {
         let by_name = (!scope.filter.nodes.is_empty()).then_some("of other nodes");
         let why =
-            Vec::from_iter(by_name.into_iter().chain(scope.filter.older_than.map(|_| "too young for --older-than")));
-        log::info!("The filters left out {}: {}", count(evidence.filtered_out, "object"), why.join(", or "));
+            Vec::from_iter(by_name.into_iter().chain(scope.filter.older_than.map(|_| "under the age of --older-than")));
+        log::info!("The filters left out {} {}", count(evidence.filtered_out, "object"), why.join(" or "));
     }
 }
 

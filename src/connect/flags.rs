@@ -122,6 +122,7 @@ impl Flags {
             ("client-certificate", &self.client_certificate),
             ("client-key", &self.client_key),
             ("tls-server-name", &self.tls_server_name),
+            ("request-timeout", &self.request_timeout.map(|limit| format!("{}s", limit.as_secs_f64()))),
         ];
         let flags = (single.into_iter().filter_map(|(name, value)| Some((name, given(value)?))))
             .chain(self.as_group.iter().map(|group| ("as-group", group.clone())))

@@ -44,14 +44,15 @@ impl fmt::Display for Guard {
                 write!(f, "no Nodes are visible, so this may be the wrong cluster or a filtered view of it")
             }
             Self::MatchesNoNode(rule) if rule.entry.is_some() && rule.overruled_source().is_none() => {
-                write!(f, "no object of {rule} matches a live Node, so nothing here confirms how they name their Nodes")
+                write!(f, "no object of {rule} matches a live Node, so its --rule cannot be checked in this cluster")
             }
             Self::MatchesNoNode(rule) => {
                 write!(f, "no object of {rule} matches a live Node, so its --rule is probably wrong")
             }
             Self::ContradictsBuiltIn(rule) => {
                 let known = rule.overruled_source().unwrap_or(&rule.source);
-                write!(f, "{rule} has its node at {known}, and not where this --rule says; use --kinds, or that place")
+                let remedy = if rule.is_vouched_for() { "; use --kinds, or that place" } else { "" };
+                write!(f, "{rule} has its node at {known}, and not where this --rule says{remedy}")
             }
             Self::GuardedKind(rule) => {
                 write!(f, "a --rule on {rule} is not safe: {}", rule.risk(Policy::Guarded).unwrap_or_default())

@@ -29,7 +29,7 @@ impl Outcome {
     pub fn reason(&self) -> Option<String> {
         Some(match self {
             Self::Deleted | Self::WouldDelete => return None,
-            Self::AlreadyGone => "It is no longer there".into(),
+            Self::AlreadyGone => "It is gone, or no longer belongs to this node".into(),
             Self::Finalizing { finalizers } => format!("Marked for deletion; waits on finalizers: {finalizers}"),
             Self::NodeReturned { sign } => format!("Kept: {sign}"),
             Self::Changed => "Left alone: it has changed, or been created again".into(),

@@ -3,6 +3,7 @@
 /// This is the gap between kubectl's columns. A table that does not fit gets a narrower one.
 const GAP: usize = 3;
 const TIGHT_GAP: usize = 2;
+const USUAL_REASON: &str = "Node not found";
 
 /// A column's title, and what may be done to the column where room is short.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,26 +11,26 @@ pub struct Heading {
     pub title: &'static str,
     /// The width that its cells need to be of use, if they may be cut at all.
     least: Option<usize>,
-    /// If it may be left out, its place in the order in which columns go.
-    goes: Option<u8>,
+    /// If the column may be left out, whether it is the first, the second or the third to go.
+    dropped_as: Option<u8>,
 }
 
 impl Heading {
     pub const CONTEXT: Self = Self::cut("CONTEXT", 10);
     pub const KIND: Self = Self::cut("KIND", 20);
-    pub const NAMESPACE: Self = Self { goes: Some(2), ..Self::cut("NAMESPACE", 10) };
+    pub const NAMESPACE: Self = Self { dropped_as: Some(2), ..Self::cut("NAMESPACE", 10) };
     pub const NAME: Self = Self::cut("NAME", 16);
-    pub const NODE: Self = Self { goes: Some(3), ..Self::cut("NODE", 16) };
-    pub const AGE: Self = Self { goes: Some(1), ..Self::whole("AGE") };
+    pub const NODE: Self = Self { dropped_as: Some(3), ..Self::cut("NODE", 16) };
+    pub const AGE: Self = Self { dropped_as: Some(1), ..Self::whole("AGE") };
     /// This column gets only the room that the others leave, since a reason can move below the table.
     pub const REASON: Self = Self::whole("REASON");
 
     pub const fn whole(title: &'static str) -> Self {
-        Heading { title, least: None, goes: None }
+        Heading { title, least: None, dropped_as: None }
     }
 
     pub const fn cut(title: &'static str, least: usize) -> Self {
-        Heading { title, least: Some(least), goes: None }
+        Heading { title, least: Some(least), dropped_as: None }
     }
 }
 
@@ -52,14 +53,19 @@ impl Fit {
         let mut fit = Fit { columns: headings.iter().zip(needed).enumerate().map(column).collect(), gap: GAP };
         let Some(room) = room else { return fit };
 
-        fit.set_reason_width(0);
+        fit.reasons().for_each(|column| column.width = column.heading.title.len());
         if fit.total(|column| column.width) > room {
             fit.gap = TIGHT_GAP;
         }
         while fit.total(Fitted::least) > room
-            && let Some(first) = fit.columns.iter().filter_map(|column| column.heading.goes).min()
+            && let Some(first) = fit.columns.iter().filter_map(|column| column.heading.dropped_as).min()
         {
-            fit.columns.retain(|column| column.heading.goes != Some(first));
+            fit.columns.retain(|column| column.heading.dropped_as != Some(first));
+        }
+        // Where names are cut anyway and can spare it, the usual reason gets room in its row.
+        let wanted = USUAL_REASON.len() - Heading::REASON.title.len();
+        if fit.total(|column| column.width) > room && fit.total(Fitted::least) + wanted <= room {
+            fit.reasons().for_each(|column| column.width += wanted);
         }
         for _ in room..fit.total(|column| column.width) {
             let cuttable = fit.columns.iter_mut().filter(|column| column.width > column.heading.title.len());
@@ -67,13 +73,13 @@ impl Fit {
                 cuttable.filter(|column| column.heading.least.is_some()).max_by_key(|column| column.surplus());
             roomiest.into_iter().for_each(|column| column.width -= 1);
         }
-        fit.set_reason_width(room.saturating_sub(fit.total(|column| column.width)));
+        let spare = room.saturating_sub(fit.total(|column| column.width));
+        fit.reasons().for_each(|column| column.width += spare);
         fit
     }
 
-    fn set_reason_width(&mut self, spare: usize) {
-        let reasons = self.columns.iter_mut().filter(|column| column.heading == Heading::REASON);
-        reasons.for_each(|column| column.width = column.heading.title.len() + spare);
+    fn reasons(&mut self) -> impl Iterator<Item = &mut Fitted> {
+        self.columns.iter_mut().filter(|column| column.heading == Heading::REASON)
     }
 
     fn total(&self, width: impl Fn(&Fitted) -> usize) -> usize {

@@ -1,5 +1,7 @@
 //! Lays cells out in kubectl's look, and on a terminal within its width.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
 use comfy_table::{Color, ColumnConstraint, ContentArrangement, Table, Width, presets::NOTHING};
 use dialoguer::console::measure_text_width;
 
@@ -12,6 +14,8 @@ use super::{
 
 /// When rows come a few at a time, a reason is printed again after about a screenful of them.
 const ROWS_A_NOTE_SERVES: usize = 20;
+/// A name is cut so that it also differs from about this many in earlier rows.
+const NAMES_REMEMBERED: usize = 200;
 
 pub struct Cell {
     text: String,
@@ -35,12 +39,15 @@ pub struct Grid {
     /// The reasons that have been printed below earlier rows, in the order of their numbers.
     notes: Vec<String>,
     rows_served: usize,
+    /// The names that had to be cut lately, by the place of their column and, for objects, by their kind.
+    long_names: HashMap<(usize, String), BTreeSet<String>>,
 }
 
 impl Grid {
     pub fn new(headings: Vec<Heading>, has_header: bool) -> Self {
         let needed = headings.iter().map(|heading| if has_header { heading.title.len() } else { 0 }).collect();
-        Grid { headings, has_header, needed, shown: Vec::new(), notes: Vec::new(), rows_served: 0 }
+        let (shown, notes, rows_served, long_names) = Default::default();
+        Grid { headings, has_header, needed, shown, notes, rows_served, long_names }
     }
 
     /// Makes each column at least this wide.
@@ -77,15 +84,25 @@ impl Grid {
 
     /// A reason that is too long becomes a note, and any other text is cut.
     fn fit_cells(&mut self, rows: &mut [Vec<Cell>], column: &Fitted) {
-        let texts = Vec::from_iter(rows.iter().map(|row| &*row[column.place].text));
-        let fitted: Vec<Option<String>> = if column.heading == Heading::REASON {
-            texts.iter().map(|text| (measure_text_width(text) > column.width).then(|| self.note(text))).collect()
-        } else {
-            let short = shorten(texts.iter().copied(), column.width);
-            texts.iter().map(|text| short.get(text).cloned()).collect()
-        };
-        for (row, text) in rows.iter_mut().zip(fitted).filter_map(|(row, text)| Some((row, text?))) {
-            row[column.place].text = text;
+        // Only objects of one kind can be mistaken for each other.
+        let kinds = self.headings.iter().position(|heading| heading.title == Heading::KIND.title);
+        let kinds = kinds.filter(|_| column.heading == Heading::NAME);
+        let mut long: BTreeMap<String, Vec<&mut String>> = BTreeMap::new();
+        for row in rows.iter_mut().filter(|row| measure_text_width(&row[column.place].text) > column.width) {
+            let kind = kinds.map(|place| row[place].text.clone()).unwrap_or_default();
+            long.entry(kind).or_default().push(&mut row[column.place].text);
+        }
+        for (kind, texts) in long {
+            if column.heading == Heading::REASON {
+                return texts.into_iter().for_each(|text| *text = self.note(text));
+            }
+            let names = self.long_names.entry((column.place, kind)).or_default();
+            if names.len() > NAMES_REMEMBERED {
+                names.clear();
+            }
+            names.extend(texts.iter().map(|text| text.to_string()));
+            let short = shorten(names, column.width);
+            texts.into_iter().for_each(|text| *text = short[text.as_str()].clone());
         }
     }
 
@@ -134,4 +151,17 @@ fn lines(table: &Table) -> String {
 
 fn narrowed(width: usize) -> u16 {
     width.try_into().unwrap_or(u16::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_come_one_at_a_time_stay_distinct() {
+        let (mut grid, screen) = (Grid::new(vec![Heading::NAME], false), Screen { has_colour: false, width: Some(13) });
+        let names = (1..=9).map(|subnet| format!("ip-10-{subnet}-123-51.eu-west-1.compute.internal"));
+        let rows = BTreeSet::from_iter(names.map(|name| grid.render(vec![vec![Cell::new(&name)]], screen)));
+        assert_eq!(rows.len(), 9, "{rows:?}");
+    }
 }

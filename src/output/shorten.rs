@@ -2,59 +2,79 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use dialoguer::console::{measure_text_width, truncate_str};
+use dialoguer::console::truncate_str;
 
-/// Returns the short form of each name that is too long: the first of its possible cuts that no other name shares.
-pub fn shorten<'a>(names: impl Iterator<Item = &'a str>, width: usize) -> HashMap<&'a str, String> {
-    let long = BTreeSet::from_iter(names.filter(|name| measure_text_width(name) > width));
-    let (mut short, longest) = (HashMap::new(), long.iter().map(|name| name.len()).max().unwrap_or_default());
-    for way in 0..longest {
+/// Returns the short form of each of the `long` names: the first of its possible cuts that no other shares.
+pub fn shorten(long: &BTreeSet<String>, width: usize) -> HashMap<&str, String> {
+    let (mut short, mut choices) =
+        (HashMap::new(), Vec::from_iter(long.iter().map(|name| (&**name, cuts(name, width)))));
+    while short.len() < long.len() {
         let mut sharing: HashMap<String, Vec<&str>> = HashMap::new();
-        long.iter().for_each(|name| sharing.entry(cut(name, width, way)).or_default().push(name));
+        for (name, cuts) in &mut choices {
+            cuts.next().into_iter().for_each(|cut| sharing.entry(cut).or_default().push(name));
+        }
+        if sharing.is_empty() {
+            break;
+        }
         for (cut, names) in sharing.into_iter().filter(|(_, names)| names.len() == 1) {
             short.entry(names[0]).or_insert(cut);
         }
-        if short.len() == long.len() {
-            break;
-        }
     }
-    long.into_iter().map(|name| (name, short.remove(name).unwrap_or_else(|| cut(name, width, 0)))).collect()
+    for name in long {
+        short.entry(name).or_insert_with(|| cuts(name, width).next().unwrap_or_default());
+    }
+    short
 }
 
-/// The way 0 is the usual cut. The ways after it move the cut along the name, and then keep only a part of its middle.
-fn cut(name: &str, width: usize, way: usize) -> String {
-    let (letters, kept) = (Vec::from_iter(name.chars()), width.saturating_sub(1));
-    let part = |from: usize, length: usize| String::from_iter(letters.iter().skip(from).take(length));
-    let ends =
-        |head: usize, tail: usize, end: usize| format!("{}…{}", part(0, head), part(end.saturating_sub(tail), tail));
-    let cut = match (way, letters.iter().position(|letter| *letter == '.')) {
-        // What tells one host from another comes before the first dot, so its domain is the first to go.
-        (0, Some(dot)) if dot > kept && kept > 0 => ends((kept - 1) / 2, kept / 2, dot) + "…",
-        (0, dot) => {
-            let head = dot.unwrap_or_default().clamp(kept / 2, kept);
-            ends(head, kept - head, letters.len())
-        }
-        _ if way <= width => ends(way - 1, width - way, letters.len()),
-        _ => format!("…{}…", part(way - width, kept.saturating_sub(1))),
+/// The ways to cut `name`, the most telling first.
+fn cuts(name: &str, width: usize) -> impl Iterator<Item = String> {
+    let (length, kept) = (name.chars().count(), width.saturating_sub(1));
+    let part = move |from: usize, count: usize| String::from_iter(name.chars().skip(from).take(count));
+    let ends = move |head: usize, tail: usize, end: usize| {
+        format!("{}…{}", part(0, head), part(end.saturating_sub(tail), tail))
     };
+    // What tells one host from another comes before the first dot, so its domain is the first to go.
+    let keeping_the_host = (0..kept.min(4)).map(move |tail| match name.chars().position(|letter| letter == '.') {
+        Some(dot) if dot > kept - tail => {
+            let room = kept - tail - 1;
+            format!("{}…{}", ends(room / 2, room.div_ceil(2), dot), part(length.saturating_sub(tail), tail))
+        }
+        dot => {
+            let head = dot.unwrap_or_default().max(kept / 2);
+            ends(head, kept - head, length)
+        }
+    });
+    let keeping_both_ends = (0..=kept).rev().map(move |head| ends(head, kept - head, length));
+    let keeping_the_middle = (1..length).map(move |from| format!("…{}…", part(from, kept.saturating_sub(1))));
     // Some letters take two columns.
-    truncate_str(&cut, width, "…").into()
+    keeping_the_host
+        .chain(keeping_both_ends)
+        .chain(keeping_the_middle)
+        .map(move |cut| truncate_str(&cut, width, "…").into())
 }
 
 #[cfg(test)]
 mod tests {
+    use dialoguer::console::measure_text_width;
+
     use super::*;
 
     #[test]
     fn names_stay_distinct_wherever_they_differ() {
         let long = "a-long-part-that-every-name-shares";
-        for pattern in ["ip-10-0-#.L", "gke-L-#", "L.#.L", "L-#.L", "#", "日本語日本語日本語-#"] {
-            let names = Vec::from_iter((0..300).map(|n| pattern.replace('#', &n.to_string()).replace('L', long)));
-            let short = shorten(names.iter().map(|name| &**name), 16);
-            let shown = BTreeSet::from_iter(names.iter().map(|name| short.get(&**name).unwrap_or(name)));
+        for pattern in ["ip-10-0-#.L", "gke-L-#", "L.#.L", "L-#.L", "日本語日本語日本語-#"] {
+            let names = BTreeSet::from_iter((0..300).map(|n| pattern.replace('#', &n.to_string()).replace('L', long)));
+            let shown = BTreeSet::from_iter(shorten(&names, 16).into_values());
             assert_eq!(shown.len(), names.len(), "{pattern}");
             assert!(shown.iter().all(|name| measure_text_width(name) <= 16), "{pattern}");
         }
+    }
+
+    #[test]
+    fn two_objects_of_one_host_both_keep_its_name() {
+        let names =
+            BTreeSet::from(["ip-10-0-123-145.ec2.internal", "ip-10-0-123-145.ec2.internal.bond0"].map(String::from));
+        assert!(shorten(&names, 16).values().all(|short| short.contains("123-145")));
     }
 
     #[test]
@@ -64,7 +84,7 @@ mod tests {
             ("gke-prod-default-pool-1a2b3c4d-x7k2", "gke-pro…c4d-x7k2"),
             ("gke-prod-default-pool-1a2b3c4d-x7k2.c.shop.internal", "gke-pro…4d-x7k2…"),
         ] {
-            assert_eq!(shorten([name].into_iter(), 16)[name], short);
+            assert_eq!(shorten(&[name.into()].into(), 16)[name], short);
         }
     }
 }

@@ -33,7 +33,8 @@ impl Table {
         let columns = [
             (extras.time, Column::Time, Heading::whole("TIME")),
             (extras.context, Column::Context, Heading::CONTEXT),
-            (true, Column::Kind, Heading::KIND),
+            // A stream's rows have the least room, and their names need it more.
+            (true, Column::Kind, if extras.time { Heading::cut("KIND", 12) } else { Heading::KIND }),
             (extras.namespace, Column::Namespace, Heading::NAMESPACE),
             (true, Column::Name, Heading::NAME),
             (true, Column::Node, Heading::NODE),

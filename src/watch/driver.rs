@@ -175,10 +175,10 @@ impl Driver {
             Notice::NodeJoined(node) => log::info!("Node {node} has joined"),
             Notice::NodeBack(node) => log::info!("Node {node} is back, so its objects are kept"),
             Notice::NotInstalled(rule) => {
-                log::info!("Skipping {rule}, which is not installed in this cluster, until it is")
+                log::info!("Skipping {rule}, which is not installed in this cluster; it is watched once it is")
             }
             Notice::Holding(guard) => {
-                log::warn!("holding deletes: {guard}; if it is right after all, pass {}", guard.remedy())
+                log::warn!("holding deletes: {guard}; to delete anyway, pass {}", guard.remedy())
             }
             Notice::OverLimit { most, wait } => log::warn!(
                 "holding deletes: --max-deletes={most} allows no more within one hour; going on in {} minutes, \

@@ -8,7 +8,7 @@ use crate::orphan::{Evidence, Finding, Kind, Node, Object, Outcome, Status, clai
 pub struct KnownOrphans {
     by_uid: HashMap<Box<str>, Entry>,
     has_changed: bool,
-    /// What has become of the objects that were forgotten while their last row said that they are there.
+    /// The last rows that are still to be printed, of objects that have gone or whose Node has returned.
     endings: Vec<(Arc<Finding>, Outcome)>,
 }
 
@@ -104,7 +104,7 @@ impl KnownOrphans {
         self.has_changed = true;
         self.endings.retain(|(finding, _)| finding.object().uid != object.uid);
         let Some(entry) = self.by_uid.get_mut(&object.uid) else { return };
-        entry.awaits_ending = matches!(outcome, Outcome::Finalizing { .. } | Outcome::Changed | Outcome::Failed { .. });
+        entry.awaits_ending = !matches!(outcome, Outcome::NodeReturned { .. });
         match outcome {
             Outcome::Deleted | Outcome::AlreadyGone => _ = self.by_uid.remove(&object.uid),
             Outcome::Finalizing { .. } => (entry.status, entry.shown) = (Status::Terminating, Shown::Status),

@@ -127,7 +127,7 @@ impl Machine {
         if let Some(action) = self.outbox.pop_front() {
             return action;
         }
-        // A delete of the round may yet say better what became of an object.
+        // Endings wait for the round, because the result of a delete under way replaces that object's ending.
         if self.round.is_none()
             && let Some(endings) = self.known.take_endings()
         {
@@ -175,7 +175,7 @@ impl Machine {
 
         let findings = scan.evidence.findings();
         let found: HashSet<&str> = findings.iter().map(|finding| &*finding.object().uid).collect();
-        // A full scan can be older than a recheck, so it leaves to one each object that it did not find.
+        // A recheck may have found an object after this scan read its kind, so only a recheck says that it is gone.
         let is_left_to_recheck = |object: &Object| {
             object.node().is_some() && !found.contains(&*object.uid) && scan.evidence.kinds.contains(&object.kind)
         };

@@ -109,7 +109,7 @@ fn the_rule_that_is_printed_for_the_only_attachment_works_and_keeps_its_warning(
     assert!(!held.stderr.contains("wrong"), "{}", held.stderr);
 
     let listed = shell.run("list-orphans --kinds known").stderr;
-    let flags = listed.lines().find_map(|line| line.split_once("name its kind:")).unwrap().1;
+    let flags = listed.lines().find_map(|line| line.strip_prefix("  ")).unwrap();
     let pruned = shell.run(&format!("prune --yes -o json {flags}")).exits(0);
     assert!(pruned.each("result") == ["of-b=Deleted"] && pruned.each("reason")[0].contains("detaches the volume"));
 }
@@ -123,7 +123,7 @@ fn a_plan_with_an_object_to_review_says_how_to_plan_again() {
     for plan in [plan.replace(r#""status": "NeedsReview""#, r#""status": "Orphaned""#), plan] {
         shell.write("plan.json", plan);
         let again = commands(&shell.run("prune --yes -f plan.json").exits(0).stderr).next().unwrap();
-        assert_eq!(cluster.names(&ATTACHMENT), ["of-b"]);
+        assert!(cluster.names(&ATTACHMENT) == ["of-b"] && !again.contains("--trust-rule"), "{again}");
         shell.write("again.json", shell.kubectl(&again["kubectl".len()..]).exits(0).stdout);
     }
     shell.run("prune --yes -f again.json --trust-rule volumeattachments.storage.k8s.io").exits(0).says("1 Deleted");
@@ -167,6 +167,7 @@ fn status_picks_the_rows_and_changes_no_exit_code() {
     let cluster = Cluster::with(&["a"], &["b"]);
     cluster.create(&NRT, [NRT.with("c", json!({ "annotations": { "nrt-gc/keep": "true" } }))]);
     let output = cluster.shell().run("list-orphans --status protected,Terminating --exit-code -o json");
+    assert!(!output.stderr.contains("can be deleted"), "a delete of hidden rows is offered");
     assert_eq!(output.exits(3).says("--status hides 1 row").each("status"), ["c=Protected"]);
 }
 
@@ -230,7 +231,7 @@ fn short_names_are_taken_and_summaries_are_plain() {
     let output = shell.run("list-orphans b --kinds nns,nnce,kcnr,node-res-topo,linuxkernelvariable").exits(0);
     output
         .says("Skipping nodenetworkstates")
-        .says("left out 2 objects: of other nodes")
+        .says("left out 2 objects of other nodes")
         .says("\n1 of 1 object has no Node;");
     let refusal = shell.run("list-orphans --rule ciliumnodes=name").exits(2).says("which is ciliumnodes.cilium.io");
     assert!(!refusal.stderr.contains("Pod"));

@@ -95,7 +95,7 @@ fn filters_narrow_the_objects_and_never_the_nodes() {
     }
     shell.run("list-orphans a typo").says("Node a exists").says("No selected object belongs to node typo");
     shell.run("list-orphans nodefeatures").says("write --kinds nodefeatures");
-    shell.run("list-orphans --older-than 7d").says("left out 3 objects: too young for --older-than");
+    shell.run("list-orphans --older-than 7d").says("left out 3 objects under the age of --older-than");
     shell.run("list-orphans -l pool=typo").says("No object matches --selector");
     let live = shell.run("list-orphans a --kinds all").exits(0).stderr;
     assert_eq!(

@@ -31,10 +31,13 @@ fn assert_fits(screen: &str, columns: u16) -> (Vec<String>, String) {
     let screen = strip_ansi_codes(screen);
     // A progress bar is drawn over, so only what follows the last carriage return of a line stays.
     let lines = screen.lines().filter_map(|line| line.trim_end().rsplit('\r').next());
-    // Sentences are the terminal's to wrap. Every line of a table has a gap, and every note a mark or an indent.
-    let table = Vec::from_iter(
-        lines.filter(|line| !line.contains("kubectl") && (line.contains("  ") || line.starts_with('['))),
-    );
+    // Sentences and commands are the terminal's to wrap.
+    // Every line of a table has a gap, and every note a mark or an indent.
+    let table = Vec::from_iter(lines.filter(|line| {
+        !line.starts_with("  kubectl")
+            && !line.starts_with("  --rule")
+            && (line.contains("  ") || line.starts_with('['))
+    }));
     assert!(table.len() > 3 && table.iter().all(|line| measure_text_width(line) <= columns.into()), "{screen}");
     let words = Vec::from_iter(table.iter().flat_map(|line| line.split_whitespace())).join(" ");
     (table.into_iter().map(Into::into).collect(), words)
@@ -55,7 +58,9 @@ fn no_row_wraps_and_every_reason_can_be_read() {
 
         let (table, words) = assert_fits(&start("list-orphans --kinds known").agree_and_finish(), columns);
         assert_eq!(words.matches(review).count(), 1, "{table:#?}");
-        let identity = |row: &String| Vec::from_iter(row.split_whitespace().take(3)).join(" ");
+        let identity = |row: &String| {
+            Vec::from_iter(row.split_whitespace().take(if table[0].contains("NAMESPACE") { 3 } else { 2 })).join(" ")
+        };
         assert_eq!(BTreeSet::from_iter(table[1..15].iter().map(identity)).len(), 14, "{table:#?}");
 
         assert_fits(&start("discover").agree_and_finish(), columns);

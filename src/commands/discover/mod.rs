@@ -101,8 +101,8 @@ impl From<&Tally> for Item {
 
 impl Record for Item {
     const HEADINGS: &[Heading] = &[
-        Heading::cut("RESOURCE", 40),
-        Heading::cut("NODE FROM", 16),
+        Heading::cut("RESOURCE", 27),
+        Heading::cut("NODE FROM", 19),
         Heading::whole("OBJECTS"),
         Heading::whole("WITHOUT NODE"),
         Heading::whole("POLICY"),

@@ -197,7 +197,7 @@ fn check_guards(args: &Prune, scan: &Scan, set: &PruneSet<'_>) -> Result<()> {
     let holding = scan.guards().holding();
     if let Some((guard, others)) = holding.split_first().filter(|_| !scan.evidence.findings().is_empty()) {
         others.iter().for_each(|guard| log::warn!("{guard}"));
-        bail!("refusing to delete: {guard}; if it is right after all, pass {}", guard.remedy());
+        bail!("refusing to delete: {guard}; to delete anyway, pass {}", guard.remedy());
     }
     scan.guards().tripped().iter().for_each(|guard| log::warn!("{guard}"));
     if let Some(most) = args.max_deletes.filter(|&most| set.orphans.len() > most) {
