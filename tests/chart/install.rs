@@ -28,7 +28,7 @@ impl Release {
         let cluster = ControlPlane::start();
         cluster.populate(&["a"], &KEPT);
         cluster.add(&CSI_NODE, KEPT);
-        cluster.add(&LEASE, KEPT);
+        cluster.create(&LEASE, KEPT.map(|node| lease(node, 600, 40)));
         cluster.create(&ATTACHMENT, KEPT.map(|node| attachment(node, node)));
         cluster.create(&WIDGET, KEPT.map(|node| WIDGET.holding(node, "spec.host", node)));
         let labels = json!({ "pod-security.kubernetes.io/enforce": "restricted" });
