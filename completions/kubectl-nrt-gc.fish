@@ -46,14 +46,57 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l insecure-
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next; changes nothing'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-missing" -d 'Show each live Node that has no object of a kind; changes nothing'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "inspect" -d 'Show what a dead node leaves and blocks, and what to do'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "restore" -d 'Put back what `prune --backup` saved, status included; never overwrites'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "watch" -d 'Follow Node deletions and collect what they leave; only reports until given --yes'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l fail-on -d 'Exit with 3 if any object has one of these statuses, separated by commas' -r -f -a "Blocked\t''
+Stranded\t''
+Mention\t''
+Orphaned\t''
+Ambiguous\t''
+Heartbeating\t''
+NeedsReview\t''
+Protected\t''
+Terminating\t''
+Unattributed\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or 100 with --everywhere]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l contexts -d 'These contexts, separated by commas, in one table' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l everywhere -d 'Also search every kind for mentions of NODE, which reads the whole cluster'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l all-contexts -d 'Every context of the kubeconfig, in one table'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
@@ -558,11 +601,12 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune restore watch completion help" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next; changes nothing'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune restore watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why; changes nothing'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune restore watch completion help" -f -a "list-missing" -d 'Show each live Node that has no object of a kind; changes nothing'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune restore watch completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune restore watch completion help" -f -a "restore" -d 'Put back what `prune --backup` saved, status included; never overwrites'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune restore watch completion help" -f -a "watch" -d 'Follow Node deletions and collect what they leave; only reports until given --yes'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune restore watch completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from discover list-orphans list-missing prune restore watch completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "inspect" -d 'Show what a dead node leaves and blocks, and what to do'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

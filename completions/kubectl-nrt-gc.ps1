@@ -47,14 +47,52 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
-            [CompletionResult]::new('discover', 'discover', [CompletionResultType]::ParameterValue, 'Show every per-node kind in the cluster, and what to run next; changes nothing')
-            [CompletionResult]::new('list-orphans', 'list-orphans', [CompletionResultType]::ParameterValue, 'Show each object that has no Node, and why; changes nothing')
-            [CompletionResult]::new('list-missing', 'list-missing', [CompletionResultType]::ParameterValue, 'Show each live Node that has no object of a kind; changes nothing')
+            [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show what a dead node leaves and blocks, and what to do')
+            [CompletionResult]::new('discover', 'discover', [CompletionResultType]::ParameterValue, 'Show every per-node kind in the cluster, and what to run next')
+            [CompletionResult]::new('list-orphans', 'list-orphans', [CompletionResultType]::ParameterValue, 'Show each object that has no Node, and why')
+            [CompletionResult]::new('list-missing', 'list-missing', [CompletionResultType]::ParameterValue, 'Show each live Node that has no object of a kind')
             [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Delete the orphaned objects, after showing them and asking')
-            [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Put back what `prune --backup` saved, status included; never overwrites')
-            [CompletionResult]::new('watch', 'watch', [CompletionResultType]::ParameterValue, 'Follow Node deletions and collect what they leave; only reports until given --yes')
+            [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Put back what `prune --backup` saved; never overwrites')
+            [CompletionResult]::new('watch', 'watch', [CompletionResultType]::ParameterValue, 'Collect what Nodes leave as they go; only reports without --yes')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print the completion script for the kubectl-nrt-gc command')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kubectl-nrt-gc;inspect' {
+            [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit with 3 if any object has one of these statuses, separated by commas')
+            [CompletionResult]::new('--chunk-size', '--chunk-size', [CompletionResultType]::ParameterName, 'List this many objects a request; 0 for no paging [default: 500, or 100 with --everywhere]')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The output format')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The output format')
+            [CompletionResult]::new('--contexts', '--contexts', [CompletionResultType]::ParameterName, 'These contexts, separated by commas, in one table')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log level: 1 adds retries, 6 every request')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Log level: 1 adds retries, 6 every request')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context to use')
+            [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster to use')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'The kubeconfig user to use')
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'The address of the API server')
+            [CompletionResult]::new('--server', '--server', [CompletionResultType]::ParameterName, 'The address of the API server')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'A bearer token for the API server')
+            [CompletionResult]::new('--as', '--as', [CompletionResultType]::ParameterName, 'A user or service account to impersonate')
+            [CompletionResult]::new('--as-group', '--as-group', [CompletionResultType]::ParameterName, 'A group to impersonate; repeatable')
+            [CompletionResult]::new('--as-uid', '--as-uid', [CompletionResultType]::ParameterName, 'A UID to impersonate')
+            [CompletionResult]::new('--as-user-extra', '--as-user-extra', [CompletionResultType]::ParameterName, 'An extra attribute of the user to impersonate; repeatable')
+            [CompletionResult]::new('--kuberc', '--kuberc', [CompletionResultType]::ParameterName, 'kubectl''s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]')
+            [CompletionResult]::new('--certificate-authority', '--certificate-authority', [CompletionResultType]::ParameterName, 'The certificate authority that signed the server''s certificate')
+            [CompletionResult]::new('--client-certificate', '--client-certificate', [CompletionResultType]::ParameterName, 'A client certificate for TLS')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'The key of the client certificate')
+            [CompletionResult]::new('--tls-server-name', '--tls-server-name', [CompletionResultType]::ParameterName, 'The name to expect in the server''s certificate')
+            [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'Taken so that kubectl''s aliases work. Nothing is cached')
+            [CompletionResult]::new('--request-timeout', '--request-timeout', [CompletionResultType]::ParameterName, 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s')
+            [CompletionResult]::new('--everywhere', '--everywhere', [CompletionResultType]::ParameterName, 'Also search every kind for mentions of NODE, which reads the whole cluster')
+            [CompletionResult]::new('--no-headers', '--no-headers', [CompletionResultType]::ParameterName, 'Print tables without their header line')
+            [CompletionResult]::new('--all-contexts', '--all-contexts', [CompletionResultType]::ParameterName, 'Every context of the kubeconfig, in one table')
+            [CompletionResult]::new('--insecure-skip-tls-verify', '--insecure-skip-tls-verify', [CompletionResultType]::ParameterName, 'Do not check the server''s certificate, which makes the connection insecure')
+            [CompletionResult]::new('--disable-compression', '--disable-compression', [CompletionResultType]::ParameterName, 'Do not ask the server to compress its replies')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             break
         }
         'kubectl-nrt-gc;discover' {
@@ -368,14 +406,18 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             break
         }
         'kubectl-nrt-gc;help' {
-            [CompletionResult]::new('discover', 'discover', [CompletionResultType]::ParameterValue, 'Show every per-node kind in the cluster, and what to run next; changes nothing')
-            [CompletionResult]::new('list-orphans', 'list-orphans', [CompletionResultType]::ParameterValue, 'Show each object that has no Node, and why; changes nothing')
-            [CompletionResult]::new('list-missing', 'list-missing', [CompletionResultType]::ParameterValue, 'Show each live Node that has no object of a kind; changes nothing')
+            [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show what a dead node leaves and blocks, and what to do')
+            [CompletionResult]::new('discover', 'discover', [CompletionResultType]::ParameterValue, 'Show every per-node kind in the cluster, and what to run next')
+            [CompletionResult]::new('list-orphans', 'list-orphans', [CompletionResultType]::ParameterValue, 'Show each object that has no Node, and why')
+            [CompletionResult]::new('list-missing', 'list-missing', [CompletionResultType]::ParameterValue, 'Show each live Node that has no object of a kind')
             [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Delete the orphaned objects, after showing them and asking')
-            [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Put back what `prune --backup` saved, status included; never overwrites')
-            [CompletionResult]::new('watch', 'watch', [CompletionResultType]::ParameterValue, 'Follow Node deletions and collect what they leave; only reports until given --yes')
+            [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Put back what `prune --backup` saved; never overwrites')
+            [CompletionResult]::new('watch', 'watch', [CompletionResultType]::ParameterValue, 'Collect what Nodes leave as they go; only reports without --yes')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print the completion script for the kubectl-nrt-gc command')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'kubectl-nrt-gc;help;inspect' {
             break
         }
         'kubectl-nrt-gc;help;discover' {

@@ -21,7 +21,12 @@ impl Step {
 }
 
 /// Shows `visit` each string with its path, and returns whether none lay deeper than `deepest` or could not be read.
-pub fn strings(json: &RawValue, deepest: usize, visit: impl FnMut(&[Step], &str)) -> bool {
+pub fn strings(json: &RawValue, deepest: usize, mut visit: impl FnMut(&[Step], &str)) -> bool {
+    keys_and_strings(json, deepest, |path, string| string.into_iter().for_each(|string| visit(path, string)))
+}
+
+/// Does the same as [`strings`], and also shows each key, as a path that ends with it and has no string.
+pub fn keys_and_strings(json: &RawValue, deepest: usize, visit: impl FnMut(&[Step], Option<&str>)) -> bool {
     let mut walk = Walk { path: Vec::new(), deepest, visit, is_whole: true };
     walk.deserialize(json).is_ok() && walk.is_whole
 }
@@ -33,7 +38,7 @@ struct Walk<Visit> {
     is_whole: bool,
 }
 
-impl<'de, Visit: FnMut(&[Step], &str)> DeserializeSeed<'de> for &mut Walk<Visit> {
+impl<'de, Visit: FnMut(&[Step], Option<&str>)> DeserializeSeed<'de> for &mut Walk<Visit> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -45,7 +50,7 @@ impl<'de, Visit: FnMut(&[Step], &str)> DeserializeSeed<'de> for &mut Walk<Visit>
     }
 }
 
-impl<'de, Visit: FnMut(&[Step], &str)> Visitor<'de> for &mut Walk<Visit> {
+impl<'de, Visit: FnMut(&[Step], Option<&str>)> Visitor<'de> for &mut Walk<Visit> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -55,6 +60,7 @@ impl<'de, Visit: FnMut(&[Step], &str)> Visitor<'de> for &mut Walk<Visit> {
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
         while let Some(key) = fields.next_key()? {
             self.path.push(Step::Key(key));
+            (self.visit)(&self.path, None);
             fields.next_value_seed(&mut *self)?;
             self.path.pop();
         }
@@ -74,7 +80,7 @@ impl<'de, Visit: FnMut(&[Step], &str)> Visitor<'de> for &mut Walk<Visit> {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {
-        (self.visit)(&self.path, text);
+        (self.visit)(&self.path, Some(text));
         Ok(())
     }
 

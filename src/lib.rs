@@ -11,6 +11,7 @@ mod connect;
 mod delete;
 mod duration;
 mod files;
+mod inspect;
 mod json;
 mod metrics;
 mod orphan;
@@ -41,7 +42,7 @@ pub fn main() -> ExitCode {
     // Going by the name lets a symlink serve as the helper, where krew installs only one file.
     if args.first().and_then(|program| Path::new(program).file_stem()).is_some_and(|name| name == completion::HELPER) {
         // kubectl wants exit 0, whatever happens.
-        let _ = write_stdout(&completion::answer(args));
+        let _ = write_stdout(&completion::answer(args, node_names));
         return Exit::Done.into();
     }
 
@@ -56,10 +57,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli) -> Result<Exit> {
-    // The command runs on this thread. Connections, deletes and signals have the other, and outlive a blocked pipe.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-    let exit = runtime.block_on(async {
+    block_on(async {
         match &cli.command {
+            Command::Inspect(args) => commands::inspect::run(args, &cli.connection).await,
             Command::Discover(args) => commands::discover::run(args, &cli.connection).await,
             Command::ListMissing(args) => commands::list_missing::run(args, &cli.connection).await,
             Command::ListOrphans(args) => commands::list_orphans::run(args, &cli.connection).await,
@@ -68,8 +68,19 @@ fn run(cli: &Cli) -> Result<Exit> {
             Command::Watch(args) => commands::watch::run(args, &cli.connection).await,
             Command::Completion { shell } => write_stdout(&completion::script(*shell)).map(|_| Exit::Done),
         }
-    });
+    })
+}
+
+/// A cluster that cannot be read offers no names, and the command itself will say what is wrong.
+fn node_names(flags: &connect::Flags) -> Vec<String> {
+    block_on(commands::inspect::node_names(flags)).unwrap_or_default()
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    // The work runs on this thread. Connections, deletes and signals have the other, and outlive a blocked pipe.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let result = runtime.block_on(work);
     // A stalled DNS lookup must not hold up the exit.
     runtime.shutdown_background();
-    exit
+    result
 }

@@ -1,8 +1,9 @@
-//! Reads one object by its name.
+//! Reads one object by its name, or a few by a field, in one request.
 
 use std::convert::identity;
 
 use http::StatusCode;
+use kube::api::ListParams;
 use serde::de::DeserializeOwned;
 
 use super::{
@@ -29,6 +30,19 @@ pub async fn get<T: DeserializeOwned + Send + 'static>(
         }
     });
     read.await
+}
+
+/// Lists from the server's cache, which may lag a moment behind. It must never be the evidence for a delete.
+pub async fn list_cached<Wire: DeserializeOwned + 'static, T: Send + 'static>(
+    cluster: &Cluster,
+    from: Collection<'_>,
+    params: ListParams,
+    keep: fn(Wire) -> T,
+) -> Result<Vec<T>, ApiError> {
+    let call = &from.list(&params.match_any(), Shape::Whole);
+    let read =
+        cluster.transport.retrying(call, |attempt| async move { attempt.fetch_with(call, PageOf::new(keep)).await });
+    Ok(read.await?.0.items)
 }
 
 pub async fn list_by_name<T: DeserializeOwned + Send + 'static>(

@@ -4,10 +4,11 @@ use futures::future::join_all;
 use http::StatusCode;
 use serde::Deserialize;
 
-use super::cluster::Cluster;
+use super::cluster::{AT_ONCE, Cluster};
 use crate::{
     orphan::{Kind, Rule},
-    transport::{ApiError, Call, Cause},
+    task::join_some,
+    transport::{ApiError, Call, Cause, Patience},
 };
 
 /// Unlike k8s-openapi's types, these do not take `{}` for a cluster that serves nothing.
@@ -87,8 +88,25 @@ impl Group {
 
 /// The result has subresources too, as `PLURAL/status`.
 pub async fn resources_of(cluster: &Cluster, api_version: &str) -> Result<Vec<Resource>, ApiError> {
-    let list: ResourceList = cluster.transport.fetch(&Call::discover(&format!("/apis/{api_version}"))).await?;
+    let root = if api_version.contains('/') { "apis" } else { "api" };
+    let list: ResourceList = cluster.transport.fetch(&Call::discover(&format!("/{root}/{api_version}"))).await?;
     Ok(list.resources.unwrap_or_default())
+}
+
+/// The resources of the named groups that `is_wanted`, each with its group, and the errors that may hide others.
+pub async fn every_resource(
+    cluster: &Cluster,
+    is_wanted: fn(&str) -> bool,
+) -> Result<(Vec<(String, Resource)>, Vec<ApiError>), ApiError> {
+    let mut failures = Vec::from_iter(require_ready(cluster).await.err());
+    let index = Index::read(cluster).await?;
+    let (impatient, mut resources) = (&cluster.beside(Patience::OnlyThrottled), Vec::new());
+    let groups = index.groups.iter().filter(|group| is_wanted(&group.name));
+    for (group, served) in join_some(AT_ONCE, groups.map(async |group| (group, group.served(impatient).await))).await {
+        failures.extend(served.failure);
+        resources.extend(served.resources.into_iter().map(|resource| (group.name.clone(), resource)));
+    }
+    Ok((resources, failures))
 }
 
 impl Served {

@@ -120,7 +120,7 @@ impl<'a> Listing<'a> {
         match (self.cluster.chunk_size, shape) {
             (Some(chosen), _) => PageSize::fixed(chosen),
             (None, _) if shape == Shape::Names || self.from == NODE_LEASES => PageSize::growing(true),
-            (None, Shape::Metadata | Shape::Names) => PageSize::growing(false),
+            (None, Shape::Metadata | Shape::OnlyMetadata | Shape::Names) => PageSize::growing(false),
             // Whole objects vary too much in size for one page to vouch for the next.
             (None, Shape::Whole) => PageSize::fixed(USUAL_PAGE),
         }

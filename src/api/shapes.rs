@@ -9,6 +9,8 @@ pub enum Shape {
     Metadata,
     /// A Table without objects has a tenth of the bytes of Node metadata, but no uids or labels.
     Names,
+    /// Metadata or an error, for Secrets: nothing plainer is asked for or accepted.
+    OnlyMetadata,
 }
 
 impl Shape {
@@ -18,6 +20,7 @@ impl Shape {
             Self::Metadata | Self::Names => {
                 "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"
             }
+            Self::OnlyMetadata => "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
         }
     }
 
@@ -25,6 +28,7 @@ impl Shape {
         match self {
             Self::Whole => "application/json",
             Self::Metadata => "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json",
+            Self::OnlyMetadata => "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1",
             Self::Names => {
                 "application/json;as=Table;g=meta.k8s.io;v=v1,\
                  application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
@@ -39,6 +43,9 @@ impl Shape {
         read: impl Fn(Shape) -> F,
         is_empty: impl Fn(&T) -> bool,
     ) -> Result<T, ApiError> {
+        if self == Self::OnlyMetadata {
+            return read(self).await;
+        }
         for shape in [Self::Names, Self::Metadata].into_iter().filter(|shape| *shape <= self) {
             match read(shape).await {
                 Err(error) if error.is_refusal_of_shape() => log::debug!("{error} (asking for a plainer shape)"),

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use clap::{ArgAction, Args, ValueHint};
+use clap::{ArgAction, Args, ValueHint, builder::PossibleValuesParser};
 
 use super::{
     contexts::{Contexts, NoContexts},
@@ -15,12 +15,48 @@ use super::{
 };
 use crate::{
     delete::{Deletion, DryRun},
-    duration,
+    duration, inspect,
     orphan::Status,
     output::Column,
 };
 
-/// Show every per-node kind in the cluster, and what to run next; changes nothing
+/// Show what a dead node leaves and blocks, and what to do
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  # Which nodes are in trouble?
+  kubectl nrt-gc inspect
+
+  # Why is a Pod Pending since this node died, and what frees it?
+  kubectl nrt-gc inspect worker-7
+
+  # What else still names it, in any kind?
+  kubectl nrt-gc inspect worker-7 --everywhere")]
+pub struct Inspect {
+    /// Show a page for each of these nodes; a hostname or the part before the first dot will do
+    #[arg(value_name = "NODE", value_parser = node_name)]
+    pub nodes: Vec<String>,
+
+    /// Also search every kind for mentions of NODE, which reads the whole cluster
+    #[arg(long, requires = "nodes")]
+    pub everywhere: bool,
+
+    /// Exit with 3 if any object has one of these statuses, separated by commas
+    #[arg(long, value_name = "STATUS", value_delimiter = ',', ignore_case = true, value_parser = PossibleValuesParser::new(inspect::Status::names()))]
+    pub fail_on: Vec<String>,
+
+    /// List this many objects a request; 0 for no paging [default: 500, or 100 with --everywhere]
+    #[arg(long, value_name = "N")]
+    pub chunk_size: Option<u32>,
+
+    #[command(flatten)]
+    pub output: Output,
+
+    #[command(flatten)]
+    pub contexts: Contexts,
+}
+
+/// Show every per-node kind in the cluster, and what to run next
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -34,7 +70,7 @@ pub struct Discover {
     pub contexts: Contexts,
 }
 
-/// Show each live Node that has no object of a kind; changes nothing
+/// Show each live Node that has no object of a kind
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -67,7 +103,7 @@ pub struct ListMissing {
     pub contexts: Contexts,
 }
 
-/// Show each object that has no Node, and why; changes nothing
+/// Show each object that has no Node, and why
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -157,7 +193,7 @@ pub struct Prune {
     pub contexts: NoContexts,
 }
 
-/// Put back what `prune --backup` saved, status included; never overwrites
+/// Put back what `prune --backup` saved; never overwrites
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -190,7 +226,7 @@ pub struct Restore {
     pub contexts: NoContexts,
 }
 
-/// Follow Node deletions and collect what they leave; only reports until given --yes
+/// Collect what Nodes leave as they go; only reports without --yes
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

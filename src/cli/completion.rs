@@ -8,9 +8,10 @@ use strum::IntoEnumIterator;
 
 use super::{
     normalize::{normalize, spellings},
-    root::{Cli, NAME, Shell},
+    parse::parse,
+    root::{Cli, Command, NAME, Shell},
 };
-use crate::connect::{Kubeconfig, Section};
+use crate::connect::{Flags, Kubeconfig, Section};
 
 /// The name under which kubectl asks the plugin for completions.
 pub const HELPER: &str = "kubectl_complete-nrt_gc";
@@ -31,8 +32,8 @@ pub fn script(shell: Shell) -> String {
     String::from_utf8_lossy(&script).replace(&NAME.replace('-', "__subcmd__"), &NAME.replace('-', "__"))
 }
 
-/// Completes the last of `args`, which start with the program's name. It contacts no server.
-pub fn answer(mut args: Vec<OsString>) -> String {
+/// Completes the last of `args`, which start with the program's name. Only `node_names` contacts a server.
+pub fn answer(mut args: Vec<OsString>, node_names: impl FnOnce(&Flags) -> Vec<String>) -> String {
     let partial = if args.len() > 1 { args.pop() } else { None }.unwrap_or_default().to_string_lossy().into_owned();
     let mut args = normalize(args);
     // The value of --dry-run can only follow an equals sign, so the next word is not its value.
@@ -47,6 +48,11 @@ pub fn answer(mut args: Vec<OsString>) -> String {
     let is_backup = flag == "restore" && !partial.starts_with('-');
     if is_backup || cli.get_subcommands().chain([&cli]).flat_map(|command| command.get_arguments()).any(is_file) {
         return OFFER_FILES.into();
+    }
+
+    if let Some(flags) = flags_before_node(&args).filter(|_| !partial.starts_with('-')) {
+        let names = offering(node_names(&flags));
+        cli = cli.mut_subcommand("inspect", |inspect| inspect.mut_arg("nodes", |nodes| nodes.add(names)));
     }
 
     args.push(partial.as_str().into());
@@ -64,15 +70,24 @@ pub fn answer(mut args: Vec<OsString>) -> String {
     lines.chain(iter::once(OFFER_NO_FILES.into())).collect()
 }
 
+/// The connection flags among `args`, if the word after them would be a NODE of `inspect`.
+fn flags_before_node(args: &[OsString]) -> Option<Flags> {
+    const NEXT_WORD: &str = "NODE";
+    let cli = parse([args, &[NEXT_WORD.into()]].concat()).ok()?;
+    let Command::Inspect(inspect) = cli.command else { return None };
+    (inspect.nodes.last()? == NEXT_WORD).then_some(cli.connection)
+}
+
+fn offering(names: Vec<String>) -> ArgValueCandidates {
+    ArgValueCandidates::new(move || names.iter().map(CompletionCandidate::new).collect::<Vec<_>>())
+}
+
 fn with_kubeconfig_names(cli: clap::Command, args: &[OsString]) -> clap::Command {
     let joined = args.iter().filter_map(|arg| arg.to_str()?.strip_prefix("--kubeconfig=").map(OsString::from));
     let spaced = args.array_windows().filter(|[flag, _]| flag == "--kubeconfig").map(|[_, file]| file.clone());
     // A broken kubeconfig offers no names; the command itself will say what is wrong.
     let config = Kubeconfig::load(joined.chain(spaced).next_back().as_deref()).unwrap_or_default();
-    let offering = |section: Section| {
-        let names: Vec<String> = config.names(section).map(Into::into).collect();
-        ArgValueCandidates::new(move || names.iter().map(CompletionCandidate::new).collect::<Vec<_>>())
-    };
+    let offering = |section: Section| offering(config.names(section).map(Into::into).collect());
     let cli =
         Section::iter().fold(cli, |cli, section| cli.mut_arg(section.to_string(), |arg| arg.add(offering(section))));
     cli.mut_subcommands(|command| {

@@ -3,6 +3,7 @@
 mod args;
 pub mod completion;
 mod contexts;
+mod grouped_help;
 mod kinds;
 mod normalize;
 mod parse;
@@ -11,7 +12,7 @@ mod selection;
 mod short_help;
 mod values;
 
-pub use args::{Discover, ListMissing, ListOrphans, Prune, Restore, Watch};
+pub use args::{Discover, Inspect, ListMissing, ListOrphans, Prune, Restore, Watch};
 pub use contexts::Contexts;
 pub use kinds::rules_for;
 pub use parse::parse;

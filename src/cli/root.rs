@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use super::args::{Discover, ListMissing, ListOrphans, Prune, Restore, Watch};
+use super::args::{Discover, Inspect, ListMissing, ListOrphans, Prune, Restore, Watch};
 use crate::connect;
 
 pub const NAME: &str = "kubectl-nrt-gc";
@@ -18,6 +18,9 @@ pub const NAME: &str = "kubectl-nrt-gc";
     max_term_width = 110,
     after_help = "\
 Examples:
+  # Show the nodes in trouble, and what they block
+  kubectl nrt-gc inspect
+
   # Find out which per-node kinds this cluster has
   kubectl nrt-gc discover
 
@@ -44,6 +47,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    Inspect(Inspect),
     Discover(Discover),
     ListOrphans(ListOrphans),
     ListMissing(ListMissing),

@@ -85,7 +85,11 @@ impl Objects {
             rules: self.rules(),
             selector: self.selector.clone(),
             namespace: self.namespace.clone().filter(|_| !self.all_namespaces),
-            filter: Filter { nodes: nodes.iter().map(|node| node.as_str().into()).collect(), older_than },
+            filter: Filter {
+                nodes: nodes.iter().map(|node| node.as_str().into()).collect(),
+                older_than,
+                holds_reported: false,
+            },
             is_default: self.is_default(),
             ..Scope::default()
         }

@@ -4,6 +4,7 @@ mod advice;
 pub mod discover;
 mod exit;
 mod fleet;
+pub mod inspect;
 pub mod list_missing;
 pub mod list_orphans;
 pub mod prune;

@@ -58,7 +58,8 @@ fn what_was_meant(evidence: &Evidence, name: &str) -> String {
 fn holdings(evidence: &Evidence, node: &str) -> String {
     let (mut has, mut lacks) = (Vec::new(), Vec::new());
     for kind in &evidence.kinds {
-        match evidence.of_named_nodes.iter().filter(|(of, its)| **of == *node && its == kind).count() {
+        match evidence.of_live_nodes.iter().filter(|object| object.node() == Some(node) && object.kind == *kind).count()
+        {
             0 => lacks.push(kind.label()),
             1 => has.push(kind.label()),
             number => has.push(format!("{} ({number})", kind.label())),

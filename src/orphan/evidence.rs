@@ -42,8 +42,8 @@ pub struct Evidence {
     supplied: Arc<BTreeMap<Rule, Names>>,
     fits: Fits,
     pub kinds: Vec<Arc<Kind>>,
-    /// The node and kind of each object that belongs to a live Node which the filter names.
-    pub of_named_nodes: Vec<(Box<str>, Arc<Kind>)>,
+    /// The objects that belong to a live Node, and that the filter holds all the same.
+    pub of_live_nodes: Vec<Object>,
     /// The missing nodes that have objects, but which the filter does not name.
     pub unnamed_nodes: Nodes,
     /// How many objects passed the filter, with or without a Node.
@@ -55,7 +55,7 @@ impl Evidence {
     /// `fits` is what earlier reads have shown of the rules.
     pub fn new(views: Vec<View>, signs: SignsOfLife, filter: &Filter, mut fits: Fits) -> Result<Self, OutOfOrder> {
         let (nodes, leases) = (&signs.nodes.value, &signs.leases.value);
-        let (mut findings, mut kinds, mut of_named_nodes, mut all_supplied) = (vec![], vec![], vec![], BTreeMap::new());
+        let (mut findings, mut kinds, mut of_live_nodes, mut all_supplied) = (vec![], vec![], vec![], BTreeMap::new());
         let (mut unnamed_nodes, mut examined, mut filtered_out) = (Nodes::default(), 0, 0);
         for view in views {
             let (supplied, rule, found_before) = (view.supplied(nodes), &view.kind.rule, findings.len());
@@ -68,8 +68,7 @@ impl Evidence {
             (examined, filtered_out) = (examined + view.admitted, filtered_out + view.filtered_out);
             for object in &view.objects {
                 signs.require_since(view.received)?;
-                let named = object.node().filter(|node| filter.nodes.contains(*node) && nodes.contains(node));
-                of_named_nodes.extend(named.map(|node| (node.into(), view.kind.clone())));
+                of_live_nodes.extend((filter.holds(object) && object.has_node_in(nodes)).then(|| object.clone()));
                 if !filter.admits(object.node(), object.created, leases.time) {
                     if let Some(node) =
                         object.node().filter(|node| !filter.nodes.contains(*node) && !nodes.contains(node))
@@ -88,7 +87,7 @@ impl Evidence {
         }
         findings.sort_unstable_by(|a, b| order(a.object()).cmp(&order(b.object())));
         let supplied = Arc::new(all_supplied);
-        Ok(Evidence { signs, findings, supplied, fits, kinds, of_named_nodes, unnamed_nodes, examined, filtered_out })
+        Ok(Evidence { signs, findings, supplied, fits, kinds, of_live_nodes, unnamed_nodes, examined, filtered_out })
     }
 
     /// Judges the same objects against newer Nodes and Leases. An object whose Node has returned has no finding.
@@ -99,14 +98,14 @@ impl Evidence {
             self.findings.iter().map(|finding| finding.object()).filter(|object| !object.has_node_in(nodes));
         let judge = |object: &Object| Finding::new(object.clone(), &self.supplied[&object.kind.rule], nodes, leases);
         let (findings, supplied) = (remaining.map(judge).map(Arc::new).collect(), self.supplied.clone());
-        let (fits, kinds, of_named_nodes) = (self.fits.clone(), self.kinds.clone(), self.of_named_nodes.clone());
+        let (fits, kinds, of_live_nodes) = (self.fits.clone(), self.kinds.clone(), self.of_live_nodes.clone());
         Ok(Evidence {
             signs,
             findings,
             supplied,
             fits,
             kinds,
-            of_named_nodes,
+            of_live_nodes,
             unnamed_nodes: self.unnamed_nodes.clone(),
             ..*self
         })

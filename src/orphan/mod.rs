@@ -29,6 +29,6 @@ pub use nodes::{Node, Nodes};
 pub use object::{KEEP_ANNOTATION, Object, Owner};
 pub use outcome::Outcome;
 pub use rule::{Kind, Origin, Rule, kind_label};
-pub use source::{NodeSource, is_made_of};
+pub use source::{NodeSource, could_name_a_node, is_label_value, is_made_of};
 pub use verdict::{Finding, Status, UNKNOWN_EFFECT};
 pub use view::{Filter, Sighting, View};

@@ -5,6 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::Deserialize;
 
 const LONGEST_NODE_NAME: usize = 253;
+const LONGEST_LABEL_VALUE: usize = 63;
 
 /// Code always matches this without a wildcard, so that a new source cannot be taken for an old one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -30,10 +31,7 @@ impl NodeSource {
     pub fn admits(&self, text: &str) -> bool {
         match self {
             Self::Name | Self::Label(_) => !text.is_empty(),
-            Self::Field(_) => {
-                let is_label = |label: &str| is_made_of(label, "-_") && label.trim_matches(['-', '_']) == label;
-                text.split('.').all(is_label) && text.len() <= LONGEST_NODE_NAME
-            }
+            Self::Field(_) => could_name_a_node(text),
         }
     }
 
@@ -87,4 +85,14 @@ pub(super) fn is_field_name(text: &str) -> bool {
 /// Whether `text` has only letters, digits and `marks`, and is not empty.
 pub fn is_made_of(text: &str, marks: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+}
+
+pub fn could_name_a_node(text: &str) -> bool {
+    let is_label = |label: &str| is_made_of(label, "-_") && label.trim_matches(['-', '_']) == label;
+    text.split('.').all(is_label) && text.len() <= LONGEST_NODE_NAME
+}
+
+/// Whether a label can have `text` as its value. The empty value is left out.
+pub fn is_label_value(text: &str) -> bool {
+    text.len() <= LONGEST_LABEL_VALUE && is_made_of(text, "-_.") && text.trim_matches(['-', '_', '.']) == text
 }

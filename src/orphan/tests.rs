@@ -202,8 +202,10 @@ fn a_rule_is_proven_only_by_an_object_of_a_live_node() {
 
 #[test]
 fn a_filter_does_not_hide_the_object_that_proves_a_rule() {
-    let (views, filter) =
-        (vec![view("things.example.com=name", &["a", "x"])], Filter { nodes: ["x".into()].into(), older_than: None });
+    let (views, filter) = (
+        vec![view("things.example.com=name", &["a", "x"])],
+        Filter { nodes: ["x".into()].into(), ..Filter::default() },
+    );
     let evidence = Evidence::new(views, signs(&nodes(["a"]), NO_LEASES), &filter, Fits::new()).unwrap();
     assert_eq!((evidence.examined, evidence.filtered_out), (1, 1));
     assert_eq!(permitted(&evidence, false), ["x"]);

@@ -9,6 +9,7 @@ use std::{
 use jiff::Timestamp;
 
 use super::{
+    catalog::Policy,
     nodes::{Names, Nodes},
     object::Object,
     rule::Kind,
@@ -25,9 +26,9 @@ pub enum Sighting {
 }
 
 impl Sighting {
-    /// `alive` are Nodes that were read before the object. The objects of a node that `filter` names are all held.
+    /// `alive` are Nodes that were read before the object. Only what `filter` holds is kept of theirs.
     pub fn new(object: Object, alive: &Nodes, filter: &Filter, now: Timestamp) -> Self {
-        match object.node().filter(|node| !filter.nodes.contains(*node)).and_then(|node| alive.get(node)) {
+        match object.node().filter(|_| !filter.holds(&object)).and_then(|node| alive.get(node)) {
             Some(node) => {
                 let is_admitted = filter.admits(Some(&node.name), object.created, now);
                 Sighting::OfLiveNode { node: node.name.clone(), is_admitted }
@@ -87,9 +88,17 @@ pub struct Filter {
     /// The nodes whose objects pass. If it is empty, those of every node do.
     pub nodes: HashSet<Box<str>>,
     pub older_than: Option<Duration>,
+    /// Whether to hold every object of a `report` kind, so that its age can be compared with its Node's.
+    pub holds_reported: bool,
 }
 
 impl Filter {
+    /// Whether `object` is wanted whole even if its Node is alive.
+    pub fn holds(&self, object: &Object) -> bool {
+        object.node().is_some_and(|node| self.nodes.contains(node))
+            || (self.holds_reported && object.kind.rule.risk(Policy::Report).is_some())
+    }
+
     pub fn admits(&self, node: Option<&str>, created: Option<Timestamp>, now: Timestamp) -> bool {
         let age = || created.and_then(|created| Duration::try_from(now.duration_since(created)).ok());
         self.admits_node(node) && self.older_than.is_none_or(|least| age().unwrap_or_default() >= least)

@@ -1,4 +1,4 @@
-//! What `discover`, `list-missing` and `restore` print: rows that have no status.
+//! What `inspect`, `discover`, `list-missing` and `restore` print: rows of their own making.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -56,8 +56,13 @@ pub fn print_records<'a, R: Record>(
             names.dedup();
             names.concat()
         }
-        Format::Json => json(&Document { items, summary })?,
-        Format::Yaml => yaml(&Document { items, summary })?,
+        Format::Json | Format::Yaml => return print_document(items, summary, layout),
     };
     write_stdout(&text).map(drop)
+}
+
+/// Prints YAML if `layout` asks for it, and otherwise JSON.
+pub fn print_document(items: impl Serialize, summary: &impl Serialize, layout: Layout) -> Result<()> {
+    let document = Document { items, summary };
+    write_stdout(&if layout.format == Format::Yaml { yaml(&document)? } else { json(&document)? }).map(drop)
 }

@@ -13,11 +13,9 @@ use super::{
 use crate::{
     api::{AT_ONCE, Cluster, Collection, Listing, Shape, field_is},
     clock,
-    orphan::{Filter, Kind, NodeSource, Nodes, Sighting, View},
+    orphan::{Filter, Kind, NodeSource, Nodes, Sighting, View, is_label_value},
     transport::ApiError,
 };
-
-const LONGEST_LABEL_VALUE: usize = 63;
 
 /// Which objects to read of any kind, and which of them to hold whole.
 #[derive(Clone)]
@@ -117,12 +115,4 @@ fn without_repeats(mut sightings: Sightings) -> Sightings {
         _ => true,
     });
     sightings
-}
-
-fn is_label_value(text: &str) -> bool {
-    let alphanumeric = |c: char| c.is_ascii_alphanumeric();
-    text.len() <= LONGEST_LABEL_VALUE
-        && text.starts_with(alphanumeric)
-        && text.ends_with(alphanumeric)
-        && text.chars().all(|c| alphanumeric(c) || "-_.".contains(c))
 }

@@ -48,6 +48,10 @@ impl ApiError {
         ApiError { verb: call.verb, resource: call.resource.clone(), server, has_selector: call.has_selector(), cause }
     }
 
+    pub fn resource(&self) -> &str {
+        &self.resource
+    }
+
     pub fn code(&self) -> Option<StatusCode> {
         match self.cause {
             Cause::Refused { code, .. } => Some(code),

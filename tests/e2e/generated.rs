@@ -36,7 +36,9 @@ fn the_command_reference_is_current() {
         "# Command reference\n\n<!-- Generated from --help. To update: UPDATE_GENERATED=1 cargo test generated -->\n\n\
          Every subcommand also takes the connection flags. Any flag can stand before or after the subcommand.\n",
     );
-    for command in ["", " discover", " list-orphans", " list-missing", " prune", " restore", " watch", " completion"] {
+    for command in
+        ["", " inspect", " discover", " list-orphans", " list-missing", " prune", " restore", " watch", " completion"]
+    {
         let help = shell.run(&format!("{command} --help")).exits(0).stdout;
         let sections = help.split("\n\n").filter(|section| command.is_empty() || !section.starts_with("Connection:"));
         page += &format!(

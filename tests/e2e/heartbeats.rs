@@ -65,7 +65,7 @@ fn a_lease_that_its_node_owns_goes_with_it_and_shows_nothing() {
     for node in nodes {
         cluster.patch(&LEASE, node, json!({ "metadata": owned_by(&cluster.get(&NODE, node)) }));
     }
-    let collector = cluster.start_garbage_collector();
+    let collector = cluster.start_controllers("garbagecollector");
     cluster.delete(&NODE, nodes);
     match &collector {
         Some(collector) => collector.until("Kubernetes collects the Leases", || cluster.names(&LEASE).is_empty()),

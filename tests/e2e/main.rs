@@ -23,6 +23,7 @@ mod gateways;
 mod generated;
 mod guards;
 mod heartbeats;
+mod inspect;
 mod installed;
 mod kinds;
 mod kubeconfig;

@@ -69,7 +69,7 @@ impl Admin {
         self.send_all("DELETE", names.into_iter().map(|name| (resource.path_of(name.as_ref()), Value::Null)));
     }
 
-    fn send_all(&self, method: &str, requests: impl Iterator<Item = (String, Value)>) {
+    pub fn send_all(&self, method: &str, requests: impl Iterator<Item = (String, Value)>) {
         RUNTIME.block_on(stream::iter(requests).for_each_concurrent(8, |(path, body)| async move {
             self.send(method, &path, &body).await.unwrap();
         }));

@@ -114,16 +114,20 @@ impl ControlPlane {
     }
 
     /// `None` where the control plane has no kube-controller-manager, as in an envtest archive.
-    pub fn start_garbage_collector(&self) -> Option<Process> {
-        let program = Some(assets::program("kube-controller-manager")).filter(|program| program.is_file())?;
-        fs::write(self.directory.join("kubeconfig"), kubeconfig(self.port, &self.authority, &self.token).to_string())
-            .unwrap();
-        Some(Process::spawn(Command::new(program).env_clear().current_dir(&self.directory).args([
-            "--kubeconfig=kubeconfig",
-            "--leader-elect=false",
-            "--secure-port=0",
-            "--controllers=garbagecollector",
-        ])))
+    pub fn start_controllers(&self, names: &str) -> Option<Process> {
+        self.start_component("kube-controller-manager", &[&format!("--controllers={names}")])
+    }
+
+    /// `None` where the control plane has no kube-scheduler, as in an envtest archive.
+    pub fn start_scheduler(&self) -> Option<Process> {
+        self.start_component("kube-scheduler", &[])
+    }
+
+    fn start_component(&self, name: &str, args: &[&str]) -> Option<Process> {
+        let program = Some(assets::program(name)).filter(|program| program.is_file())?;
+        fs::write(self.directory.join(name), kubeconfig(self.port, &self.authority, &self.token).to_string()).unwrap();
+        let common = [&format!("--kubeconfig={name}"), "--leader-elect=false", "--secure-port=0"];
+        Some(Process::spawn(Command::new(program).env_clear().current_dir(&self.directory).args(common).args(args)))
     }
 
     pub fn kill_api_server(&mut self) {

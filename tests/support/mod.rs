@@ -11,6 +11,7 @@ pub mod process;
 pub mod proxy;
 pub mod shell;
 pub mod terminal;
+pub mod workloads;
 
 use std::{
     sync::LazyLock,

@@ -7,7 +7,7 @@ use kube::api::ListParams;
 use serde_json::value::RawValue;
 
 use crate::{
-    api::{AT_ONCE, Cluster, Collection, Index, PageOf, Shape, list_nodes, require_ready},
+    api::{AT_ONCE, Cluster, Collection, PageOf, Resource, Shape, every_resource, list_nodes},
     orphan::{self, Kind, NodeSource, Nodes, Origin, Rule, View},
     scan::{Query, Scope},
     transport::{ApiError, Patience},
@@ -69,23 +69,15 @@ pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Re
 
 /// Every resource that a `--rule` could name, and that can be listed and deleted.
 async fn candidates(cluster: &Cluster) -> Result<(Vec<Kind>, Vec<ApiError>), ApiError> {
-    let mut failures = Vec::from_iter(require_ready(cluster).await.err());
-    let index = Index::read(cluster).await?;
     // Events mention Nodes, but do not belong to them.
-    let groups = index.groups.iter().filter(|group| group.name.contains('.') && group.name != "events.k8s.io");
-    let impatient = &cluster.beside(Patience::OnlyThrottled);
-    let mut groups = stream::iter(groups).map(async |group| (group, group.served(impatient).await)).buffered(AT_ONCE);
-
-    let mut kinds = Vec::new();
-    while let Some((group, served)) = groups.next().await {
-        failures.extend(served.failure);
-        for resource in served.resources.iter().filter(|resource| resource.allows("list") && resource.allows("delete"))
-        {
-            let Ok(rule) = format!("{}.{}=name", resource.plural, group.name).parse::<Rule>() else { continue };
-            kinds.push(resource.under(rule.entry.map_or(rule, |entry| Rule::built_in(entry, Origin::Known))));
-        }
-    }
-    Ok((kinds, failures))
+    let (resources, failures) =
+        every_resource(cluster, |group| group.contains('.') && group != "events.k8s.io").await?;
+    let candidate = |(group, resource): (String, Resource)| {
+        let rule: Rule = format!("{}.{group}=name", resource.plural).parse().ok()?;
+        let rule = rule.entry.map_or(rule, |entry| Rule::built_in(entry, Origin::Known));
+        (resource.allows("list") && resource.allows("delete")).then(|| resource.under(rule))
+    };
+    Ok((resources.into_iter().filter_map(candidate).collect(), failures))
 }
 
 enum Count {

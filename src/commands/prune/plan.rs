@@ -39,6 +39,8 @@ struct Report {
 struct Summary {
     server: Option<String>,
     statuses: Option<BTreeMap<String, IgnoredAny>>,
+    /// Only the output of `inspect` has this.
+    nodes: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +51,7 @@ struct Item {
     kind: String,
     namespace: Option<Box<str>>,
     name: Box<str>,
+    #[serde(default)]
     uid: Box<str>,
     node: Option<Box<str>>,
     status: String,
@@ -67,6 +70,8 @@ impl Plan {
     pub fn read(path: &Path) -> Result<Self> {
         let document = Document::read(path, MOST_MIB)?;
         let Report { items, summary } = document.to().map_err(|error| anyhow!("{error}; {REMEDY}"))?;
+        let is_inspection = summary.as_ref().is_some_and(|summary| summary.nodes.is_some());
+        ensure!(!is_inspection, "it is the output of inspect, which is no plan; {REMEDY}");
         // The count of the last status comes after every item.
         let has_ending =
             summary.iter().flat_map(|summary| &summary.statuses).any(|counts| counts.contains_key("Unattributed"));
@@ -123,7 +128,7 @@ impl Item {
     fn check(self) -> Result<PlanItem> {
         let status =
             self.status.parse().ok().with_context(|| format!("its status is none that a report has; {REMEDY}"))?;
-        ensure!(!self.uid.is_empty(), "its uid is empty; {REMEDY}");
+        ensure!(!self.uid.is_empty(), "its uid is missing or empty; {REMEDY}");
         let (group, version) = self.api_version.split_once('/').unwrap_or_default();
         let (rule, namespaced) = (self.rule(group)?, self.namespace.is_some());
         ensure!(rule.group == group, "its rule is for another API group than its apiVersion; make the plan again");

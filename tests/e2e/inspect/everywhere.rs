@@ -1,0 +1,74 @@
+//! `--everywhere`.
+
+use super::{DEAD, LIVE, incident, items};
+use crate::prelude::*;
+
+const CONFIG_MAP: Resource = resource("v1", "ConfigMap", "configmaps", Some("default"));
+const SECRET: Resource = resource("v1", "Secret", "secrets", Some("default"));
+
+#[test]
+fn a_mention_shows_its_path_and_never_the_text_around_it() {
+    let cluster = incident();
+    cluster.add(&NODE, [format!("{DEAD}-gpu")]);
+    let config = |name: &str, key: &str, value: &str| CONFIG_MAP.holding(name, "data", json!({ key: value }));
+    cluster.create(
+        &CONFIG_MAP,
+        [
+            config("in-text", "url", &format!("https://admin:hunter2@{DEAD}:443/")),
+            config("in-key", &format!("hunter2_{DEAD}"), "x"),
+            config("by-hostname", "host", "metal-07"),
+            config("longer", "hosts", &format!("{DEAD}-gpu x{DEAD} metal-070")),
+        ],
+    );
+    cluster
+        .create(&WIDGET, [WIDGET.holding("listed", "spec", json!({ "hosts": [LIVE, DEAD], "weights": { DEAD: 1 } }))]);
+    let labelled = SECRET.with("labelled", json!({ "labels": { "node": DEAD } }));
+    cluster.create(&SECRET, [labelled, SECRET.holding("in-data", "stringData.host", DEAD)]);
+    cluster.create(&EVENT, [EVENT.holding("told", "involvedObject", json!({ "kind": "Node", "name": DEAD }))]);
+
+    let proxy = Proxy::start(&cluster);
+    let output = proxy.shell.run("inspect metal-07.lab.test --everywhere -o json -v 6").exits(0);
+    let mentions = Vec::from_iter(output.each("path").into_iter().filter(|item| !item.ends_with("=-")));
+    assert_eq!(
+        mentions,
+        [
+            "by-hostname=data.host",
+            "in-key=data[*metal-07.lab.test*]",
+            "in-text=data.url",
+            "labelled=metadata.labels.node",
+            "listed=spec.hosts[1]",
+        ]
+    );
+    assert_eq!(items(&output).len(), 12 + mentions.len(), "an object that has another status is no mention");
+    let page = proxy.shell.run("inspect metal-07.lab.test --everywhere").exits(0);
+    assert!(page.stdout.contains(r#"spec.weights["metal-07.lab.test"]"#), "{}", page.stdout);
+    assert!(page.stdout.ends_with("Not searched: Events, and the data of Secrets.\n"));
+    assert!([output.stdout, output.stderr, page.stdout, page.stderr].iter().all(|text| !text.contains("hunter2")));
+    assert!(proxy.seen().iter().all(|seen| seen.method == "GET" && !seen.uri.contains("/events")));
+}
+
+#[test]
+fn secrets_are_read_as_metadata_or_not_at_all() {
+    let cluster = Cluster::with(&["live"], &[]);
+    let proxy = Proxy::start(&cluster);
+    // The list is empty at first, and for any other kind that would be asked for again, whole.
+    proxy.shell.run("inspect gone --everywhere").exits(0).says("gone is unknown");
+    proxy.on("list", &SECRET, ALWAYS, || Action::status(406, "NotAcceptable"));
+    proxy.shell.run("inspect gone --everywhere").exits(1).says("cannot list secrets");
+
+    assert_eq!(proxy.count("list", &SECRET), 2);
+    for seen in proxy.seen().iter().filter(|seen| seen.uri.contains("secrets")) {
+        assert_eq!(seen.headers["accept"], "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1");
+    }
+}
+
+#[test]
+fn a_name_that_is_only_mentioned_gets_a_page_and_what_is_too_deep_is_named() {
+    let cluster = Cluster::with(&["live"], &[]);
+    cluster.create(&WIDGET, [WIDGET.holding("w", "spec.lock", "forgotten-delete")]);
+    assert_eq!(items(&cluster.shell().run("inspect forgotten --everywhere -o json").exits(0)), ["Widget/w=Mention"]);
+
+    cluster.create(&WIDGET, [WIDGET.holding("deep", &["a"; 110].join("."), "forgotten")]);
+    let output = cluster.shell().run("inspect forgotten --everywhere -o json").exits(1);
+    assert_eq!(items(&output.says("widgets.example.com: an object is nested too deeply")), ["Widget/w=Mention"]);
+}
