@@ -14,6 +14,7 @@ use support::{
     process::{Output, Process},
     shell::Shell,
     terminal::Terminal,
+    workloads::{HOSTNAME, POD, local_volume, pod, where_label},
 };
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -44,7 +45,17 @@ fn main() -> ExitCode {
         ["worker-1", "worker-2", dead].map(|node| WIDGET.holding(&format!("on-{node}"), "spec.host", node)),
     );
 
+    cluster.allow_pods();
+    cluster.create_bound(local_volume("local-07", where_label(HOSTNAME, &[dead])), "data-kafka-6");
+    let mut kafka = pod("kafka-6", &["data-kafka-6"]);
+    kafka["metadata"]["ownerReferences"] =
+        json!([{ "apiVersion": "apps/v1", "kind": "StatefulSet", "name": "kafka", "uid": "1", "controller": true }]);
+    cluster.create(&POD, [kafka]);
+
     show(&shell, "get nodes");
+    show(&shell, "get pods");
+    show(&shell, "nrt-gc inspect");
+    show(&shell, "nrt-gc inspect worker-7");
     show(&shell, "nrt-gc discover");
     answer_yes(&shell, "prune --kinds known --backup orphans.json");
 
@@ -65,7 +76,7 @@ fn main() -> ExitCode {
         let (config, bin) = (shell.path("kubeconfig"), shell.path("bin"));
         println!("\n# The cluster has orphans again. In another terminal:\n");
         println!("export KUBECONFIG='{}' PATH='{}':\"$PATH\"", config.display(), bin.display());
-        println!("kubectl nrt-gc list-orphans --kinds known\n\n# Ctrl-C here removes it.");
+        println!("kubectl nrt-gc inspect\n\n# Ctrl-C here removes it.");
         RUNTIME.block_on(async {
             tokio::select! {
                 _ = interrupt.recv() => {}

@@ -6,6 +6,7 @@ mod support;
 
 mod discover;
 mod field;
+mod incident;
 mod many_kinds;
 mod one_shot;
 mod relay;
@@ -17,8 +18,8 @@ use std::{env, process::ExitCode};
 
 use scene::Scene;
 
-const PARTS: [&str; 10] =
-    ["list", "prune", "usual", "network", "server", "watch", "discover", "field", "kinds", "large"];
+const PARTS: [&str; 11] =
+    ["list", "prune", "usual", "network", "server", "watch", "discover", "field", "kinds", "inspect", "large"];
 
 fn main() -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
@@ -66,6 +67,9 @@ fn main() -> ExitCode {
     }
     if wanted("kinds") {
         many_kinds::list_and_watch();
+    }
+    if wanted("inspect") {
+        incident::inspect();
     }
     // Both with small Nodes, so that only their number differs.
     for nodes in [5_000, 50_000].into_iter().filter(|_| wanted("large")) {

@@ -9,6 +9,7 @@ use crate::support::{
     control_plane::ControlPlane,
     objects::{LEASE, NODE, NRT, lease, numbered},
     shell::Shell,
+    workloads::HOSTNAME,
 };
 
 pub struct Scene {
@@ -71,6 +72,7 @@ pub fn node(name: &str) -> Value {
     let condition = |kind: &str| json!({ "type": kind, "status": "True", "reason": "KubeletReady", "lastHeartbeatTime": "2026-01-01T00:00:00Z" });
     let resources = json!({ "cpu": "64", "memory": "256Gi", "pods": "110" });
     let mut node = NODE.with(name, json!({ "labels": labels }));
+    node["metadata"]["labels"][HOSTNAME] = name.into();
     node["status"] = json!({
         "capacity": resources,
         "allocatable": resources,
