@@ -47,6 +47,12 @@ pub fn inspect() {
         assert!(script == KUBECTL || counts == ["Missing 1 3 0 0 1"; DEAD_NODES], "{stdout}");
         (took, kib)
     });
+    let of_node = format!("kubectl get --raw '/api/v1/pods?fieldSelector=spec.nodeName={}", scene.orphans[0]);
+    let (consistent, cached) = (format!("{of_node}'"), format!("{of_node}&resourceVersion=0'"));
+    take_turns(&[("consistent", &consistent), ("cached", &cached)], 3, " list of one node's Pods", |(_, script)| {
+        let (_, took, kib) = measure(&shell, script);
+        (took, kib)
+    });
     everywhere(&scene, &shell, "with them");
 
     let large = |name: &String| CONFIG_MAP.holding(name, "data", json!({ "text": "lorem ipsum ".repeat(20_000) }));

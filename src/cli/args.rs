@@ -23,6 +23,9 @@ use crate::{
 /// Show what a dead node leaves and blocks, and what to do
 #[derive(Args)]
 #[command(after_help = "\
+A Pod is Blocked if the node keeps it from starting. A volume, claim or Pod is
+Stranded if it is tied to a node that is gone. Other statuses are list-orphans'.
+
 Examples:
   # Which nodes are in trouble?
   kubectl nrt-gc inspect

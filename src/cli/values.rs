@@ -19,8 +19,10 @@ pub fn not_blank(text: &str) -> Result<String, &'static str> {
 /// Takes a node's name, or `node/NAME`, as `kubectl get nodes -o name` prints it.
 pub fn node_name(text: &str) -> Result<String, &'static str> {
     match text.strip_prefix("node/").or(text.strip_prefix("nodes/")).unwrap_or(text) {
-        name if name.contains('/') => Err("give the name of a node, and any kind with --kinds; to delete \
-                                           exactly the objects of a report, use prune -f"),
+        name if name.contains('/') => {
+            Err("give the name of a node, and not of another object. list-orphans and prune \
+                                           take kinds with --kinds, and prune -f takes the objects of a report")
+        }
         name => not_blank(name),
     }
 }

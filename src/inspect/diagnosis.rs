@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{
+    doubts,
     facts::{Attachment, Facts, Reference},
     item::{Item, Status},
     pods::Pods,
     remedy::Remedy,
     state::{self, State},
     storage::Storage,
+    stranded::{StrandedVolume, claim_items},
     ties::{Tie, Ties},
 };
-use crate::orphan::{self, Finding, Object};
+use crate::orphan::{self, Object};
 
 const ATTACHMENTS: &str = "volumeattachments.storage.k8s.io";
 
@@ -40,6 +42,16 @@ impl Diagnosis {
         Diagnosis { node: node.into(), state, reason, hostname, doubt, notes, items }
     }
 
+    /// Sorts the items. A blocked Pod is shown first, so it is given the remedies that must precede its own.
+    fn put_in_order(&mut self) {
+        self.items.sort_by(|one, other| one.object.cmp(&other.object));
+        let remedies = self.items.iter().flat_map(|item| &item.remedies);
+        let first = BTreeSet::from_iter(remedies.filter(|remedy| remedy.comes_before_claims()).cloned());
+        let deletes_claims = |item: &Item| item.remedies.iter().any(|one| matches!(one, Remedy::DeleteClaims { .. }));
+        let blocked = self.items.iter_mut().find(|item| item.status == Status::Blocked && deletes_claims(item));
+        blocked.into_iter().for_each(|item| item.remedies.extend(first.iter().cloned()));
+    }
+
     pub fn count(&self, status: Status) -> usize {
         self.items.iter().filter(|item| item.status == status).count()
     }
@@ -54,7 +66,7 @@ pub fn diagnose(facts: &Facts) -> Diagnoses {
     sorter.add_findings();
     sorter.add_notes();
     sorter.add_doubts();
-    sorter.nodes.values_mut().for_each(|node| node.items.sort_by(|one, other| one.object.cmp(&other.object)));
+    sorter.nodes.values_mut().for_each(Diagnosis::put_in_order);
     sorter.nodes
 }
 
@@ -102,11 +114,11 @@ impl<'a> Sorter<'a> {
 
     fn add_storage(&mut self) {
         let Sorter { facts, ties, storage, .. } = *self;
-        for stranded in facts.volumes.iter().filter_map(|volume| storage.stranded(volume)) {
+        for stranded in facts.volumes.iter().filter_map(|volume| StrandedVolume::new(volume, storage)) {
             stranded.nodes().for_each(|node| self.add(node, stranded.item()));
             self.learn_hostnames(&stranded.tie);
         }
-        for (node, item) in facts.claims.iter().flat_map(|claim| storage.stranded_claim(claim)) {
+        for (node, item) in facts.claims.iter().flat_map(|claim| claim_items(claim, storage)) {
             self.add(&node, item);
         }
         for capacity in facts.capacities.iter().filter(|capacity| !ties.matches_any(&capacity.selector)) {
@@ -148,10 +160,8 @@ impl<'a> Sorter<'a> {
         let name = attachments.find(|attachment| *attachment.name == *object.name)?.volume.as_ref()?;
         let mut phrases = vec![format!("attaches PersistentVolume {name}")];
         if let Some(claim) = self.storage.volume(name).and_then(|volume| self.storage.claim_of(volume)) {
-            let is_user = |pod| self.storage.claims_of(pod).any(|used| used.object == claim.object);
-            let users = self.facts.pods.iter().filter(|pod| is_user(pod));
             phrases.push(format!("of {}", claim.object));
-            phrases.extend(users.map(|pod| format!("which {} uses", pod.object)));
+            phrases.extend(self.storage.users_of(claim).iter().map(|pod| format!("which {} uses", pod.object)));
         }
         Some(phrases)
     }
@@ -177,21 +187,9 @@ impl<'a> Sorter<'a> {
     }
 
     fn add_doubts(&mut self) {
-        let Sorter { facts, ties, .. } = *self;
-        let is_beating = |finding: &&Finding| finding.lease().is_some_and(|lease| lease.expires() >= facts.now);
-        let beating = facts.findings.iter().map(|finding| &**finding).filter(is_beating);
-        let beating = HashSet::<_>::from_iter(beating.filter_map(|finding| finding.object().node()));
+        let heartbeating = doubts::heartbeating(self.facts);
         for node in self.nodes.values_mut().filter(|node| node.state == State::Missing) {
-            let namesake = ties.live.near(&node.node).pop();
-            node.doubt = if ties.live.count() == 0 {
-                Some(format!("This may be wrong: {}", orphan::Guard::NoNodes))
-            } else if ties.missing.near(&node.node).iter().any(|near| beating.contains(&*near.name)) {
-                Some("Its kubelet still renews its Lease, so the machine is alive; restart the kubelet to register it again".into())
-            } else if let Some(namesake) = namesake {
-                Some(format!("The live Node {} may be the same machine, and may hold its data", namesake.name))
-            } else {
-                (!facts.leases_were_read).then(|| "The Leases could not be read, so its kubelet may be alive".into())
-            };
+            node.doubt = doubts::about_node(&node.node, self.facts, self.ties, &heartbeating);
         }
     }
 }

@@ -28,13 +28,23 @@ pub struct Facts {
     pub claims: Vec<Claim>,
     pub capacities: Vec<Capacity>,
     pub attachments: Vec<Attachment>,
-    /// The Pending Pods, and those that are bound to a missing node.
+    /// The Pending Pods, those that are bound to a missing node, and perhaps others that use a stranded claim.
     pub pods: Vec<Pod>,
     /// The catalogue's objects that have no Node.
     pub findings: Vec<Arc<Finding>>,
     /// The objects of `report` kinds that have one.
     pub reported: Vec<Object>,
     pub leases_were_read: bool,
+    pub uses: Uses,
+}
+
+/// How much is known of the claims, attachments and Pods that use volumes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Uses {
+    #[default]
+    Unread,
+    ButRunningPods,
+    All,
 }
 
 impl Facts {
@@ -228,10 +238,18 @@ pub struct Pod {
     pub node: Option<String>,
     pub phase: String,
     pub selector: Selector,
+    /// Whether a scheduling gate holds it back, which is then the first reason why it is Pending.
+    pub is_gated: bool,
     /// The names of its claims, which are in its own namespace.
     pub claims: Vec<String>,
     /// The kind and the name of the controller that would make it again.
     pub controller: Option<(String, String)>,
+}
+
+impl Pod {
+    pub fn waits_to_start(&self) -> bool {
+        self.phase == "Pending" && self.object.deleted.is_none() && !self.is_gated
+    }
 }
 
 impl From<core::Pod> for Pod {
@@ -249,6 +267,7 @@ impl From<core::Pod> for Pod {
             selector: Selector::of_pod(&spec),
             node: spec.node_name.filter(|node| !node.is_empty()),
             phase: status.and_then(|status| status.phase).unwrap_or_else(|| "Pending".into()),
+            is_gated: spec.scheduling_gates.is_some_and(|gates| !gates.is_empty()),
             claims: spec.volumes.into_iter().flatten().filter_map(claim).collect(),
             controller: controller.map(|owner| (owner.kind, owner.name)),
         }

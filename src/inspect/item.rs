@@ -6,6 +6,9 @@ use strum::VariantNames;
 use super::{facts::Reference, remedy::Remedy};
 use crate::{duration::age, orphan};
 
+/// These finalizers are all that keeps a claim or a volume that is in use from being deleted.
+const PROTECTIONS: [&str; 2] = ["kubernetes.io/pvc-protection", "kubernetes.io/pv-protection"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     /// A Pod cannot start because of the node.
@@ -48,6 +51,21 @@ impl Item {
         Item { object, status, phrases, remedies, path: None }
     }
 
+    /// Adds `remedy`, and joins it to an earlier delete of claims.
+    pub(super) fn advise(&mut self, remedy: Remedy) {
+        let earlier = self.remedies.iter_mut().find(|earlier| matches!(earlier, Remedy::DeleteClaims { .. }));
+        match (earlier, remedy) {
+            (
+                Some(Remedy::DeleteClaims { data, claims, .. }),
+                Remedy::DeleteClaims { data: other, claims: more, .. },
+            ) => {
+                *data = other.max(data.clone());
+                claims.extend(more);
+            }
+            (_, remedy) => self.remedies.push(remedy),
+        }
+    }
+
     /// Adds what there is to say and do if the object is being deleted.
     pub(super) fn with_deletion(mut self, now: Timestamp) -> Self {
         let Some(since) = self.object.deleted else { return self };
@@ -55,8 +73,11 @@ impl Item {
         if !matches!(self.status, Status::Catalogued(_)) {
             self.phrases.push(describe_deletion(since, &self.object.finalizers, now));
         }
-        if !self.object.finalizers.is_empty() {
-            self.remedies.push(Remedy::RemoveFinalizers(self.object.clone()));
+        let (kept, others): (Vec<_>, Vec<_>) =
+            self.object.finalizers.iter().cloned().partition(|name| PROTECTIONS.contains(&&**name));
+        self.phrases.extend(kept.iter().map(|name| format!("{name} goes by itself, once nothing uses the object")));
+        if !others.is_empty() && !self.remedies.contains(&Remedy::LookForData) {
+            self.remedies.push(Remedy::RemoveFinalizers { object: self.object.clone(), kept });
         }
         self
     }
@@ -64,5 +85,5 @@ impl Item {
 
 pub(super) fn describe_deletion(since: Timestamp, finalizers: &[String], now: Timestamp) -> String {
     let held = if finalizers.is_empty() { "" } else { ", and waits on the finalizers " };
-    format!("is being deleted since {since:.0} ({} ago){held}{}", age(since, now), finalizers.join(", "))
+    format!("has been terminating since {since:.0} ({} ago){held}{}", age(since, now), finalizers.join(", "))
 }

@@ -5,6 +5,7 @@
 //! is offered only where nothing suggests that the data is somewhere else.
 
 mod diagnosis;
+mod doubts;
 mod facts;
 mod item;
 mod lookup;
@@ -14,13 +15,14 @@ mod remedy;
 mod selector;
 mod state;
 mod storage;
+mod stranded;
 mod ties;
 
 #[cfg(test)]
 mod tests;
 
 pub use diagnosis::{Diagnoses, Diagnosis, diagnose};
-pub use facts::{Data, Facts, LiveNode, Reference, SELECTED_NODE};
+pub use facts::{Data, Facts, LiveNode, Pod, Reference, SELECTED_NODE, Uses};
 pub use item::{Item, Status};
 pub use lookup::{Lookup, look_up};
 pub use mention::Search;

@@ -9,6 +9,7 @@ use super::{
     item::{Item, Status},
     remedy::Remedy,
     storage::Storage,
+    stranded::{StrandedVolume, awaited_node},
     ties::Ties,
 };
 use crate::duration::age;
@@ -44,7 +45,7 @@ impl<'a> Pods<'a> {
         for Cause { node, phrases, remedy } in of_claims.chain(self.causes_in_selector(pod)) {
             let blocked = items.entry(node).or_insert_with(|| item(Status::Blocked, self.wait_of(pod), Vec::new()));
             blocked.phrases.extend(phrases);
-            blocked.remedies.push(remedy);
+            blocked.advise(remedy);
         }
         items
     }
@@ -64,13 +65,13 @@ impl<'a> Pods<'a> {
             phrases: [std::slice::from_ref(&needs), why].concat(),
             remedy,
         };
-        if let Some(node) = self.storage.awaited_node(claim) {
-            let remedy = Remedy::ChooseAnotherNode { claim: claim.object.clone() };
+        if let Some(node) = awaited_node(claim, self.storage) {
+            let remedy = Remedy::ChooseAnotherNode(claim.object.clone());
             return vec![cause(node, &["which waits for a volume to be made on this node".into()], remedy)];
         }
         let Some(volume) = self.storage.volume_of(claim) else { return Vec::new() };
         let on = format!("on {} ({})", volume.object, volume.terms);
-        if let Some(stranded) = self.storage.stranded(volume) {
+        if let Some(stranded) = StrandedVolume::new(volume, self.storage) {
             let why = [format!("{on}, which {}", stranded.reach())];
             return stranded.nodes().map(|node| cause(node, &why, stranded.remedy_for(claim, Some(pod)))).collect();
         }
@@ -98,11 +99,5 @@ impl<'a> Pods<'a> {
         let why = "has a node selector or a required affinity that names this node, and matches no Node";
         let cause = |node: &str| Cause { node: node.into(), phrases: vec![why.into()], remedy: Remedy::ChangeSelector };
         tie.missing_nodes().into_iter().map(cause).collect()
-    }
-}
-
-impl Pod {
-    pub(super) fn waits_to_start(&self) -> bool {
-        self.phase == "Pending" && self.object.deleted.is_none()
     }
 }

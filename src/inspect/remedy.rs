@@ -9,28 +9,33 @@ pub enum Remedy {
     /// Delete the Pods that are bound to the node, without waiting for its kubelet.
     ForceDeletePods,
     /// Take the node's name off a claim that has no volume yet.
-    ChooseAnotherNode {
-        claim: Reference,
-    },
+    ChooseAnotherNode(Reference),
     /// Prune the node's VolumeAttachments.
     Detach,
     /// Change the selector of a Pod, or of what made it.
     ChangeSelector,
-    /// Delete a claim, and so give its volume's data up. A Pod that waits for the claim goes with it.
-    DeleteClaim {
-        data: Data,
-        claim: Reference,
-        pod: Option<Reference>,
-    },
-    DeleteVolume {
-        data: Data,
-        volume: Reference,
-    },
+    /// Delete a volume that has no claim, before a new claim can be bound to it.
+    DeleteSpareVolume { data: Data, volume: Reference },
+    /// Delete claims, and so give their data up. A Pod that waits for them goes in the same command, since its
+    /// replacement would otherwise hold on to those that are left.
+    DeleteClaims { data: Data, claims: Vec<Reference>, pod: Option<Reference> },
+    /// Delete a volume once its claim has gone.
+    DeleteVolume { data: Data, volume: Reference },
     /// Find out where a volume's data is, since it may not have gone with the node.
     LookForData,
+    /// Delete a CSIStorageCapacity.
     DeleteCapacity(Reference),
     /// Prune a kind that is kept for review.
     PruneByRule(Rule),
+    /// Prune what is orphaned.
     Prune,
-    RemoveFinalizers(Reference),
+    /// Remove an object's finalizers, except those that protect it while it is in use.
+    RemoveFinalizers { object: Reference, kept: Vec<String> },
+}
+
+impl Remedy {
+    /// Whether a delete of claims would hang, or be undone, unless this is done first.
+    pub(super) fn comes_before_claims(&self) -> bool {
+        matches!(self, Remedy::ForceDeletePods | Remedy::DeleteSpareVolume { .. })
+    }
 }

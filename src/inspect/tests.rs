@@ -41,6 +41,7 @@ fn cluster(terms: &[Value]) -> Facts {
         claims: vec![parsed::<PersistentVolumeClaim, _>("claim", json!({ "spec": { "volumeName": "volume" } }))],
         attachments: vec![Attachment { name: "other".into(), node: "dead.lab".into(), volume: None }],
         leases_were_read: true,
+        uses: Uses::All,
         ..Facts::default()
     }
 }
@@ -52,7 +53,9 @@ fn nodes_of(facts: &Facts, kind: &str) -> Vec<String> {
 
 fn advises_a_delete(facts: &Facts) -> bool {
     let mut remedies = diagnose(facts).into_values().flat_map(|node| node.items).flat_map(|item| item.remedies);
-    remedies.any(|remedy| matches!(remedy, Remedy::DeleteClaim { .. } | Remedy::DeleteVolume { .. }))
+    remedies.any(|remedy| {
+        matches!(remedy, Remedy::DeleteClaims { .. } | Remedy::RemoveFinalizers { .. } | Remedy::DeleteVolume { .. })
+    })
 }
 
 #[test]
@@ -63,7 +66,9 @@ fn only_a_key_that_names_nodes_strands_a_volume() {
         (term(HOSTNAME, &["unheard-of"]), &["unheard-of"]),
         (term(HOSTNAME, &["dead", "a"]), &[]),
         (term("own.example.com/id", &["gone"]), &["gone"]),
-        (term("topology.topolvm.io/node", &["gone"]), &["gone"]),
+        (term("topology.topolvm.io/node", &["dead"]), &["dead.lab"]),
+        (term("openebs.io/nodeid", &["8f3a"]), &[]),
+        (term("node-role.kubernetes.io/node", &["true"]), &[]),
         (term("topology.topolvm.io/node", &["a"]), &[]),
         (term("example.com/machine", &["dead.lab"]), &["dead.lab"]),
         (term("example.com/disk", &["ssd"]), &[]),
@@ -81,7 +86,18 @@ fn only_a_key_that_names_nodes_strands_a_volume() {
 
 #[test]
 fn data_that_may_be_elsewhere_is_never_given_up() {
-    let changes: [fn(&mut Facts); 5] = [
+    let changes: [fn(&mut Facts); 10] = [
+        |facts| facts.uses = Uses::Unread,
+        |facts| *facts = cluster(&[term("topology.topolvm.io/node", &["unconfirmed"])]),
+        |facts| *facts = Facts { uses: Uses::ButRunningPods, ..cluster(&[term(HOSTNAME, &["unconfirmed"])]) },
+        |facts| {
+            let spec = json!({ "nodeName": "a.lab", "volumes": [{ "name": "v", "persistentVolumeClaim": { "claimName": "claim" } }] });
+            facts.pods.push(parsed::<Pod, _>("pod", json!({ "spec": spec, "status": { "phase": "Running" } })));
+        },
+        |facts| {
+            facts.volumes[0].data = Data::Elsewhere;
+            (facts.claims[0].object.deleted, facts.claims[0].object.finalizers) = (Some(facts.now), vec!["a/b".into()]);
+        },
         |facts| facts.volumes[0].data = Data::Elsewhere,
         |facts| facts.claims[0].selected_node = Some("a.lab".into()),
         |facts| {
@@ -93,7 +109,7 @@ fn data_that_may_be_elsewhere_is_never_given_up() {
     for (place, change) in changes.iter().enumerate() {
         let mut facts = cluster(&[term(HOSTNAME, &["dead"])]);
         change(&mut facts);
-        assert!(nodes_of(&facts, "PersistentVolumeClaim").contains(&"dead.lab".into()), "{place}");
+        assert!(!nodes_of(&facts, "PersistentVolumeClaim").is_empty(), "{place}");
         assert!(!advises_a_delete(&facts), "{place}");
     }
 }
@@ -119,6 +135,7 @@ fn a_pod_is_blocked_only_by_what_keeps_it_from_starting() {
     for (pod, is_blocked) in [
         (json!({ "spec": { "volumes": uses } }), true),
         (json!({ "spec": { "volumes": uses }, "metadata": { "deletionTimestamp": "2026-01-01T00:00:00Z" } }), false),
+        (json!({ "spec": { "volumes": uses, "schedulingGates": [{ "name": "quota" }] } }), false),
         (json!({ "spec": { "volumes": [{ "name": "scratch", "ephemeral": {} }] } }), true),
         (json!({ "spec": { "nodeSelector": { HOSTNAME: "dead" } } }), true),
         (json!({ "spec": { "nodeSelector": { HOSTNAME: "dead" }, "nodeName": "a.lab" } }), false),

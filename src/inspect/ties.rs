@@ -9,7 +9,7 @@ use super::{
 use crate::orphan::{Node, Nodes};
 
 /// How the keys end that drivers use for a node, as in `topology.topolvm.io/node` and `openebs.io/nodename`.
-const NODE_WORDS: [&str; 6] = ["node", "nodename", "node-name", "nodeid", "hostname", "host"];
+const NODE_WORDS: [&str; 5] = ["node", "nodename", "node-name", "hostname", "host"];
 /// These keys name a group of nodes, even where the group has one member and goes by its name.
 const GROUP_WORDS: [&str; 3] = ["zone", "region", "rack"];
 
@@ -30,6 +30,8 @@ pub struct Tie<'a> {
     pub live: BTreeSet<String>,
     /// Whether a term admits Nodes without naming them.
     pub is_open: bool,
+    /// Whether a key that no Node has was taken to name nodes.
+    pub is_guess: bool,
 }
 
 impl<'a> Ties<'a> {
@@ -73,8 +75,11 @@ impl<'a> Ties<'a> {
         let mut tie = Tie::default();
         for Term { labels, names } in &selector.terms {
             let names = Vec::from_iter(choices(names).flat_map(|(_, names)| names));
-            let labels = choices(labels).filter(|(key, values)| self.names_nodes(key, values, node_words));
-            let labels = Vec::from_iter(labels.flat_map(|(_, values)| values).filter(|value| !value.is_empty()));
+            let labels =
+                Vec::from_iter(choices(labels).filter(|(key, values)| self.names_nodes(key, values, node_words)));
+            tie.is_guess |= labels.iter().any(|(key, _)| *key != HOSTNAME && !self.identifies.contains_key(key));
+            let labels =
+                Vec::from_iter(labels.into_iter().flat_map(|(_, values)| values).filter(|value| !value.is_empty()));
             tie.is_open |= names.is_empty() && labels.is_empty();
             let nodes = names.into_iter().map(|name| (name.clone(), name));
             for (node, spelling) in nodes.chain(labels.into_iter().map(|value| (self.node_called(value), value))) {
@@ -92,7 +97,8 @@ impl<'a> Ties<'a> {
         let word = key.rsplit(['/', '.']).next().unwrap_or(key).to_ascii_lowercase();
         let by_key = self.identifies.get(key).copied().unwrap_or_else(|| node_words.contains(&&*word));
         let by_values = values.iter().all(|value| self.missing.contains(value));
-        key == HOSTNAME || (!GROUP_WORDS.contains(&&*word) && (by_key || by_values))
+        let names_a_group = GROUP_WORDS.contains(&&*word) || key.starts_with("node-role.");
+        key == HOSTNAME || (!names_a_group && (by_key || by_values))
     }
 
     /// The name of the node that a label's `value` means. A missing node's hostname went with its Node, so a name

@@ -33,9 +33,11 @@ impl<'a> Adviser<'a> {
             Remedy::ChangeSelector | Remedy::LookForData => return None,
             // By name, this could hit a replacement that has started on another node since.
             Remedy::ForceDeletePods => format!("delete pods -A --field-selector spec.nodeName={} --force", node?),
-            Remedy::ChooseAnotherNode { claim } => format!("annotate {} {SELECTED_NODE}-", target(&[claim])),
-            Remedy::DeleteClaim { claim, pod, .. } => self.delete([claim].into_iter().chain(pod))?,
-            Remedy::DeleteVolume { volume, .. } => self.delete([volume])? + " --ignore-not-found --wait=false",
+            Remedy::ChooseAnotherNode(claim) => format!("annotate {} {SELECTED_NODE}-", target(&[claim])),
+            Remedy::DeleteClaims { claims, pod, .. } => self.delete(claims.iter().chain(pod))?,
+            Remedy::DeleteSpareVolume { volume, .. } | Remedy::DeleteVolume { volume, .. } => {
+                self.delete([volume])? + " --ignore-not-found --wait=false"
+            }
             Remedy::DeleteCapacity(capacity) => self.delete([capacity])? + " --ignore-not-found",
             Remedy::Detach => {
                 let rule = Rule::built_in(Entry::called("volumeattachment").ok()??, Origin::Named);
@@ -43,9 +45,11 @@ impl<'a> Adviser<'a> {
             }
             Remedy::PruneByRule(rule) => format!("nrt-gc prune {} {}", node?, self.rule_flags(rule)),
             Remedy::Prune => format!("nrt-gc prune {} --kinds known", node?),
-            Remedy::RemoveFinalizers(object) => {
+            Remedy::RemoveFinalizers { object, kept } => {
                 // The uid cannot change, so the server refuses this for a later object of the same name.
-                let patch = json!({ "metadata": { "finalizers": null, "uid": object.uid } }).to_string();
+                let patch =
+                    json!({ "metadata": { "finalizers": (!kept.is_empty()).then_some(kept), "uid": object.uid } })
+                        .to_string();
                 format!("patch {} --type=merge -p {}", target(&[object]), quoted(&patch))
             }
         };
@@ -75,19 +79,23 @@ pub fn inspect_command(node: &str, more: &str, flags: &Flags) -> Option<String> 
     could_name_a_node(node).then(|| format!("kubectl nrt-gc inspect {}{more}{}", quoted(node), flags.for_pasting()))
 }
 
+pub fn has_command(remedy: &Remedy) -> bool {
+    !matches!(remedy, Remedy::ChangeSelector | Remedy::LookForData)
+}
+
 /// When a remedy is right, and what it costs.
 pub fn explain(remedy: &Remedy) -> String {
-    let loss = |data: &Data| match data {
-        Data::WithDriver(driver) => {
-            format!("If it is gone for good, and {driver} has no copy elsewhere, the data is lost.")
-        }
-        Data::OnTheNode | Data::Elsewhere => "If its disk is gone, so is the data.".into(),
+    let only_if = |data: &Data| match data {
+        Data::WithDriver(driver) => format!("Only if it is gone for good, and {driver} has no copy elsewhere,"),
+        Data::OnTheNode | Data::Elsewhere => "Only if its disk is gone for good,".into(),
     };
     match remedy {
-        Remedy::ForceDeletePods => "Kubernetes normally removes such Pods within a minute. If they stay, first make \
+        Remedy::ForceDeletePods => {
+            "Kubernetes normally removes the Pods of a deleted Node within a minute. If they stay, first make \
             sure that the machine is off, or their replacements would run beside them. Then:"
-            .into(),
-        Remedy::ChooseAnotherNode { .. } => {
+                .into()
+        }
+        Remedy::ChooseAnotherNode(_) => {
             "A claim that has no volume yet has no data to lose. To let the scheduler choose another node for it:"
                 .into()
         }
@@ -97,25 +105,29 @@ pub fn explain(remedy: &Remedy) -> String {
         Remedy::ChangeSelector => "A Pod's selector cannot be changed. Bring the node back, or change the selector in \
             what made the Pod and then delete the Pod. A DaemonSet removes its own."
             .into(),
-        Remedy::DeleteClaim { data, pod: Some(_), .. } => format!(
-            "If the machine comes back under this name, the Pod starts. {} Only then, start over with an empty \
-             volume. A StatefulSet makes its claim and its Pod again; any other claim you must create again:",
-            loss(data)
+        Remedy::DeleteSpareVolume { data, .. } => format!(
+            "A new claim could be given one of the machine's unclaimed volumes. {} delete those:",
+            only_if(data)
         ),
-        Remedy::DeleteClaim { data, .. } | Remedy::DeleteVolume { data, .. } => format!(
-            "If the machine comes back under this name, its volumes work again. {} Only then, give them up:",
-            loss(data)
+        Remedy::DeleteClaims { data, pod: Some(_), .. } => format!(
+            "If the machine comes back under this name, the Pod starts. {} give the data up and start with an empty \
+             volume. A StatefulSet makes its claims and Pod again. Save any other claim, and a Pod with no \
+             controller, as YAML first, since you must create them again:",
+            only_if(data)
         ),
-        Remedy::LookForData => "The data of a volume marked \"but\" may have outlived this node, so do not delete its \
-            claim. Find out which machine can reach the data, and give its Node the labels that the volume's \
-            spec.nodeAffinity asks for."
+        Remedy::DeleteClaims { data, .. } | Remedy::DeleteVolume { data, .. } => format!(
+            "If the machine comes back under this name, its volumes work again. {} give their data up:",
+            only_if(data)
+        ),
+        Remedy::LookForData => "Where the data may be alive, do not delete the volume or its claim. Find out which \
+            machine can reach the data, and give its Node the labels that the volume's spec.nodeAffinity asks for."
             .into(),
         Remedy::DeleteCapacity(_) => {
             "A CSIStorageCapacity holds no data, and its driver makes it again if needed:".into()
         }
         Remedy::PruneByRule(_) => "If you accept the risk that is named above, delete them after a prompt:".into(),
         Remedy::Prune => "These are safe to delete, after a prompt:".into(),
-        Remedy::RemoveFinalizers(_) => {
+        Remedy::RemoveFinalizers { .. } => {
             "A finalizer waits for a controller to clean up. Look at that controller first. \
             Removing the finalizers skips its work, which can leave a disk, an address or a machine behind:"
                 .into()

@@ -31,7 +31,10 @@ pub async fn add_mentions(
     facts: &Facts,
 ) -> Vec<ApiError> {
     for name in &names {
-        all.entry(name.to_string()).or_insert_with(|| Diagnosis::missing(name));
+        all.entry(name.to_string()).or_insert_with(|| Diagnosis {
+            doubt: Some("It is only mentioned, so it may never have been a node".into()),
+            ..Diagnosis::missing(name)
+        });
     }
     let search = Arc::new(Search::new(names.iter().filter_map(|name| all.get(*name)), all));
     let (kinds, mut failures) = kinds(cluster).await;

@@ -2,6 +2,8 @@
 
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
+use k8s_openapi::{Resource, api::core::v1::PersistentVolumeClaim};
+
 use super::{
     everywhere::add_mentions,
     read::{Reading, read},
@@ -38,7 +40,14 @@ pub struct Inspection {
 impl Inspection {
     pub async fn of(cluster: &Arc<Cluster>, args: &Inspect) -> Result<Self, ApiError> {
         let mut reading = read(cluster).await?;
-        let missing = missing_nodes(&diagnose(&reading.facts), &args.nodes);
+        let first = diagnose(&reading.facts);
+        let missing = missing_nodes(&first, &args.nodes);
+        if args.everywhere {
+            let items = missing.iter().filter_map(|node| first.get(node)).flat_map(|node| &node.items);
+            let claims = items.map(|item| &item.object).filter(|object| object.kind == PersistentVolumeClaim::KIND);
+            reading.add_users_of(cluster, claims.collect()).await;
+        }
+        drop(first);
         reading.add_pods_of(cluster, missing.iter().map(String::as_str)).await;
         let Reading { facts, fits, examined, failures } = reading;
         let (mut all, live_nodes) = (diagnose(&facts), facts.nodes.len());
@@ -65,7 +74,12 @@ impl Inspection {
         }
         for (name, lookup) in lookups {
             match lookup {
-                Lookup::One(node) => inspection.nodes.extend(all.remove(&node)),
+                Lookup::One(node) => {
+                    if node.len() < name.len() {
+                        log::info!("Taking {name} for {node}");
+                    }
+                    inspection.nodes.extend(all.remove(&node));
+                }
                 lookup => match all.remove(name).filter(|node| !node.items.is_empty()) {
                     Some(mentioned) => inspection.nodes.push(mentioned),
                     None => inspection.unresolved.push((name.clone(), lookup)),
@@ -78,7 +92,7 @@ impl Inspection {
     pub fn not_searched(&self) -> Vec<String> {
         let by_design = match self.is_everywhere {
             true => "Events, and the data of Secrets",
-            false => "other kinds, and Pods that are past Pending unless their node is known to be missing",
+            false => "other kinds, and running Pods, except on a node that is shown as Missing",
         };
         let failed = BTreeSet::from_iter(self.failures.iter().map(ApiError::resource));
         let failed =

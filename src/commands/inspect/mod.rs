@@ -7,7 +7,7 @@ mod page;
 mod read;
 mod report;
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::Result;
 use tokio::time::timeout;
@@ -22,7 +22,8 @@ use crate::{
     api::{Shape, list_nodes},
     cli::Inspect,
     connect::Flags,
-    inspect::{Diagnosis, Lookup, State, diagnose},
+    inspect::{Diagnosis, Lookup, State, Status, diagnose},
+    orphan::Guard,
     output::{Screen, count, write_stdout},
 };
 
@@ -32,6 +33,10 @@ const PAGE_OF_ANY_KIND: u32 = 100;
 const LONGEST_COMPLETION: Duration = Duration::from_secs(5);
 
 pub async fn run(args: &Inspect, flags: &Flags) -> Result<Exit> {
+    let fails_on = |status: Status| args.fail_on.iter().any(|name| name.eq_ignore_ascii_case(status.name()));
+    if fails_on(Status::Mention) && !args.everywhere {
+        log::warn!("--fail-on Mention has no effect without --everywhere");
+    }
     let chunk_size = args.chunk_size.or(args.everywhere.then_some(PAGE_OF_ANY_KIND));
     let fleet = Fleet::visit(flags, &args.contexts, chunk_size, async |cluster| {
         let inspection = Inspection::of(&cluster, args).await?;
@@ -62,7 +67,7 @@ pub async fn run(args: &Inspect, flags: &Flags) -> Result<Exit> {
     });
 
     let mut items = fleet.visits.iter().flat_map(|visit| &visit.found.nodes).flat_map(|node| &node.items);
-    let fails = items.any(|item| args.fail_on.iter().any(|status| status.eq_ignore_ascii_case(item.status.name())));
+    let fails = items.any(|item| fails_on(item.status));
     let mut unresolved = fleet.visits.iter().flat_map(|visit| &visit.found.unresolved);
     let is_ambiguous = unresolved.any(|(_, lookup)| matches!(lookup, Lookup::Several(_)));
     Ok(Exit::after_listing(fleet.coverage.complete && !is_ambiguous, fails))
@@ -73,8 +78,10 @@ fn explain(name: &str, lookup: &Lookup, inspection: &Inspection, flags: &Flags) 
         Lookup::One(_) => {}
         Lookup::Several(nodes) => log::error!("{name} fits several nodes; name one of {}", nodes.join(", ")),
         Lookup::Unknown(near) => {
-            let hint = if near.is_empty() { String::new() } else { format!("; did you mean {}?", near.join(" or ")) };
-            log::info!("{name} is unknown: no Node has this name, and nothing that was searched refers to it{hint}");
+            let hint = if near.is_empty() { String::new() } else { format!(". Similar names: {}", near.join(", ")) };
+            log::info!(
+                "Nothing that was searched refers to {name}, and no Node has this name. It is cleaned up, or unknown{hint}"
+            );
             if let Some(command) = inspect_command(name, " --everywhere", flags).filter(|_| !inspection.is_everywhere) {
                 log::info!("To search every kind for it: {command}");
             }
@@ -86,11 +93,16 @@ fn sum_up(inspection: &Inspection, flags: &Flags) {
     let Inspection { nodes, failures, live_nodes, .. } = inspection;
     let caveat = if failures.is_empty() { "" } else { "The search is incomplete. " };
     if *live_nodes == 0 {
-        log::warn!("{}", crate::orphan::Guard::NoNodes);
+        log::warn!("{}", Guard::NoNodes);
     }
     let Some(worst) = nodes.first() else {
         return log::info!("{caveat}Found no node in trouble, and {}", count(*live_nodes, "Node"));
     };
+    let blocked = nodes.iter().flat_map(|node| &node.items).filter(|item| item.status == Status::Blocked);
+    let namespaces = BTreeSet::from_iter(blocked.filter_map(|item| item.object.namespace.as_deref()));
+    if !namespaces.is_empty() {
+        log::info!("Namespaces with Pods that cannot start (BLOCKED): {}", Vec::from_iter(namespaces).join(", "));
+    }
     let depended_on = Vec::from_iter(nodes.iter().filter(|node| !node.notes.is_empty()).map(|node| &*node.node));
     if !depended_on.is_empty() {
         log::info!("Pods or volumes wait for these Nodes, as their pages show: {}", depended_on.join(", "));

@@ -3,7 +3,7 @@
 use textwrap::{Options, WordSplitter};
 
 use super::{
-    advice::{Adviser, explain, explain_state, inspect_command},
+    advice::{Adviser, explain, explain_state, has_command, inspect_command},
     inspection::Inspection,
 };
 use crate::{
@@ -71,22 +71,28 @@ impl Page<'_> {
             causes.iter().for_each(|cause| self.prose(4, 6, cause));
         }
         if self.node.state == State::Missing && self.node.doubt.is_none() {
-            self.remedies(items.iter().flat_map(|item| &item.remedies).collect(), adviser);
+            self.remedies(status, items.iter().flat_map(|item| &item.remedies).collect(), adviser);
         }
     }
 
     /// Remedies that are explained in the same words share them.
-    fn remedies(&mut self, mut remedies: Vec<&Remedy>, adviser: &mut Adviser<'_>) {
+    fn remedies(&mut self, status: Status, mut remedies: Vec<&Remedy>, adviser: &mut Adviser<'_>) {
         remedies.sort();
-        let mut said = String::new();
+        let (mut said, mut is_any_above) = (String::new(), false);
+        remedies.dedup();
         for remedy in remedies {
             let (words, command) = (explain(remedy), adviser.command(remedy, &self.node.node));
-            if said != words && (command.is_some() || !words.ends_with(':')) {
+            if said != words && (command.is_some() || !has_command(remedy)) {
                 self.text.push('\n');
                 self.prose(2, 2, &words);
                 said = words;
             }
             command.iter().for_each(|command| self.command(4, command));
+            is_any_above |= command.is_none() && has_command(remedy);
+        }
+        if is_any_above && status != Status::Blocked {
+            self.text.push('\n');
+            self.prose(2, 2, "What has no command here is covered by one further up.");
         }
     }
 

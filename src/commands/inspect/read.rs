@@ -15,7 +15,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
     api::{AT_ONCE, Access, Cluster, Collection, Listing, NODES, Shape, field_is, list_cached},
-    inspect::{Facts, LiveNode},
+    inspect::{self, Facts, LiveNode, Reference, Uses},
     orphan::{CATALOG, Filter, Fits, Origin, Policy, Rule},
     scan::{Scope, full_scan},
     task::join_some,
@@ -79,6 +79,7 @@ async fn workloads_then_nodes(cluster: &Cluster) -> Result<Reading, ApiError> {
     );
     reading.facts = Facts {
         now: cluster.transport.now(),
+        uses: if claims.is_ok() && attachments.is_ok() && pods.is_ok() { Uses::ButRunningPods } else { Uses::Unread },
         volumes: reading.take(volumes),
         claims: reading.take(claims),
         capacities: reading.take(capacities),
@@ -103,10 +104,42 @@ impl Reading {
     pub async fn add_pods_of(&mut self, cluster: &Cluster, nodes: impl Iterator<Item = &str>) {
         let list = |node| list_cached(cluster, collection::<Pod>(), field_is("spec.nodeName", node), Pod::into);
         for pods in join_some(AT_ONCE, nodes.map(list)).await {
-            let pods = self.take(pods);
-            self.facts.pods.extend(pods);
+            self.add_pods(pods);
         }
-        // A Pending Pod may be in both lists.
+        self.drop_repeated_pods();
+    }
+
+    /// Adds the running Pods that use one of `claims`. It reads every running Pod, so only `--everywhere` does this.
+    pub async fn add_users_of(&mut self, cluster: &Cluster, claims: Vec<&Reference>) {
+        let claims =
+            Arc::new(HashSet::<_>::from_iter(claims.iter().map(|one| (one.namespace.clone(), one.name.clone()))));
+        if claims.is_empty() {
+            return;
+        }
+        let keep = move |pod: Pod| {
+            let pod = inspect::Pod::from(pod);
+            let is_user = pod.claims.iter().any(|name| claims.contains(&(pod.object.namespace.clone(), name.clone())));
+            is_user.then(|| Box::new(pod))
+        };
+        let running = Listing::new(cluster, collection::<Pod>(), field_is("status.phase", "Running"), Shape::Whole);
+        let users = running.read(keep).await.map(|list| list.items.into_iter().flatten().map(|pod| *pod).collect());
+        if self.facts.uses == Uses::ButRunningPods {
+            self.facts.uses = Uses::All;
+        }
+        self.add_pods(users);
+        self.drop_repeated_pods();
+    }
+
+    fn add_pods(&mut self, pods: Result<Vec<inspect::Pod>, ApiError>) {
+        if pods.is_err() {
+            self.facts.uses = Uses::Unread;
+        }
+        let pods = self.take(pods);
+        self.facts.pods.extend(pods);
+    }
+
+    /// A Pod can be in several lists.
+    fn drop_repeated_pods(&mut self) {
         let mut seen = HashSet::new();
         self.facts.pods.retain(|pod| seen.insert(pod.object.uid.clone()));
     }

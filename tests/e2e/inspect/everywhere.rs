@@ -52,7 +52,7 @@ fn secrets_are_read_as_metadata_or_not_at_all() {
     let cluster = Cluster::with(&["live"], &[]);
     let proxy = Proxy::start(&cluster);
     // The list is empty at first, and for any other kind that would be asked for again, whole.
-    proxy.shell.run("inspect gone --everywhere").exits(0).says("gone is unknown");
+    proxy.shell.run("inspect gone --everywhere").exits(0).says("Nothing that was searched refers to gone");
     proxy.on("list", &SECRET, ALWAYS, || Action::status(406, "NotAcceptable"));
     proxy.shell.run("inspect gone --everywhere").exits(1).says("cannot list secrets");
 

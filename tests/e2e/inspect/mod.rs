@@ -3,6 +3,7 @@
 mod everywhere;
 mod failures;
 mod pages;
+mod remedies;
 mod scheduler;
 
 use crate::{
@@ -58,6 +59,10 @@ fn items(output: &Output) -> Vec<String> {
 
 fn commands(page: &str) -> Vec<&str> {
     page.lines().map(str::trim).filter(|line| line.starts_with("kubectl ")).collect()
+}
+
+fn words(page: &str) -> String {
+    Vec::from_iter(page.split_whitespace()).join(" ")
 }
 
 fn run_line(shell: &Shell, line: &str) -> Output {
@@ -136,8 +141,11 @@ fn names_are_found_completed_and_corrected() {
 
     assert_eq!(items(&shell.run("inspect node/known-to-one-pod -o json")), ["Pod/last=Stranded"]);
     shell.run("inspect twin").exits(1).says("name one of twin.a.test, twin.b.test");
-    let unknown =
-        shell.run("inspect metl-07").exits(0).says("metl-07 is unknown").says("did you mean metal-07.lab.test");
+    let unknown = shell
+        .run("inspect metl-07")
+        .exits(0)
+        .says("refers to metl-07")
+        .says("unknown. Similar names: metal-07.lab.test");
     assert_eq!(unknown.stdout, "");
 
     let complete = |line: &str| Process::spawn(shell.command("kubectl_complete-nrt_gc").args(line.split(' '))).finish();

@@ -1,22 +1,21 @@
-//! The page for a node, and the commands on it.
+//! The page for a node.
 
 use std::{thread::sleep, time::Duration};
 
-use super::{DEAD, LIVE, cluster, commands, incident, items, run_line};
+use super::{LIVE, cluster, commands, incident, items, run_line, words};
 use crate::{
     prelude::*,
     support::{terminal::Terminal, workloads::*},
 };
 
-fn words(page: &str) -> String {
-    Vec::from_iter(page.split_whitespace()).join(" ")
-}
-
 #[test]
 fn the_page_puts_each_cause_under_what_it_blocks_and_fits_the_terminal() {
     let cluster = incident();
     let page = cluster.shell().run("inspect metal-07").exits(0).stdout;
-    let titles = Vec::from_iter(page.lines().filter(|line| line.len() < 15 && line.starts_with(char::is_uppercase)));
+    let titles = Vec::from_iter(
+        page.lines()
+            .filter(|line| !line.ends_with(['.', ':']) && line.len() < 15 && line.starts_with(char::is_uppercase)),
+    );
     assert_eq!(titles, ["Blocked", "Stranded", "Terminating", "Needs review", "Orphaned"]);
     for text in [
         "needs PersistentVolumeClaim data-kafka-6 on PersistentVolume local-07 (100Gi, Retain), which only this node",
@@ -31,56 +30,6 @@ fn the_page_puts_each_cause_under_what_it_blocks_and_fits_the_terminal() {
         let prose = screen.lines().map(|line| line.rsplit("\x1b[2K").next().unwrap().trim_end());
         assert!(prose.filter(|line| !line.contains("kubectl ")).all(|line| line.len() <= columns.into()), "{screen}");
     }
-}
-
-#[test]
-fn every_command_works_as_printed_and_touches_only_the_dead_nodes_objects() {
-    let cluster = incident();
-    let _protection = cluster.start_controllers("pvc-protection,pv-protection").or_else(|| {
-        cluster.patch(&CLAIM, "data-kafka-6", json!({ "metadata": { "finalizers": null } }));
-        cluster.patch(&VOLUME, "local-07", json!({ "metadata": { "finalizers": null } }));
-        None
-    });
-    let shell = cluster.shell();
-    let page = shell.run("inspect metal-07").exits(0).stdout;
-    assert_eq!(page.matches("pvc/data-kafka-6").count(), 1, "{page}");
-    for command in commands(&page) {
-        Terminal::script(&shell, command, 120).agree_and_finish();
-    }
-
-    let left = || items(&shell.run("inspect metal-07 -o json"));
-    eventually("only the Pod with a selector is left", || left() == ["Pod/pinned=Blocked"]);
-    assert_eq!(cluster.names(&POD), ["db-0", "job", "kafka-0", "pinned", "z"]);
-    assert_eq!(cluster.names(&CLAIM), ["data-db-0", "data-kafka-0", "scratch", "zonal"]);
-    assert_eq!(cluster.names(&NRT), ["ip-10-0-1-5.ec2.internal", LIVE]);
-
-    // The patch names a uid, so it leaves a later object of the same name alone.
-    cluster.create(&CSI_NODE, [CSI_NODE.with(DEAD, json!({ "finalizers": ["example.com/drain"] }))]);
-    run_line(&shell, commands(&page).iter().find(|line| line.contains("patch")).unwrap()).exits(1);
-    assert_eq!(cluster.get(&CSI_NODE, DEAD)["metadata"]["finalizers"], json!(["example.com/drain"]));
-}
-
-#[test]
-fn a_machine_that_may_be_alive_gets_no_command() {
-    let cluster = incident();
-    let is_withheld = |shell: &Shell, why: &str| {
-        let page = shell.run("inspect metal-07.lab.test").stdout;
-        assert!(words(&page).contains(why) && page.contains("Blocked\n"), "{page}");
-        assert!(commands(&page).iter().all(|line| line.contains(" inspect ")), "{page}");
-    };
-    let proxy = Proxy::start(&cluster);
-    proxy.on("list", &LEASE, ALWAYS, || Action::status(500, "InternalError"));
-    is_withheld(&proxy.shell, "Leases could not be read");
-
-    cluster.create(&LEASE, [lease(DEAD, 0, 3600)]);
-    is_withheld(&cluster.shell(), "still renews its Lease");
-    cluster.delete(&LEASE, [DEAD]);
-
-    cluster.add(&NODE, ["metal-07"]);
-    is_withheld(&cluster.shell(), "The live Node metal-07 may be the same machine");
-
-    cluster.delete(&NODE, cluster.names(&NODE));
-    is_withheld(&cluster.shell(), "no Nodes are visible");
 }
 
 #[test]

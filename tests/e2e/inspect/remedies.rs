@@ -1,0 +1,125 @@
+//! The commands that a page prints, and when it prints none.
+
+use super::{DEAD, LIVE, cluster, commands, incident, items, run_line, words};
+use crate::{
+    prelude::*,
+    support::{terminal::Terminal, workloads::*},
+};
+
+/// The commands of a page that change something.
+fn changes(shell: &Shell, args: &str) -> Vec<String> {
+    let page = shell.run(&format!("inspect {args}")).stdout;
+    assert!(page.contains(" is Missing"), "{page}");
+    commands(&page).into_iter().filter(|line| !line.contains(" inspect ")).map(Into::into).collect()
+}
+
+#[test]
+fn every_command_works_as_printed_and_touches_only_the_dead_nodes_objects() {
+    let cluster = incident();
+    let _protection = cluster.start_controllers("pvc-protection,pv-protection").or_else(|| {
+        cluster.patch(&CLAIM, "data-kafka-6", json!({ "metadata": { "finalizers": null } }));
+        cluster.patch(&VOLUME, "local-07", json!({ "metadata": { "finalizers": null } }));
+        None
+    });
+    let shell = cluster.shell();
+    let page = shell.run("inspect metal-07").exits(0).stdout;
+    assert_eq!(page.matches("pvc/data-kafka-6").count(), 1, "{page}");
+    for command in commands(&page) {
+        Terminal::script(&shell, command, 120).agree_and_finish();
+    }
+
+    let left = || items(&shell.run("inspect metal-07 -o json"));
+    eventually("only the Pod with a selector is left", || left() == ["Pod/pinned=Blocked"]);
+    assert_eq!(cluster.names(&POD), ["db-0", "job", "kafka-0", "pinned", "z"]);
+    assert_eq!(cluster.names(&CLAIM), ["data-db-0", "data-kafka-0", "scratch", "zonal"]);
+    assert_eq!(cluster.names(&NRT), ["ip-10-0-1-5.ec2.internal", LIVE]);
+
+    // The patch names a uid, so it leaves a later object of the same name alone.
+    cluster.create(&CSI_NODE, [CSI_NODE.with(DEAD, json!({ "finalizers": ["example.com/drain"] }))]);
+    run_line(&shell, commands(&page).iter().find(|line| line.contains("patch")).unwrap()).exits(1);
+    assert_eq!(cluster.get(&CSI_NODE, DEAD)["metadata"]["finalizers"], json!(["example.com/drain"]));
+}
+
+#[test]
+fn a_machine_that_may_be_alive_gets_no_command() {
+    let cluster = incident();
+    let is_withheld = |shell: &Shell, why: &str| {
+        let page = shell.run("inspect metal-07.lab.test").stdout;
+        assert!(words(&page).contains(why) && page.contains("Blocked\n"), "{page}");
+        assert!(commands(&page).iter().all(|line| line.contains(" inspect ")), "{page}");
+    };
+    let proxy = Proxy::start(&cluster);
+    proxy.on("list", &LEASE, ALWAYS, || Action::status(500, "InternalError"));
+    is_withheld(&proxy.shell, "Leases could not be read");
+
+    cluster.create(&LEASE, [lease(DEAD, 0, 3600)]);
+    is_withheld(&cluster.shell(), "still renews its Lease");
+    cluster.delete(&LEASE, [DEAD]);
+
+    cluster.add(&NODE, ["metal-07"]);
+    is_withheld(&cluster.shell(), "The live Node metal-07 may be the same machine");
+
+    cluster.delete(&NODE, cluster.names(&NODE));
+    is_withheld(&cluster.shell(), "no Nodes are visible");
+}
+
+#[test]
+fn a_pods_claims_go_in_one_command_after_what_would_hold_or_replace_them() {
+    let cluster = cluster();
+    cluster.create(&NODE, [machine(LIVE)]);
+    let on_dead = |name: &str| local_volume(name, where_label(HOSTNAME, &["dead"]));
+    ["data", "wal"].into_iter().for_each(|name| cluster.create_bound(on_dead(name), name));
+    cluster.create(&VOLUME, [on_dead("spare")]);
+    cluster.create(&POD, [pod("new", &["data", "wal"])]);
+    cluster.create_running([on_node(pod("old", &["data"]), "dead")]);
+    assert_eq!(
+        changes(&cluster.shell(), "dead"),
+        [
+            "kubectl delete pods -A --field-selector spec.nodeName=dead --force",
+            "kubectl delete pv/spare --ignore-not-found --wait=false",
+            "kubectl delete pvc/data pvc/wal pod/new -n default",
+            "kubectl delete pv/data --ignore-not-found --wait=false",
+            "kubectl delete pv/wal --ignore-not-found --wait=false",
+        ]
+    );
+}
+
+#[test]
+fn a_volume_that_may_be_in_use_on_a_live_node_gets_no_command() {
+    let cluster = cluster();
+    cluster.create(&NODE, [machine(LIVE)]);
+    cluster.create_bound(local_volume("disk", where_label(HOSTNAME, &["old-label"])), "data");
+    cluster.create_running([on_node(pod("db", &["data"]), LIVE)]);
+    let proxy = Proxy::start(&cluster);
+    let shell = &proxy.shell;
+    assert_eq!([changes(shell, "old-label"), changes(shell, "old-label --everywhere")].concat(), [""; 0]);
+    assert!(words(&shell.run("inspect old-label --everywhere").stdout).contains("Pod default/db uses it on the live"));
+
+    cluster.call("DELETE", &POD.path_of("db"), &json!({ "gracePeriodSeconds": 0 }));
+    assert_eq!(changes(shell, "old-label --everywhere")[0], "kubectl delete pvc/data -n default");
+
+    cluster.create(&POD, [pod("db", &["data"])]);
+    assert_eq!(changes(shell, "old-label").len(), 2);
+    for unread in [&ATTACHMENT, &CLAIM, &POD] {
+        proxy.on("list", unread, ALWAYS, || Action::status(403, "Forbidden"));
+        assert_eq!(changes(shell, "old-label"), [""; 0], "{}", unread.plural);
+    }
+    proxy.heal();
+    cluster.create(&LEASE, [lease("i-0abc", 0, 3600)]);
+    assert_eq!(changes(shell, "old-label"), [""; 0]);
+}
+
+#[test]
+fn no_patch_removes_a_protection_or_follows_from_a_word_that_is_only_mentioned() {
+    let cluster = incident();
+    let finalizers = json!(["kubernetes.io/pvc-protection", "example.com/backup"]);
+    cluster.patch(&CLAIM, "data-kafka-6", json!({ "metadata": { "finalizers": finalizers } }));
+    cluster.delete(&CLAIM, ["data-kafka-6", "scratch"]);
+    let shell = cluster.shell();
+    let patches = Vec::from_iter(changes(&shell, DEAD).into_iter().filter(|line| line.contains("patch pvc/")));
+    assert_eq!(patches.len(), 1);
+    run_line(&shell, &patches[0]).exits(0);
+    assert_eq!(cluster.get(&CLAIM, "data-kafka-6")["metadata"]["finalizers"], json!(["kubernetes.io/pvc-protection"]));
+
+    assert_eq!(changes(&shell, "drain --everywhere"), [""; 0]);
+}
