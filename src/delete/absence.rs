@@ -13,7 +13,7 @@ use crate::{
     transport::{ApiError, Attempt, Cause},
 };
 
-/// Proof that no Node had any of the names that an orphan gives. Only [`NodeCheck::run`] can make one.
+/// Proof that no Node had any of the names that an orphan gives. Only [`check_nodes`] can make one.
 pub struct Absence<'a> {
     orphan: &'a Orphan,
     asked: Moment,
@@ -42,53 +42,62 @@ pub enum Answer<'a> {
     Present(&'a str),
 }
 
-pub struct NodeCheck<'c>(pub &'c Cluster);
-
-impl NodeCheck<'_> {
-    pub async fn run<'a>(&self, attempt: &Attempt<'_>, orphan: &'a Orphan) -> Result<Answer<'a>, ApiError> {
-        let (asked, names) = (Moment::now(), BTreeSet::from_iter(orphan.object().node_names()));
-        let ask = |name| async move {
-            self.exists(attempt, name, orphan.visible_node()).await.map(|exists| (name, exists, Moment::now()))
-        };
-        let answers = try_join_all(names.into_iter().map(ask)).await?;
-        if let Some((name, ..)) = answers.iter().find(|(_, exists, _)| *exists) {
-            return Ok(Answer::Present(name));
-        }
-        let answered = answers.iter().map(|(.., answered)| *answered).min().unwrap_or(asked);
-        Ok(Answer::Absent(Absence { orphan, asked, answered }))
+pub async fn check_nodes<'a>(
+    cluster: &Cluster,
+    attempt: &Attempt<'_>,
+    orphan: &'a Orphan,
+) -> Result<Answer<'a>, ApiError> {
+    let (asked, names) = (Moment::now(), BTreeSet::from_iter(orphan.object().node_names()));
+    let ask = |name| async move { Ok((name, exists(cluster, attempt, name, orphan.visible_node()).await?)) };
+    let answers: Vec<(&str, (bool, Moment))> = try_join_all(names.into_iter().map(ask)).await?;
+    if let Some((name, _)) = answers.iter().find(|(_, (exists, _))| *exists) {
+        return Ok(Answer::Present(name));
     }
+    let answered = answers.iter().map(|(_, (_, answered))| *answered).min().unwrap_or(asked);
+    Ok(Answer::Absent(Absence { orphan, asked, answered }))
+}
 
-    /// A gateway that hides a Node refuses a GET of it, and leaves it out of lists. So a list by name is proof only for
-    /// a role such as nfd-gc's, which can get no Node at all. A refusal can be stray, so each proof needs two.
-    async fn exists(&self, attempt: &Attempt<'_>, name: &str, visible: Option<&str>) -> Result<bool, ApiError> {
-        if let Ok(exists) = self.get(attempt, name).await? {
-            return Ok(exists);
-        }
-        let doubt = |why: &str| {
-            let why =
-                format!("{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept");
-            attempt.error(&NODES.get(name), Cause::InDoubt(format!("{why}; use a login that can get every Node")))
-        };
-        let visible = visible.ok_or_else(|| doubt("no Node is visible"))?;
-        let probe = async || match self.get(attempt, visible).await? {
-            Err(refusal) if !refusal.is_servers(StatusCode::FORBIDDEN) => Err(refusal),
-            _ if self.0.can_get_nodes.load(Relaxed) => Err(doubt("other Nodes are not")),
-            _ => Ok(()),
-        };
-        probe().await?;
-        let is_listed = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
-        probe().await.map(|()| is_listed)
+/// Returns whether the Node exists, and when that answer was read.
+///
+/// A gateway that hides a Node refuses a GET of it, and leaves it out of lists. So a list by name is proof only for
+/// a role such as nfd-gc's, which can get no Node at all. A refusal can be stray, so each proof needs two.
+async fn exists(
+    cluster: &Cluster,
+    attempt: &Attempt<'_>,
+    name: &str,
+    visible: Option<&str>,
+) -> Result<(bool, Moment), ApiError> {
+    if let Reply::Exists(exists) = get(cluster, attempt, name).await? {
+        return Ok((exists, Moment::now()));
     }
+    let doubt = |why: &str| {
+        let why = format!("{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept");
+        attempt.error(&NODES.get(name), Cause::InDoubt(format!("{why}; use a login that can get every Node")))
+    };
+    let visible = visible.ok_or_else(|| doubt("no Node is visible"))?;
+    let probe = async || match get(cluster, attempt, visible).await? {
+        Reply::Forbidden(refusal) if !refusal.is_servers(StatusCode::FORBIDDEN) => Err(refusal),
+        _ if cluster.can_get_nodes.load(Relaxed) => Err(doubt("other Nodes are not")),
+        _ => Ok(()),
+    };
+    probe().await?;
+    let is_listed = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
+    let answered = Moment::now();
+    probe().await.map(|()| (is_listed, answered))
+}
 
-    /// Returns whether the Node exists, or the refusal if it is forbidden to ask.
-    async fn get(&self, attempt: &Attempt<'_>, name: &str) -> Result<Result<bool, ApiError>, ApiError> {
-        let exists = match attempt.fetch::<IgnoredAny>(&NODES.get(name)).await {
-            Ok(_) => true,
-            Err(error) if error.is_absence_of(name) => false,
-            Err(error) if error.is(StatusCode::FORBIDDEN) => return Ok(Err(error)),
-            Err(error) => return Err(error),
-        };
-        self.0.can_get_nodes.store(true, Relaxed);
-        Ok(Ok(exists))
-    }
+enum Reply {
+    Exists(bool),
+    Forbidden(ApiError),
+}
+
+async fn get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<Reply, ApiError> {
+    let exists = match attempt.fetch::<IgnoredAny>(&NODES.get(name)).await {
+        Ok(_) => true,
+        Err(error) if error.is_absence_of(name) => false,
+        Err(error) if error.is(StatusCode::FORBIDDEN) => return Ok(Reply::Forbidden(error)),
+        Err(error) => return Err(error),
+    };
+    cluster.can_get_nodes.store(true, Relaxed);
+    Ok(Reply::Exists(exists))
 }

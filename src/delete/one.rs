@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, de::IgnoredAny};
 use tokio::time::sleep_until;
 
-use super::absence::{Absence, Answer, NodeCheck};
+use super::absence::{Absence, Answer, check_nodes};
 use crate::{
     api::{Cluster, Collection},
     connect::Gate,
@@ -136,7 +136,7 @@ impl Delete {
     async fn retrying(&self, shared: &Shared<'_>) -> Option<Result<Outcome, ApiError>> {
         let call = &call(self.orphan.object(), shared.dry_run);
         let mut work = pin!(shared.cluster.transport.retrying(call, |attempt| async move {
-            let outcome = match NodeCheck(shared.cluster).run(&attempt, &self.orphan).await {
+            let outcome = match check_nodes(shared.cluster, &attempt, &self.orphan).await {
                 Ok(Answer::Present(node)) => Ok(Outcome::node_returned(node)),
                 Ok(Answer::Absent(_)) if shared.dry_run == DryRun::Client => Ok(Outcome::WouldDelete),
                 Ok(Answer::Absent(absence)) => self.send(shared, &attempt, absence).await,

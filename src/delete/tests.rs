@@ -96,6 +96,17 @@ async fn a_slow_server_is_allowed_for_up_to_a_point() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_probe_after_a_list_by_name_counts_towards_the_age_of_that_answer() {
+    for (millis, deletes) in [(900, 1), (1100, 0)] {
+        let server = with_orphans(NRTS, 1);
+        server.on("get", NODES, Fault::Status(403));
+        server.set_network(Network { round_trip: Duration::from_millis(millis), ..Network::default() });
+        prune(&server).await;
+        assert_eq!(server.count("delete", NRTS), deletes, "{millis}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_stalled_server_times_out() {
     let (server, started) = (with_orphans(NRTS, 1), Instant::now());
     server.on("list", NODES, Fault::Stall);
