@@ -15,6 +15,7 @@ use tower::{BoxError, Service, ServiceBuilder};
 use tower_http::decompression::DecompressionLayer;
 
 use super::{
+    environment::variable,
     pool::{self, Stream},
     tls,
 };
@@ -23,15 +24,16 @@ pub fn assemble(config: &Config) -> Result<Client> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
+    let protocols = if variable("DISABLE_HTTP2").is_some() { tls::HTTP_1 } else { tls::HTTP_2_OR_1 };
     match &config.proxy_url {
-        None => over(tls::over(tcp, config, tls::HTTP_2_OR_1)?, config),
+        None => over(tls::over(tcp, config, protocols)?, config),
         Some(proxy) if proxy.scheme_str().is_some_and(|scheme| scheme.starts_with("socks")) => {
-            over(tls::over(SocksV5::new(proxy.clone(), tcp), config, tls::HTTP_2_OR_1)?, config)
+            over(tls::over(SocksV5::new(proxy.clone(), tcp), config, protocols)?, config)
         }
         Some(proxy) => {
             let to_proxy = tls::over(tcp, config, tls::HTTP_1)?;
             let tunnel = login_of(proxy)?.into_iter().fold(Tunnel::new(proxy.clone(), to_proxy), Tunnel::with_auth);
-            over(tls::over(tunnel, config, tls::HTTP_2_OR_1)?, config)
+            over(tls::over(tunnel, config, protocols)?, config)
         }
     }
 }

@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 use serde_saphyr::DuplicateKeyPolicy;
 use strum::{Display, EnumIter, IntoEnumIterator};
 
-use super::environment::variable;
+use super::environment::home;
 use crate::files;
 
 /// A section's name is the key of an entry's body, and also the name of the flag that selects an entry.
@@ -50,7 +50,7 @@ impl Kubeconfig {
 
         let mut config = Kubeconfig { exists: flag.is_some() || listed.is_some(), ..Self::default() };
         for path in &searched {
-            match files::text::read(path) {
+            match files::text::read_settings(path).and_then(|bytes| files::text::decode(&bytes)) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound && flag.is_none() => continue,
                 read => read.map_err(Into::into).and_then(|text| config.merge(path, &text)),
             }
@@ -103,12 +103,6 @@ impl Kubeconfig {
         }
         Ok(())
     }
-}
-
-/// On Windows kubectl prefers `%HOME%` if that has a kubeconfig.
-pub(super) fn home() -> Option<PathBuf> {
-    let home = variable("HOME").map(PathBuf::from);
-    if cfg!(windows) { home.filter(|home| home.join(".kube/config").exists()).or_else(env::home_dir) } else { home }
 }
 
 fn parse(text: &str) -> Result<Map<String, Value>> {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{environment::variable, kubeconfig::home};
+use super::environment::{home, variable};
 use crate::files;
 
 #[derive(Deserialize)]
@@ -18,9 +18,20 @@ struct Preference {
 
 #[derive(Deserialize)]
 struct Allowed {
-    /// kubectl 1.35 calls it `name`.
-    #[serde(alias = "name")]
-    command: String,
+    command: Option<String>,
+    /// kubectl 1.35 has this in place of `command`. Later ones take both, if they are equal.
+    name: Option<String>,
+}
+
+impl Allowed {
+    fn program(&self) -> Result<&str> {
+        match [&self.command, &self.name].map(|field| field.as_deref().filter(|text| !text.is_empty())) {
+            [Some(command), Some(name)] if command != name => {
+                bail!("an entry of its allowlist has a name that differs from its command; remove the name")
+            }
+            [command, name] => command.or(name).context("an entry of its allowlist has no command; add one"),
+        }
+    }
 }
 
 /// Fails if the kuberc bans `program`. A kuberc that cannot be read may hold a ban, so that is an error too.
@@ -33,7 +44,7 @@ pub fn check_plugin(flag: Option<&OsStr>, program: &str) -> Result<()> {
         .or(variable("KUBERC").filter(|_| !is_off).map(Into::into));
     let usual = home().filter(|_| !is_off).map(|home| home.join(".kube").join("kuberc"));
     let Some(path) = named.clone().or(usual) else { return Ok(()) };
-    match files::text::read(&path) {
+    match files::text::read_settings(&path).and_then(|bytes| files::text::decode(&bytes)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound && named.is_none() => Ok(()),
         text => text.map_err(Into::into).and_then(|text| judge(&text, program)),
     }
@@ -54,9 +65,9 @@ fn apply(document: &Value, program: &str) -> Result<()> {
         ("" | "AllowAll", None) => Ok(()),
         ("DenyAll", _) => bail!("its credentialPluginPolicy is DenyAll; log in another way"),
         ("Allowlist", list) => {
-            let is_it = |allowed: &Allowed| allowed.command == program || is_same_program(&allowed.command, program);
+            let allowed: Vec<&str> = list.iter().flatten().map(Allowed::program).collect::<Result<_>>()?;
             ensure!(
-                list.iter().flatten().any(is_it),
+                allowed.iter().any(|allowed| *allowed == program || is_same_program(allowed, program)),
                 "its credentialPluginAllowlist does not have that; add it, or log in another way"
             );
             Ok(())

@@ -7,6 +7,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{HeaderName, HeaderValue, header::USER_AGENT};
 use jiff::{SignedDuration, Timestamp};
 use kube::{Config, config::AuthInfo};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::ExposeSecret;
 
 use super::{
@@ -18,6 +19,8 @@ use super::{
 use crate::files;
 
 pub const REREAD_FILES_AFTER: SignedDuration = SignedDuration::from_secs(60);
+/// The server decodes the key of an extra attribute, which must fit in a header's name.
+const ESCAPED_IN_KEY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
 /// Whether a credential plugin is to be run. As in kubectl, any other credential takes precedence.
 pub fn uses_exec(user: &AuthInfo) -> bool {
@@ -85,16 +88,21 @@ async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, O
     Ok((user, expires))
 }
 
-/// Turns the user and groups to impersonate into headers here, because `kube` would refuse a name that is not ASCII.
+/// Turns what is to be impersonated into headers here, because `kube` would refuse text that is not ASCII.
 fn take_impersonation(user: &mut AuthInfo) -> Result<Vec<(HeaderName, HeaderValue)>> {
-    let name = user.impersonate.take().map(|name| ("impersonate-user", name));
-    let groups = user.impersonate_groups.take().into_iter().flatten().map(|group| ("impersonate-group", group));
-    let header = |(key, value): (&'static str, String)| {
+    let mut fields = vec![
+        ("user".to_owned(), Vec::from_iter(user.impersonate.take())),
+        ("uid".to_owned(), Vec::from_iter(user.impersonate_uid.take())),
+        ("group".to_owned(), user.impersonate_groups.take().unwrap_or_default()),
+    ];
+    let extras = user.impersonate_user_extra.take().into_iter().flatten();
+    fields.extend(extras.map(|(key, values)| (format!("extra-{}", utf8_percent_encode(&key, ESCAPED_IN_KEY)), values)));
+    let header = |field: &str, value: &String| {
         let value =
             HeaderValue::from_bytes(value.as_bytes()).context("a name to impersonate holds a control character")?;
-        Ok((HeaderName::from_static(key), value))
+        Ok((format!("impersonate-{field}").try_into()?, value))
     };
-    name.into_iter().chain(groups).map(header).collect()
+    fields.iter().flat_map(|(field, values)| values.iter().map(|value| header(field, value))).collect()
 }
 
 /// These errors name no file, because people paste the secret itself where its path belongs.

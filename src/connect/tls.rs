@@ -1,6 +1,6 @@
 //! TLS that accepts and refuses the certificates that kubectl does.
 
-use std::{fs, net::IpAddr};
+use std::net::IpAddr;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -87,7 +87,8 @@ pub fn roots(cluster: &Cluster) -> Result<Vec<Vec<u8>>> {
             files::text::decode_lossy(&bytes)
         }
         (None, Some(file)) => files::text::decode_lossy(
-            &fs::read(file).with_context(|| format!("cannot read the certificate authority {file}"))?,
+            &files::text::read_settings(file)
+                .with_context(|| format!("cannot read the certificate authority {file}"))?,
         ),
         // A built-in OpenSSL does not know where this system keeps its roots.
         (None, None) => {

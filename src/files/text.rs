@@ -1,9 +1,28 @@
 //! Reads a file as people save it: PowerShell writes UTF-16, and Notepad a byte order mark.
 
-use std::{fs, io, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use parking_lot::Mutex;
 
 pub fn read(path: impl AsRef<Path>) -> io::Result<String> {
     decode(&fs::read(path)?)
+}
+
+/// Reads a file of settings, which is wanted again for each context and each login. A pipe, such as the shell's
+/// `<(...)`, would be empty the second time, so what it held is remembered.
+pub fn read_settings(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+    static PIPES: Mutex<BTreeMap<PathBuf, Vec<u8>>> = Mutex::new(BTreeMap::new());
+    let (path, mut pipes) = (path.as_ref(), PIPES.lock());
+    if let Some(bytes) = pipes.get(path) {
+        return Ok(bytes.clone());
+    }
+    let (is_file, bytes) = (path.is_file(), fs::read(path)?);
+    pipes.extend((!is_file).then(|| (path.into(), bytes.clone())));
+    Ok(bytes)
 }
 
 pub fn decode(bytes: &[u8]) -> io::Result<String> {

@@ -4,6 +4,7 @@ use std::{
     collections::VecDeque,
     convert::Infallible,
     future::ready,
+    io,
     net::{Ipv4Addr, SocketAddr},
     sync::Arc,
     time::Duration,
@@ -13,9 +14,10 @@ use anyhow::{Context, Result};
 use http::{HeaderValue, Method, Request, Response, StatusCode, header::CONTENT_TYPE};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
+use socket2::SockRef;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    net::TcpListener,
+    net::{TcpListener, TcpSocket},
     time::{sleep, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
@@ -28,10 +30,11 @@ const MOST_CONNECTIONS: usize = 128;
 
 /// Returns once the port is open.
 pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
-    // `::` takes IPv4 as well, but cannot be bound on a kernel that has no IPv6.
-    let second_choice =
-        if address.ip().is_unspecified() { (Ipv4Addr::UNSPECIFIED, address.port()).into() } else { address };
-    let listener = TcpListener::bind([address, second_choice].as_slice()).await;
+    // `::` cannot be bound on a kernel that has no IPv6.
+    let listener = match listen(address) {
+        Err(_) if address.ip().is_unspecified() => listen((Ipv4Addr::UNSPECIFIED, address.port()).into()),
+        result => result,
+    };
     let listener =
         listener.with_context(|| format!("cannot listen on {address}, so choose another --port or --address"))?;
     log::info!("Serving /healthz, /readyz and /metrics on {}", listener.local_addr()?);
@@ -50,6 +53,18 @@ pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
         }
     });
     Ok(())
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv6() { TcpSocket::new_v6()? } else { TcpSocket::new_v4()? };
+    // On Windows, and on Linux under `bindv6only`, `::` would otherwise leave IPv4 out.
+    if address.is_ipv6() {
+        SockRef::from(&socket).set_only_v6(false)?;
+    }
+    // This lets a restart take the port at once. On Windows it would let two programs share one.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(MOST_CONNECTIONS as u32)
 }
 
 async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, metrics: Arc<Metrics>) {

@@ -18,7 +18,7 @@ use super::{
     screen::Screen,
     text::{count, escape},
 };
-use crate::orphan::Orphan;
+use crate::{orphan::Orphan, stop::Stop};
 
 const LINES_OF_QUESTION: usize = 2;
 const OWNED_OBJECTS: &str = "Kubernetes also deletes whatever these objects own, and no backup holds that.";
@@ -29,12 +29,13 @@ pub fn is_possible() -> bool {
 
 /// The table is part of the question, so it goes to the terminal even when stdout is piped.
 /// Ctrl-C gives [`io::ErrorKind::Interrupted`].
-pub fn confirm(
+pub async fn confirm(
     preview: &Report<'_>,
     layout: Layout,
     orphans: &[Orphan],
     mut notes: Vec<String>,
     cluster: &str,
+    stop: &Stop,
 ) -> io::Result<bool> {
     notes.extend(finalizer_note(orphans).into_iter().chain([OWNED_OBJECTS.into(), format!("This is {cluster}.")]));
     let (terminal, screen) = (Term::stderr(), Screen::stderr(layout));
@@ -49,10 +50,15 @@ pub fn confirm(
     // The notes get lines of their own, since dialoguer garbles a prompt that wraps.
     notes.iter().try_for_each(|note| terminal.write_line(&escape(note)))?;
     // A whole line is read, because dialoguer's Confirm takes the y of "nay", or of anything pasted, for a yes.
-    let answer = Input::<String>::new()
-        .with_prompt(format!("Delete {}? [y/N]", count(orphans.len(), "orphaned object")))
-        .allow_empty(true)
-        .interact_text_on(&terminal);
+    let question = format!("Delete {}? [y/N]", count(orphans.len(), "orphaned object"));
+    let ask = || Input::<String>::new().with_prompt(question).allow_empty(true).interact_text_on(&Term::stderr());
+    // A signal ends this thread's read, except on Windows, where Ctrl-C would leave the prompt waiting.
+    let answer: io::Result<String> = if cfg!(windows) {
+        let asked = stop.cancels(tokio::task::spawn_blocking(ask)).await;
+        asked.ok_or(io::ErrorKind::Interrupted.into()).and_then(|answer| Ok(answer??))
+    } else {
+        ask().map_err(Into::into)
+    };
     if answer.is_err() {
         terminal.write_line("")?;
     }

@@ -144,7 +144,7 @@ async fn prune(
         let (preview, target) =
             (report(args, scan, set, !set.outcomes.is_empty()), cluster.transport.session().describe());
         let unknown = advice::unknown_kinds(set.orphans.iter().map(|orphan| &orphan.object().kind.rule));
-        match prompt::confirm(&preview, args.output.layout(), &set.orphans, unknown, &target) {
+        match prompt::confirm(&preview, args.output.layout(), &set.orphans, unknown, &target, stop).await {
             Ok(true) => {}
             Ok(false) => return Ok(Ending::Declined),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(Ending::Interrupted),

@@ -111,10 +111,13 @@ fn flags_on_both_sides_of_the_subcommand_add_up() {
 fn extra_attributes_are_impersonated() {
     let cluster = Cluster::with(&["a"], &[]);
     let proxy = Proxy::start(&cluster);
-    let extras = "--as-user-extra example.com/scope=a=b --as-user-extra example.com/scope=c";
+    let extras =
+        "--as-user-extra example.com/scope=a=b --as-user-extra example.com/scope=c --as-user-extra é=Zoë --as-uid ü";
     proxy.shell.run(&format!("list-orphans --as me --as-group system:masters {extras}")).exits(0);
     for seen in proxy.seen() {
         assert_eq!(Vec::from_iter(seen.headers.get_all("impersonate-extra-example.com%2fscope")), ["a=b", "c"]);
+        assert_eq!(seen.headers["impersonate-extra-%c3%a9"].as_bytes(), "Zoë".as_bytes());
+        assert_eq!(seen.headers["impersonate-uid"].as_bytes(), "ü".as_bytes());
     }
     proxy.shell.run(&format!("list-orphans {extras}")).exits(1).says("--as");
 }

@@ -112,6 +112,8 @@ fn the_kuberc_decides_whether_a_plugin_runs() {
         (format!("{head} AllowAll").into_bytes(), None),
         (allowing("name: login").into(), None),
         (allowing("command: login").into(), None),
+        (allowing("name: login, command: login").into(), None),
+        (allowing("name: other, command: login").into(), Some("differs from its command")),
         (allowing("name: kubectl").into(), Some("does not have that")),
         (format!("{head} DenyAll").into(), Some("is DenyAll")),
         (utf16(&format!("{head} DenyAll\r\n"), u16::to_le_bytes), Some("is DenyAll")),
@@ -131,6 +133,28 @@ fn the_kuberc_decides_whether_a_plugin_runs() {
         form.shell.run("list-orphans --kuberc missing").exits(1).says("kuberc missing");
         form.shell.set("KUBERC", "off");
         form.shell.run("list-orphans").exits(0);
+    }
+}
+
+#[test]
+fn settings_from_a_pipe_serve_every_context() {
+    let cluster = Cluster::with(&["a"], &["b"]);
+    let mut form = Form::new(&cluster);
+    other(&mut form);
+    form.add("context", "second", json!({ "cluster": "loopback", "user": "me" }));
+    form.finish();
+    form.shell.write("ca.crt", cluster.authority.cert_pem());
+    let run = |flags: &str| {
+        let line = format!("kubectl-nrt-gc list-orphans -o json --all-contexts {flags}");
+        Process::spawn(form.shell.command(which::which("bash").unwrap()).args(["-c", &line])).finish()
+    };
+
+    run("--kuberc <(echo 'credentialPluginPolicy: DenyAll')").exits(1).says("2 of 2 contexts could not be read");
+    assert!(!form.shell.path("runs").exists());
+    for flags in ["--kubeconfig <(/bin/cat config)", "--certificate-authority <(/bin/cat ca.crt)"] {
+        form.config["users"][0]["user"] = json!({ "token": cluster.token });
+        form.shell.write("config", form.config.to_string());
+        assert_eq!(run(flags).exits(0).each("context"), ["b=second", "b=throwaway"], "{flags}");
     }
 }
 

@@ -182,3 +182,15 @@ fn neither_sends_credentials_over_plain_http() {
         assert!(head.starts_with("get /apis") && !head.contains("authorization"), "{head}");
     }
 }
+
+#[test]
+fn disable_http2_is_obeyed() {
+    let cluster = Cluster::with(&["a"], &[]);
+    for (value, version) in [("", http::Version::HTTP_2), ("false", http::Version::HTTP_11)] {
+        let mut proxy = Proxy::start(&cluster);
+        proxy.shell.set("DISABLE_HTTP2", value);
+        proxy.shell.kubectl("get nodes").exits(0);
+        proxy.shell.run("list-orphans").exits(0);
+        assert!(proxy.seen().iter().all(|seen| seen.version == version), "{value:?}");
+    }
+}
