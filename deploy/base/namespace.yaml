@@ -1,7 +1,5 @@
+# It has no Pod Security labels, because an overlay's `namespace:` would put them on that namespace.
 apiVersion: v1
 kind: Namespace
 metadata:
   name: nrt-gc
-  labels:
-    pod-security.kubernetes.io/enforce: restricted
-    pod-security.kubernetes.io/warn: restricted

@@ -18,6 +18,10 @@ rules:
   - apiGroups: [nfd.k8s-sigs.io]
     resources: [nodefeatures]
     verbs: [list, delete]
+  # For heartbeats. The Role below is not enough, because an overlay's `namespace:` moves it out of kube-node-lease.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -32,7 +36,7 @@ subjects:
     name: nrt-gc
     namespace: nrt-gc
 ---
-# For heartbeats. To collect Leases too, add "delete" here and "lease" to --kinds.
+# To collect Leases too, add "delete" here and "lease" to --kinds. In other namespaces Leases are locks.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

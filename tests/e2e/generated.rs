@@ -1,6 +1,6 @@
 //! Files that are made from the CLI and the catalogue. `UPDATE_GENERATED=1 cargo test generated` rewrites them.
 
-use std::{env, fs, path::Path};
+use std::{collections::BTreeMap, env, fs, path::Path};
 
 use crate::prelude::*;
 
@@ -119,6 +119,40 @@ fn the_charts_privileged_groups_are_current() {
         groups.join("\n- ")
     );
     assert_current("deploy/chart/files/privileged-groups.yaml", &file);
+}
+
+/// The guarded kinds are left out. `--kinds` cannot select them, and some hold the credentials of machines.
+#[test]
+fn the_viewers_role_is_current() {
+    let mut groups = BTreeMap::from([(String::new(), vec!["nodes".to_owned()])]);
+    for entry in catalogue().iter().filter(|entry| entry["policy"] != "guarded") {
+        let (plural, group) = entry["resource"].as_str().unwrap().split_once('.').unwrap();
+        groups.entry(group.into()).or_default().push(plural.into());
+    }
+    let rule = |(group, plurals): (String, Vec<String>)| {
+        format!("  - apiGroups: [{group:?}]\n    resources: [{}]\n    verbs: [list]\n", plurals.join(", "))
+    };
+    let file = format!(
+        "# Generated from src/orphan/catalog.yaml. To update: UPDATE_GENERATED=1 cargo test generated
+# All that `list-orphans --kinds known` needs.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nrt-gc-viewer
+rules:
+{}---
+# The ClusterRole covers this too. It is here for the bindings that name it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nrt-gc-viewer
+  namespace: kube-node-lease
+rules:
+{}",
+        String::from_iter(groups.into_iter().map(rule)),
+        rule(("coordination.k8s.io".into(), vec!["leases".into()])),
+    );
+    assert_current("deploy/viewer/rbac.yaml", &file);
 }
 
 /// The plural, the singular, any alias and the CRD's short names.
