@@ -51,3 +51,22 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Prometheus has no metrics from nrt-gc. Check that its Pod runs and is scraped.
+
+  - name: only what waits for a person for an hour is stuck
+    interval: 1m
+    input_series:
+      - {series: 'nrt_gc_objects_remaining{kind="VolumeAttachment", status="NeedsReview"}', values: 4x90}
+      - {series: 'nrt_gc_objects_remaining{kind="CSINode", status="Terminating"}', values: 1x90}
+      - {series: 'nrt_gc_objects_remaining{kind="Lease", status="Terminating"}', values: 1x30 0x60}
+      - {series: 'nrt_gc_objects_remaining{kind="NodeFeature", status="Protected"}', values: 1x90}
+    alert_rule_test:
+      - {eval_time: 55m, alertname: NrtGcObjectsStuck, exp_alerts: []}
+      - eval_time: 65m
+        alertname: NrtGcObjectsStuck
+        exp_alerts:
+          - exp_labels: {kind: VolumeAttachment, status: NeedsReview, severity: warning}
+            exp_annotations:
+              summary: VolumeAttachment objects of deleted Nodes stay NeedsReview. Run kubectl nrt-gc inspect.
+          - exp_labels: {kind: CSINode, status: Terminating, severity: warning}
+            exp_annotations:
+              summary: CSINode objects of deleted Nodes stay Terminating. Run kubectl nrt-gc inspect.

@@ -53,6 +53,16 @@ dashboard:
 # In place of the name that is made from the release's, which must be unique in the cluster.
 fullnameOverride: ""
 
+# Labels for every object and for the Pod. They are no part of a selector, so they can change in an upgrade.
+commonLabels: {}
+
+# Environment variables, as in a container, such as {name: HTTPS_PROXY, value: "http://proxy:3128"}.
+extraEnv: []
+
+# Use the node's network, where Pods have none yet. watch then takes the node's port 8080, on every address, and the
+# namespace must allow the privileged Pod Security profile.
+hostNetwork: false
+
 imagePullSecrets: []
 podAnnotations: {}
 podLabels: {}

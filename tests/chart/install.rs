@@ -149,3 +149,18 @@ fn a_cronjob_takes_the_place_of_watch_and_collects_once_allowed() {
     assert_eq!(cluster.names(&ATTACHMENT), KEPT);
     assert_eq!(cluster.items(&EVENT).iter().filter(|event| event["reason"] == "OrphanDeleted").count(), 3);
 }
+
+#[test]
+fn a_release_of_the_earlier_chart_is_upgraded() {
+    let release = Release::prepare();
+    release.admin.write("earlier.tgz", include_bytes!("../fixtures/chart-ef23131.tgz"));
+    helm(&release.admin, "install nrt-gc earlier.tgz --set delete=true,extraArgs={--grace=0s}").exits(0);
+    // The first of these renders the chart without the defaults of its newer values.
+    for (flag, team) in [("--reuse-values", "a"), ("--reset-then-reuse-values", "b")] {
+        helm(&release.admin, &format!("upgrade nrt-gc CHART {flag} --set commonLabels.team={team}")).exits(0);
+        let labelled =
+            format!("get deploy,sa,clusterrole,clusterrolebinding,role,rolebinding -A -l team={team} -o name");
+        assert_eq!(release.admin.kubectl(&labelled).exits(0).stdout.lines().count(), 6);
+    }
+    release.watch(|_| release.has_collected(&[NRT]));
+}

@@ -87,7 +87,10 @@ fn the_chart_and_kustomize_agree() {
         let (shell, directory) = (Shell::bare(), format!("{DEPLOY}/{mode}"));
         let kustomize =
             Manifests::parse(Process::spawn(shell.command("kubectl").args(["kustomize", &directory])).finish());
-        assert_eq!(chart.grants(), kustomize.grants(), "{mode}");
+        // Only kustomize has overlays, which move a Role to their own namespace.
+        let mut grants = chart.grants();
+        grants.insert("list leases.coordination.k8s.io".into());
+        assert_eq!(grants, kustomize.grants(), "{mode}");
         assert_eq!(comparable(chart.workload()), comparable(kustomize.workload()), "{mode}");
     }
 }
@@ -158,6 +161,11 @@ fn a_bad_value_fails_with_its_name_and_the_cause() {
         (json!({ "extraArgs": ["--kinds", "csinode"] }), "Use the values"),
         (json!({ "extraArgs": ["--address=127.0.0.1"] }), "leave the port"),
         (json!({ "extraArgs": ["-port=9090"] }), "leave the port"),
+        (json!({ "extraArgs": ["--backup=/tmp/b.json"], "mode": "cronjob" }), "a second run would fail"),
+        (json!({ "extraArgs": ["--backup", "b.json"], "mode": "cronjob" }), "needs a file"),
+        (json!({ "extraArgs": ["-fplan.json"], "mode": "cronjob" }), "needs a file"),
+        (json!({ "extraEnv": { "HTTPS_PROXY": "x" } }), "array"),
+        (json!({ "commonLabels": { "tier": 1 } }), "string"),
         (json!({ "image": { "repository": "registry.invalid/nrt-gc:0.1.0" } }), "without a tag"),
         (json!({ "image": { "tag": "sha256:abcd" } }), "TAG@sha256"),
         (json!({ "enabled": false }), "true"),
@@ -206,4 +214,24 @@ fn monitoring_holds_the_files_and_selects_the_pod() {
     assert_eq!(selected, pod["metadata"]["labels"]);
     assert_eq!(monitor["spec"]["podMetricsEndpoints"][0]["port"], pod["spec"]["containers"][0]["ports"][0]["name"]);
     assert_eq!(monitor["metadata"]["labels"]["release"], "prometheus");
+}
+
+#[test]
+fn labels_variables_and_the_hosts_network_reach_the_pod() {
+    let env =
+        json!([{ "name": "A", "value": "1" }, { "name": "B", "valueFrom": { "fieldRef": { "fieldPath": "x" } } }]);
+    let labels = json!({ "team": "a", "app.kubernetes.io/name": "other" });
+    for mode in ["watch", "cronjob"] {
+        let on = json!({ "enabled": mode == "watch" });
+        let values =
+            json!({ "mode": mode, "commonLabels": labels, "extraEnv": env, "hostNetwork": true, "podMonitor": on });
+        let chart = Manifests::of_chart(values);
+        let pod = pod_template(&mut chart.workload()).take();
+        for object in chart.0.iter().chain([&pod]) {
+            assert_eq!(object["metadata"]["labels"]["team"], "a");
+            assert_eq!(object["metadata"]["labels"]["app.kubernetes.io/name"], "nrt-gc");
+            assert_eq!(object["spec"]["selector"]["matchLabels"]["team"], Value::Null);
+        }
+        assert_eq!([&pod["spec"]["containers"][0]["env"], &pod["spec"]["hostNetwork"]], [&env, &json!(true)]);
+    }
 }

@@ -17,6 +17,13 @@ groups:
           severity: warning
         annotations:
           summary: nrt-gc cannot delete {{ $labels.kind }} objects. Its log says why.
+      - alert: NrtGcObjectsStuck
+        expr: nrt_gc_objects_remaining{status=~"NeedsReview|Terminating"} > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.kind }} objects of deleted Nodes stay {{ $labels.status }}. Run kubectl nrt-gc inspect."
       - alert: NrtGcAbsent
         expr: absent(nrt_gc_ready)
         for: 15m

@@ -20,5 +20,5 @@ metadata:
   {{- with .namespace }}
   namespace: {{ quote . }}
   {{- end }}
-  labels: {{- merge $own (.labels | default dict) | toYaml | nindent 4 }}
+  labels: {{- merge $own (.labels | default dict) (.root.Values.commonLabels | default dict) | toYaml | nindent 4 }}
 {{- end -}}

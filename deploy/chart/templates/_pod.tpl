@@ -13,6 +13,9 @@
   {{- if regexMatch `^(--kinds|--rule|--yes|-y|--events|--address|--?port|--?metrics)(=|$)` . -}}
     {{- fail (printf "extraArgs: the role or the probes would not follow %q. Use the values kinds, rules, delete and events, and leave the port and the address as they are." .) -}}
   {{- end -}}
+  {{- if regexMatch `^(--backup|--filename)(=|$)|^-f` . -}}
+    {{- fail (printf "extraArgs: %q needs a file, and the Pod has no place for one. A backup is never overwritten, so a second run would fail too. Take it out, and run prune with that flag yourself." .) -}}
+  {{- end -}}
 {{- end -}}
 {{- concat $args (compact (.Values.extraArgs | default list)) | toJson -}}
 {{- end -}}
@@ -27,7 +30,7 @@
 
 {{- define "nrt-gc.pod" -}}
 metadata:
-  labels: {{- merge (include "nrt-gc.selector" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 4 }}
+  labels: {{- merge (include "nrt-gc.selector" . | fromYaml) (.Values.podLabels | default dict) (.Values.commonLabels | default dict) | toYaml | nindent 4 }}
   {{- with .Values.podAnnotations }}
   annotations: {{ toJson . }}
   {{- end }}
@@ -41,12 +44,19 @@ spec:
   {{ $field }}: {{ toJson . }}
   {{- end }}
   {{- end }}
+  {{- if .Values.hostNetwork }}
+  hostNetwork: true
+  dnsPolicy: ClusterFirstWithHostNet
+  {{- end }}
   securityContext: {{- toYaml .Values.podSecurityContext | nindent 4 }}
   containers:
     - name: nrt-gc
       image: {{ include "nrt-gc.image" . }}
       imagePullPolicy: {{ .Values.image.pullPolicy }}
       args: {{ include "nrt-gc.args" . }}
+      {{- with .Values.extraEnv }}
+      env: {{ toJson . }}
+      {{- end }}
       {{- if eq .Values.mode "watch" }}
       ports:
         - name: http
