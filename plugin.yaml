@@ -9,10 +9,11 @@ spec:
   homepage: https://unpublished.invalid
   shortDescription: Delete the objects that deleted Nodes leave behind
   description: |
-    Finds and safely deletes NodeResourceTopology, CSINode, Lease and other
-    per-node objects whose Node no longer exists, once or continuously. Each
-    Node is checked again just before a delete, and nothing is deleted without
-    --yes or an answered prompt.
+    Shows what a dead node leaves and blocks, such as local volumes and the Pods
+    that wait for them. Safely deletes NodeResourceTopology, CSINode, Lease and
+    other per-node objects whose Node no longer exists, once or continuously.
+    Each Node is checked again just before a delete, and nothing is deleted
+    without --yes or an answered prompt.
   caveats: |
     To complete `kubectl nrt-gc <TAB>` on Linux and macOS:
       ln -s kubectl-nrt_gc "${KREW_ROOT:-$HOME/.krew}/bin/kubectl_complete-nrt_gc"

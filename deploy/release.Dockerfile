@@ -1,12 +1,12 @@
-# The image of a release, from the static binaries in its archives. The build context is dist/.
-# Nothing runs during the build, so another architecture needs no emulator.
-FROM --platform=$BUILDPLATFORM alpine:3 AS files
+# The image of a release. The build context is dist/, where scripts/package puts the archives and the CA roots.
+# Nothing is pulled and nothing runs during the build, so another architecture needs no emulator.
+FROM scratch AS files
 ARG TARGETARCH
 ADD kubectl-nrt-gc_linux_$TARGETARCH.tar.gz /archive/
 
 FROM scratch
 COPY --from=files /archive/kubectl-nrt-gc /usr/bin/
-COPY --from=files /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY ca-certificates.crt /etc/ssl/certs/
 COPY --from=files /archive/LICENSE /
 USER 65532:65532
 ENTRYPOINT ["/usr/bin/kubectl-nrt-gc"]

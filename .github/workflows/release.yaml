@@ -110,6 +110,6 @@ jobs:
           subject-name: ${{ env.CHARTS }}/nrt-gc
           subject-digest: ${{ steps.push.outputs.chart }}
           push-to-registry: true
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*.{tar.gz,tgz,yaml,txt}
         env:
           GH_TOKEN: ${{ github.token }}
