@@ -116,6 +116,11 @@ impl<'a> Sorter<'a> {
         let Sorter { facts, ties, storage, .. } = *self;
         for stranded in facts.volumes.iter().filter_map(|volume| StrandedVolume::new(volume, storage)) {
             stranded.nodes().for_each(|node| self.add(node, stranded.item()));
+            if let Some(usage) = doubts::live_use(stranded.volume, storage) {
+                let doubt =
+                    format!("The machine may be alive, since {} is tied to it and {usage}", stranded.volume.object);
+                stranded.nodes().for_each(|node| _ = self.node(node).doubt.get_or_insert_with(|| doubt.clone()));
+            }
             self.learn_hostnames(&stranded.tie);
         }
         for (node, item) in facts.claims.iter().flat_map(|claim| claim_items(claim, storage)) {
@@ -189,7 +194,7 @@ impl<'a> Sorter<'a> {
     fn add_doubts(&mut self) {
         let heartbeating = doubts::heartbeating(self.facts);
         for node in self.nodes.values_mut().filter(|node| node.state == State::Missing) {
-            node.doubt = doubts::about_node(&node.node, self.facts, self.ties, &heartbeating);
+            node.doubt = doubts::about_node(&node.node, self.facts, self.ties, &heartbeating).or(node.doubt.take());
         }
     }
 }

@@ -27,7 +27,9 @@ pub fn about_node(node: &str, facts: &Facts, ties: &Ties<'_>, heartbeating: &Has
             "Its kubelet still renews its Lease, so the machine is alive; restart the kubelet to register again".into(),
         )
     } else if let Some(stranger) = stranger {
-        Some(format!("This may be the hostname of {stranger}, which has no Node but still renews its Lease"))
+        Some(format!(
+            "This may be the hostname of {stranger}, which has no Node but still renews its Lease; settle that first"
+        ))
     } else if let Some(namesake) = ties.live.near(node).pop() {
         Some(format!("The live Node {} may be the same machine, and may hold its data", namesake.name))
     } else {
@@ -35,19 +37,26 @@ pub fn about_node(node: &str, facts: &Facts, ties: &Ties<'_>, heartbeating: &Has
     }
 }
 
-pub fn about_volume<'a>(volume: &'a Volume, tie: &Tie<'_>, storage: &Storage<'a>) -> Option<String> {
-    let (ties, claim) = (storage.ties, storage.claim_of(volume));
-    let named = BTreeSet::from_iter(tie.missing_nodes().into_iter().chain(tie.live.iter().map(String::as_str)));
-    let is_confirmed = named.iter().all(|node| ties.missing.contains(node));
-    let users = claim.map(|claim| storage.users_of(claim)).unwrap_or_default();
-    let running = users.iter().filter(|pod| pod.phase == "Running").filter_map(|pod| Some((pod, pod.node.as_ref()?)));
-    let attached = storage.attachments_of(volume).iter().map(|attachment| &attachment.node);
-    let mut hosts = attached.chain(claim.and_then(|claim| claim.selected_node.as_ref()));
-
-    if let Some((pod, node)) = running.into_iter().find(|(_, node)| ties.live.contains(node)) {
+/// Says how a live Node has to do with a stranded volume. That Node may be the missing one, under a new label.
+pub fn live_use<'a>(volume: &'a Volume, storage: &Storage<'a>) -> Option<String> {
+    let (live, claim) = (&storage.ties.live, storage.claim_of(volume));
+    let mut users = claim.into_iter().flat_map(|claim| storage.users_of(claim));
+    // A Pod is still Pending while its init containers run.
+    let by_pod = users.find_map(|pod| {
+        let node = pod.node.as_ref().filter(|node| live.contains(node))?;
         Some(format!("{} uses it on the live Node {node}", pod.object))
-    } else if let Some(node) = hosts.find(|node| ties.live.contains(node)) {
-        Some(format!("it was made on or is attached to the live Node {node}"))
+    });
+    let attached = storage.attachments_of(volume).iter().map(|attachment| &attachment.node);
+    let host = attached.chain(claim.and_then(|claim| claim.selected_node.as_ref())).find(|node| live.contains(node));
+    by_pod.or(host.map(|node| format!("it was made on or is attached to the live Node {node}")))
+}
+
+pub fn about_volume<'a>(volume: &'a Volume, tie: &Tie<'_>, storage: &Storage<'a>) -> Option<String> {
+    let named = BTreeSet::from_iter(tie.missing_nodes().into_iter().chain(tie.live.iter().map(String::as_str)));
+    let is_confirmed = named.iter().all(|node| storage.ties.missing.contains(node));
+    let has_idle_claim = storage.claim_of(volume).is_some_and(|claim| storage.users_of(claim).is_empty());
+    if let Some(usage) = live_use(volume, storage) {
+        Some(usage)
     } else if volume.data == Data::Elsewhere {
         Some("its source is not a disk of the node".into())
     } else if named.len() > 1 {
@@ -59,8 +68,9 @@ pub fn about_volume<'a>(volume: &'a Volume, tie: &Tie<'_>, storage: &Storage<'a>
     } else {
         match storage.uses {
             Uses::Unread => Some("what uses it could not be read".into()),
-            // A Node whose label has changed leaves just this picture, while its Pod runs on.
-            Uses::ButRunningPods if claim.is_some() && users.is_empty() && !is_confirmed => {
+            // Nothing here shows that a node has died, and a Node whose label has changed would look the same. A running
+            // Pod is not ruled out in the other cases either, so the advice there asks for that check first.
+            Uses::ButRunningPods if has_idle_claim && !is_confirmed => {
                 Some("a running Pod may still use it, which --everywhere finds out".into())
             }
             Uses::ButRunningPods | Uses::All => None,

@@ -117,6 +117,7 @@ impl Mention {
         let more = Some(self.count - self.paths.len()).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
         let phrase = format!("names it at {}{}", self.paths.join(", "), more.unwrap_or_default());
         let item = Item::new(object, Status::Mention, vec![phrase], Vec::new()).with_deletion(now);
-        Item { path: self.paths.into_iter().next(), ..item }
+        // A mention does not show that the node is what its finalizers wait for.
+        Item { path: self.paths.into_iter().next(), remedies: Vec::new(), ..item }
     }
 }

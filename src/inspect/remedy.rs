@@ -18,7 +18,7 @@ pub enum Remedy {
     DeleteSpareVolume { data: Data, volume: Reference },
     /// Delete claims, and so give their data up. A Pod that waits for them goes in the same command, since its
     /// replacement would otherwise hold on to those that are left.
-    DeleteClaims { data: Data, claims: Vec<Reference>, pod: Option<Reference> },
+    DeleteClaims { data: Data, is_of_stateful_set: bool, claims: Vec<Reference>, pod: Option<Reference> },
     /// Delete a volume once its claim has gone.
     DeleteVolume { data: Data, volume: Reference },
     /// Find out where a volume's data is, since it may not have gone with the node.

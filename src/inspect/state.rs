@@ -26,8 +26,11 @@ pub enum State {
 pub(super) fn of_live(node: &LiveNode, reported: &[&Object], now: Timestamp) -> (State, String) {
     let terminating = node.deleted.map(|since| (State::Terminating, describe_deletion(since, &node.finalizers, now)));
     let not_ready = node.not_ready_since.map(|since| {
-        let state = if now.duration_since(since) > NOT_READY_AFTER { State::NotReady } else { State::Ready };
-        (state, format!("has not been ready for {}", age(since, now)))
+        let time = age(since, now);
+        match now.duration_since(since) > NOT_READY_AFTER {
+            true => (State::NotReady, format!("has not been ready for {time}")),
+            false => (State::Ready, format!("has been down for only {time}, and counts as NotReady after 10m")),
+        }
     });
     let older = reported.iter().filter(|object| predates(object, node));
     let older = Vec::from_iter(older.map(|object| Reference::from(*object).to_string()));

@@ -56,8 +56,10 @@ impl<'a> StrandedVolume<'a> {
     }
 
     pub fn remedy_for(&self, claim: &Claim, pod: Option<&Pod>) -> Remedy {
+        let is_of_stateful_set =
+            pod.and_then(|pod| pod.controller.as_ref()).is_some_and(|(kind, _)| kind == "StatefulSet");
         let (claims, pod) = (vec![claim.object.clone()], pod.map(|pod| pod.object.clone()));
-        self.unless_in_doubt(Remedy::DeleteClaims { data: self.volume.data.clone(), claims, pod })
+        self.unless_in_doubt(Remedy::DeleteClaims { data: self.volume.data.clone(), is_of_stateful_set, claims, pod })
     }
 
     pub fn item(&self) -> Item {

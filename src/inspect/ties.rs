@@ -97,7 +97,9 @@ impl<'a> Ties<'a> {
         let word = key.rsplit(['/', '.']).next().unwrap_or(key).to_ascii_lowercase();
         let by_key = self.identifies.get(key).copied().unwrap_or_else(|| node_words.contains(&&*word));
         let by_values = values.iter().all(|value| self.missing.contains(value));
-        let names_a_group = GROUP_WORDS.contains(&&*word) || key.starts_with("node-role.");
+        let names_a_group = GROUP_WORDS.contains(&&*word)
+            || key.starts_with("node-role.")
+            || values.iter().any(|value| value.parse::<bool>().is_ok());
         key == HOSTNAME || (!names_a_group && (by_key || by_values))
     }
 

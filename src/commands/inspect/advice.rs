@@ -32,9 +32,15 @@ impl<'a> Adviser<'a> {
         let words = match remedy {
             Remedy::ChangeSelector | Remedy::LookForData => return None,
             // By name, this could hit a replacement that has started on another node since.
-            Remedy::ForceDeletePods => format!("delete pods -A --field-selector spec.nodeName={} --force", node?),
+            Remedy::ForceDeletePods => {
+                format!("delete pods -A --field-selector spec.nodeName={} --force --wait=false", node?)
+            }
             Remedy::ChooseAnotherNode(claim) => format!("annotate {} {SELECTED_NODE}-", target(&[claim])),
-            Remedy::DeleteClaims { claims, pod, .. } => self.delete(claims.iter().chain(pod))?,
+            Remedy::DeleteClaims { claims, pod: Some(pod), is_of_stateful_set: false, .. } => {
+                self.delete(claims.iter().chain([pod]))?
+            }
+            // kubectl can wait for ever on a claim that a StatefulSet has made again, and a second try would delete that.
+            Remedy::DeleteClaims { claims, pod, .. } => self.delete(claims.iter().chain(pod))? + " --wait=false",
             Remedy::DeleteSpareVolume { volume, .. } | Remedy::DeleteVolume { volume, .. } => {
                 self.delete([volume])? + " --ignore-not-found --wait=false"
             }
@@ -83,8 +89,12 @@ pub fn has_command(remedy: &Remedy) -> bool {
     !matches!(remedy, Remedy::ChangeSelector | Remedy::LookForData)
 }
 
-/// When a remedy is right, and what it costs.
-pub fn explain(remedy: &Remedy) -> String {
+/// When a remedy is right, and what it costs. `is_everywhere` is whether the running Pods were read.
+pub fn explain(remedy: &Remedy, is_everywhere: bool) -> String {
+    let check = match is_everywhere {
+        true => "",
+        false => "First inspect with --everywhere, which finds out whether a running Pod still uses the data. ",
+    };
     let only_if = |data: &Data| match data {
         Data::WithDriver(driver) => format!("Only if it is gone for good, and {driver} has no copy elsewhere,"),
         Data::OnTheNode | Data::Elsewhere => "Only if its disk is gone for good,".into(),
@@ -92,7 +102,7 @@ pub fn explain(remedy: &Remedy) -> String {
     match remedy {
         Remedy::ForceDeletePods => {
             "Kubernetes normally removes the Pods of a deleted Node within a minute. If they stay, first make \
-            sure that the machine is off, or their replacements would run beside them. Then:"
+            sure that the machine is off, or their replacements would run beside them. Save any Pod that has no controller, since nothing makes it again. Then:"
                 .into()
         }
         Remedy::ChooseAnotherNode(_) => {
@@ -109,14 +119,17 @@ pub fn explain(remedy: &Remedy) -> String {
             "A new claim could be given one of the machine's unclaimed volumes. {} delete those:",
             only_if(data)
         ),
-        Remedy::DeleteClaims { data, pod: Some(_), .. } => format!(
-            "If the machine comes back under this name, the Pod starts. {} give the data up and start with an empty \
-             volume. A StatefulSet makes its claims and Pod again. Save any other claim, and a Pod with no \
-             controller, as YAML first, since you must create them again:",
-            only_if(data)
+        Remedy::DeleteClaims { data, pod: Some(_), is_of_stateful_set, .. } => format!(
+            "{check}If the machine comes back under this name, the Pod starts. {} give the data up and start with an \
+             empty volume. {}:",
+            only_if(data),
+            match is_of_stateful_set {
+                true => "The StatefulSet makes the Pod again, and the claims that it has templates for",
+                false => "Save the claims as YAML first, and the Pod if it has no controller: you must create them again",
+            }
         ),
         Remedy::DeleteClaims { data, .. } | Remedy::DeleteVolume { data, .. } => format!(
-            "If the machine comes back under this name, its volumes work again. {} give their data up:",
+            "{check}If the machine comes back under this name, its volumes work again. {} give their data up:",
             only_if(data)
         ),
         Remedy::LookForData => "Where the data may be alive, do not delete the volume or its claim. Find out which \

@@ -32,7 +32,7 @@ pub async fn add_mentions(
 ) -> Vec<ApiError> {
     for name in &names {
         all.entry(name.to_string()).or_insert_with(|| Diagnosis {
-            doubt: Some("It is only mentioned, so it may never have been a node".into()),
+            reason: "no Node has this name, and since it is only mentioned, it may never have been a node".into(),
             ..Diagnosis::missing(name)
         });
     }

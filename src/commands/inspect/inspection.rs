@@ -92,7 +92,7 @@ impl Inspection {
     pub fn not_searched(&self) -> Vec<String> {
         let by_design = match self.is_everywhere {
             true => "Events, and the data of Secrets",
-            false => "other kinds, and running Pods, except on a node that is shown as Missing",
+            false => "other kinds, and the running Pods of any node that is not shown as Missing",
         };
         let failed = BTreeSet::from_iter(self.failures.iter().map(ApiError::resource));
         let failed =

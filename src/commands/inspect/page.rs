@@ -33,7 +33,7 @@ pub fn pages(fleet: &Fleet<Inspection>, screen: Screen) -> String {
     for visit in &fleet.visits {
         let mut adviser = Adviser::new(&visit.flags, &visit.found.fits);
         for node in &visit.found.nodes {
-            let mut page = Page { text: String::new(), width, node };
+            let mut page = Page { text: String::new(), width, node, is_everywhere: visit.found.is_everywhere };
             page.heading(visit.context());
             SECTIONS.iter().for_each(|(title, status)| page.section(title, *status, &mut adviser));
             page.ending(visit);
@@ -47,6 +47,7 @@ struct Page<'a> {
     text: String,
     width: usize,
     node: &'a Diagnosis,
+    is_everywhere: bool,
 }
 
 impl Page<'_> {
@@ -80,8 +81,8 @@ impl Page<'_> {
         remedies.sort();
         let (mut said, mut is_any_above) = (String::new(), false);
         remedies.dedup();
-        for remedy in remedies {
-            let (words, command) = (explain(remedy), adviser.command(remedy, &self.node.node));
+        for &remedy in &remedies {
+            let (words, command) = (explain(remedy, self.is_everywhere), adviser.command(remedy, &self.node.node));
             if said != words && (command.is_some() || !has_command(remedy)) {
                 self.text.push('\n');
                 self.prose(2, 2, &words);
@@ -90,7 +91,7 @@ impl Page<'_> {
             command.iter().for_each(|command| self.command(4, command));
             is_any_above |= command.is_none() && has_command(remedy);
         }
-        if is_any_above && status != Status::Blocked {
+        if is_any_above && status != Status::Blocked && remedies.iter().all(|remedy| has_command(remedy)) {
             self.text.push('\n');
             self.prose(2, 2, "What has no command here is covered by one further up.");
         }
@@ -100,7 +101,7 @@ impl Page<'_> {
         self.text.push('\n');
         self.prose(0, 0, &format!("Not searched: {}.", visit.found.not_searched().join("; ")));
         let command = inspect_command(&self.node.node, " --everywhere", &visit.flags);
-        if let Some(command) = command.filter(|_| !visit.found.is_everywhere) {
+        if let Some(command) = command.filter(|_| !self.is_everywhere) {
             self.prose(0, 0, "To search every kind:");
             self.command(2, &command);
         }

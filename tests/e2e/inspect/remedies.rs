@@ -70,14 +70,17 @@ fn a_pods_claims_go_in_one_command_after_what_would_hold_or_replace_them() {
     let on_dead = |name: &str| local_volume(name, where_label(HOSTNAME, &["dead"]));
     ["data", "wal"].into_iter().for_each(|name| cluster.create_bound(on_dead(name), name));
     cluster.create(&VOLUME, [on_dead("spare")]);
-    cluster.create(&POD, [pod("new", &["data", "wal"])]);
+    let mut new = pod("new", &["data", "wal"]);
+    new["metadata"]["ownerReferences"] =
+        json!([{ "apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db", "uid": "1", "controller": true }]);
+    cluster.create(&POD, [new]);
     cluster.create_running([on_node(pod("old", &["data"]), "dead")]);
     assert_eq!(
         changes(&cluster.shell(), "dead"),
         [
-            "kubectl delete pods -A --field-selector spec.nodeName=dead --force",
+            "kubectl delete pods -A --field-selector spec.nodeName=dead --force --wait=false",
             "kubectl delete pv/spare --ignore-not-found --wait=false",
-            "kubectl delete pvc/data pvc/wal pod/new -n default",
+            "kubectl delete pvc/data pvc/wal pod/new -n default --wait=false",
             "kubectl delete pv/data --ignore-not-found --wait=false",
             "kubectl delete pv/wal --ignore-not-found --wait=false",
         ]
@@ -96,10 +99,11 @@ fn a_volume_that_may_be_in_use_on_a_live_node_gets_no_command() {
     assert!(words(&shell.run("inspect old-label --everywhere").stdout).contains("Pod default/db uses it on the live"));
 
     cluster.call("DELETE", &POD.path_of("db"), &json!({ "gracePeriodSeconds": 0 }));
-    assert_eq!(changes(shell, "old-label --everywhere")[0], "kubectl delete pvc/data -n default");
+    assert_eq!(changes(shell, "old-label --everywhere")[0], "kubectl delete pvc/data -n default --wait=false");
 
     cluster.create(&POD, [pod("db", &["data"])]);
     assert_eq!(changes(shell, "old-label").len(), 2);
+    assert!(words(&shell.run("inspect old-label").stdout).contains("reach First inspect with --everywhere"));
     for unread in [&ATTACHMENT, &CLAIM, &POD] {
         proxy.on("list", unread, ALWAYS, || Action::status(403, "Forbidden"));
         assert_eq!(changes(shell, "old-label"), [""; 0], "{}", unread.plural);
@@ -107,10 +111,16 @@ fn a_volume_that_may_be_in_use_on_a_live_node_gets_no_command() {
     proxy.heal();
     cluster.create(&LEASE, [lease("i-0abc", 0, 3600)]);
     assert_eq!(changes(shell, "old-label"), [""; 0]);
+    cluster.delete(&LEASE, ["i-0abc"]);
+
+    // One volume that is in use, if only by an init container, speaks for the machine's others too.
+    cluster.create_bound(local_volume("other", where_label(HOSTNAME, &["old-label"])), "other");
+    cluster.create(&POD, [on_node(pod("restoring", &["other"]), LIVE)]);
+    assert_eq!(changes(shell, "old-label"), [""; 0]);
 }
 
 #[test]
-fn no_patch_removes_a_protection_or_follows_from_a_word_that_is_only_mentioned() {
+fn no_patch_removes_a_protection_or_follows_from_a_mention() {
     let cluster = incident();
     let finalizers = json!(["kubernetes.io/pvc-protection", "example.com/backup"]);
     cluster.patch(&CLAIM, "data-kafka-6", json!({ "metadata": { "finalizers": finalizers } }));
@@ -121,5 +131,9 @@ fn no_patch_removes_a_protection_or_follows_from_a_word_that_is_only_mentioned()
     run_line(&shell, &patches[0]).exits(0);
     assert_eq!(cluster.get(&CLAIM, "data-kafka-6")["metadata"]["finalizers"], json!(["kubernetes.io/pvc-protection"]));
 
-    assert_eq!(changes(&shell, "drain --everywhere"), [""; 0]);
+    cluster
+        .create(&WIDGET, [WIDGET.with("w", json!({ "labels": { "was-on": DEAD }, "finalizers": ["example.com/x"] }))]);
+    cluster.delete(&WIDGET, ["w"]);
+    let page = shell.run("inspect metal-07 --everywhere").exits(0).stdout;
+    assert!(page.contains("example.com/x") && !page.contains("widgets.example.com/w"), "{page}");
 }
