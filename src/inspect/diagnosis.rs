@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{
-    doubts,
+    doubts::NodeDoubts,
     facts::{Attachment, Facts, Reference},
     item::{Item, Status},
     pods::Pods,
@@ -70,6 +70,14 @@ pub fn diagnose(facts: &Facts) -> Diagnoses {
     sorter.nodes
 }
 
+/// The claims whose volume matches no Node. A running Pod that uses one shows that the volume's machine is alive.
+pub fn unreachable_claims(facts: &Facts) -> Vec<Reference> {
+    let ties = Ties::new(facts);
+    let storage = Storage::new(facts, &ties);
+    let volumes = facts.volumes.iter().filter(|volume| !ties.matches_any(&volume.selector));
+    volumes.filter_map(|volume| storage.claim_of(volume)).map(|claim| claim.object.clone()).collect()
+}
+
 struct Sorter<'a> {
     facts: &'a Facts,
     ties: &'a Ties<'a>,
@@ -116,11 +124,6 @@ impl<'a> Sorter<'a> {
         let Sorter { facts, ties, storage, .. } = *self;
         for stranded in facts.volumes.iter().filter_map(|volume| StrandedVolume::new(volume, storage)) {
             stranded.nodes().for_each(|node| self.add(node, stranded.item()));
-            if let Some(usage) = doubts::live_use(stranded.volume, storage) {
-                let doubt =
-                    format!("The machine may be alive, since {} is tied to it and {usage}", stranded.volume.object);
-                stranded.nodes().for_each(|node| _ = self.node(node).doubt.get_or_insert_with(|| doubt.clone()));
-            }
             self.learn_hostnames(&stranded.tie);
         }
         for (node, item) in facts.claims.iter().flat_map(|claim| claim_items(claim, storage)) {
@@ -192,9 +195,9 @@ impl<'a> Sorter<'a> {
     }
 
     fn add_doubts(&mut self) {
-        let heartbeating = doubts::heartbeating(self.facts);
+        let doubts = NodeDoubts::new(self.facts, self.storage);
         for node in self.nodes.values_mut().filter(|node| node.state == State::Missing) {
-            node.doubt = doubts::about_node(&node.node, self.facts, self.ties, &heartbeating).or(node.doubt.take());
+            node.doubt = doubts.about(&node.node);
         }
     }
 }

@@ -1,44 +1,67 @@
 //! Looks for any sign that a missing node's machine, or a stranded volume's data, is still alive. Where there is one,
 //! the page gives it in place of a command.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::{
     facts::{Data, Facts, Uses, Volume},
+    selector::choices,
     storage::Storage,
     ties::{Tie, Ties},
 };
-use crate::orphan::{Finding, Guard};
+use crate::orphan::{Finding, Guard, Node, Nodes};
 
-/// The missing nodes whose kubelet still renews its Lease.
-pub fn heartbeating(facts: &Facts) -> HashSet<&str> {
-    let is_beating = |finding: &&Finding| finding.lease().is_some_and(|lease| lease.expires() >= facts.now);
-    let findings = facts.findings.iter().map(|finding| &**finding);
-    findings.filter(is_beating).filter_map(|finding| finding.object().node()).collect()
+pub struct NodeDoubts<'a> {
+    ties: &'a Ties<'a>,
+    leases_were_read: bool,
+    /// The missing nodes whose kubelet still renews its Lease.
+    heartbeating: BTreeSet<&'a str>,
+    /// What is known of a volume that matches no Node but is used on one, by each value that its selector asks for.
+    /// Any key counts here, and so does a name with another DNS suffix.
+    used: HashMap<&'a str, String>,
+    used_names: Nodes,
 }
 
-pub fn about_node(node: &str, facts: &Facts, ties: &Ties<'_>, heartbeating: &HashSet<&str>) -> Option<String> {
-    // A name that only selectors have may be the hostname of any other missing node.
-    let stranger = heartbeating.iter().min().filter(|_| !ties.missing.contains(node));
-    if ties.live.count() == 0 {
-        Some(format!("This may be wrong: {}", Guard::NoNodes))
-    } else if ties.missing.near(node).iter().any(|near| heartbeating.contains(&*near.name)) {
-        Some(
-            "Its kubelet still renews its Lease, so the machine is alive; restart the kubelet to register again".into(),
-        )
-    } else if let Some(stranger) = stranger {
-        Some(format!(
-            "This may be the hostname of {stranger}, which has no Node but still renews its Lease; settle that first"
-        ))
-    } else if let Some(namesake) = ties.live.near(node).pop() {
-        Some(format!("The live Node {} may be the same machine, and may hold its data", namesake.name))
-    } else {
-        (!facts.leases_were_read).then(|| "The Leases could not be read, so its kubelet may be alive".into())
+impl<'a> NodeDoubts<'a> {
+    pub fn new(facts: &'a Facts, storage: &Storage<'a>) -> Self {
+        let is_beating = |finding: &&Finding| finding.lease().is_some_and(|lease| lease.expires() >= facts.now);
+        let findings = facts.findings.iter().map(|finding| &**finding);
+        let heartbeating = findings.filter(is_beating).filter_map(|finding| finding.object().node()).collect();
+
+        let mut used = HashMap::new();
+        for volume in facts.volumes.iter().filter(|volume| !storage.ties.matches_any(&volume.selector)) {
+            let Some(usage) = live_use(volume, storage) else { continue };
+            let values =
+                volume.selector.terms.iter().flat_map(|term| choices(&term.labels)).flat_map(|(_, values)| values);
+            used.extend(values.map(|value| (&**value, format!("{} is tied to it and {usage}", volume.object))));
+        }
+        let used_names = used.keys().map(|name| Node::new(name, None)).collect();
+        NodeDoubts { ties: storage.ties, leases_were_read: facts.leases_were_read, heartbeating, used, used_names }
+    }
+
+    /// Why the machine of the missing `node` may be alive.
+    pub fn about(&self, node: &str) -> Option<String> {
+        let Ties { live, missing, .. } = self.ties;
+        // A name that only selectors have may be the hostname of any other missing node.
+        let stranger = self.heartbeating.first().filter(|_| !missing.contains(node));
+        if live.count() == 0 {
+            Some(format!("This may be wrong: {}", Guard::NoNodes))
+        } else if missing.near(node).iter().any(|near| self.heartbeating.contains(&*near.name)) {
+            Some("Its kubelet still renews its Lease, so the machine is alive; restart the kubelet".into())
+        } else if let Some(usage) = self.used_names.near(node).first().and_then(|near| self.used.get(&*near.name)) {
+            Some(format!("The machine may be alive, since {usage}"))
+        } else if let Some(stranger) = stranger {
+            Some(format!("This may be the hostname of {stranger}, which still renews its Lease; inspect that first"))
+        } else if let Some(namesake) = live.near(node).first() {
+            Some(format!("The live Node {} may be the same machine, and may hold its data", namesake.name))
+        } else {
+            (!self.leases_were_read).then(|| "The Leases could not be read, so its kubelet may be alive".into())
+        }
     }
 }
 
 /// Says how a live Node has to do with a stranded volume. That Node may be the missing one, under a new label.
-pub fn live_use<'a>(volume: &'a Volume, storage: &Storage<'a>) -> Option<String> {
+fn live_use<'a>(volume: &'a Volume, storage: &Storage<'a>) -> Option<String> {
     let (live, claim) = (&storage.ties.live, storage.claim_of(volume));
     let mut users = claim.into_iter().flat_map(|claim| storage.users_of(claim));
     // A Pod is still Pending while its init containers run.

@@ -28,7 +28,7 @@ pub struct Facts {
     pub claims: Vec<Claim>,
     pub capacities: Vec<Capacity>,
     pub attachments: Vec<Attachment>,
-    /// The Pending Pods, those that are bound to a missing node, and perhaps others that use a stranded claim.
+    /// The Pending Pods, those that are bound to a missing node, and perhaps others that use an unreachable volume.
     pub pods: Vec<Pod>,
     /// The catalogue's objects that have no Node.
     pub findings: Vec<Arc<Finding>>,

@@ -21,7 +21,7 @@ mod ties;
 #[cfg(test)]
 mod tests;
 
-pub use diagnosis::{Diagnoses, Diagnosis, diagnose};
+pub use diagnosis::{Diagnoses, Diagnosis, diagnose, unreachable_claims};
 pub use facts::{Data, Facts, LiveNode, Pod, Reference, SELECTED_NODE, Uses};
 pub use item::{Item, Status};
 pub use lookup::{Lookup, look_up};

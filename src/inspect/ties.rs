@@ -99,7 +99,7 @@ impl<'a> Ties<'a> {
         let by_values = values.iter().all(|value| self.missing.contains(value));
         let names_a_group = GROUP_WORDS.contains(&&*word)
             || key.starts_with("node-role.")
-            || values.iter().any(|value| value.parse::<bool>().is_ok());
+            || values.iter().any(|value| value.to_ascii_lowercase().parse::<bool>().is_ok());
         key == HOSTNAME || (!names_a_group && (by_key || by_values))
     }
 

@@ -116,7 +116,7 @@ pub fn explain(remedy: &Remedy, is_everywhere: bool) -> String {
             what made the Pod and then delete the Pod. A DaemonSet removes its own."
             .into(),
         Remedy::DeleteSpareVolume { data, .. } => format!(
-            "A new claim could be given one of the machine's unclaimed volumes. {} delete those:",
+            "{check}A new claim could be given one of the machine's unclaimed volumes. {} delete those:",
             only_if(data)
         ),
         Remedy::DeleteClaims { data, pod: Some(_), is_of_stateful_set, .. } => format!(
@@ -125,7 +125,7 @@ pub fn explain(remedy: &Remedy, is_everywhere: bool) -> String {
             only_if(data),
             match is_of_stateful_set {
                 true => "The StatefulSet makes the Pod again, and the claims that it has templates for",
-                false => "Save the claims as YAML first, and the Pod if it has no controller: you must create them again",
+                false => "Save the claims as YAML first, and the Pod if it has no controller: you must create them again. This waits until they are gone",
             }
         ),
         Remedy::DeleteClaims { data, .. } | Remedy::DeleteVolume { data, .. } => format!(

@@ -2,8 +2,6 @@
 
 use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
-use k8s_openapi::{Resource, api::core::v1::PersistentVolumeClaim};
-
 use super::{
     everywhere::add_mentions,
     read::{Reading, read},
@@ -11,7 +9,7 @@ use super::{
 use crate::{
     api::Cluster,
     cli::Inspect,
-    inspect::{Diagnoses, Diagnosis, Lookup, State, Status, diagnose, look_up},
+    inspect::{Diagnoses, Diagnosis, Lookup, State, Status, diagnose, look_up, unreachable_claims},
     orphan::{self, Fits},
     transport::ApiError,
 };
@@ -40,14 +38,10 @@ pub struct Inspection {
 impl Inspection {
     pub async fn of(cluster: &Arc<Cluster>, args: &Inspect) -> Result<Self, ApiError> {
         let mut reading = read(cluster).await?;
-        let first = diagnose(&reading.facts);
-        let missing = missing_nodes(&first, &args.nodes);
+        let missing = missing_nodes(&diagnose(&reading.facts), &args.nodes);
         if args.everywhere {
-            let items = missing.iter().filter_map(|node| first.get(node)).flat_map(|node| &node.items);
-            let claims = items.map(|item| &item.object).filter(|object| object.kind == PersistentVolumeClaim::KIND);
-            reading.add_users_of(cluster, claims.collect()).await;
+            reading.add_users_of(cluster, unreachable_claims(&reading.facts)).await;
         }
-        drop(first);
         reading.add_pods_of(cluster, missing.iter().map(String::as_str)).await;
         let Reading { facts, fits, examined, failures } = reading;
         let (mut all, live_nodes) = (diagnose(&facts), facts.nodes.len());

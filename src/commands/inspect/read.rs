@@ -110,9 +110,8 @@ impl Reading {
     }
 
     /// Adds the running Pods that use one of `claims`. It reads every running Pod, so only `--everywhere` does this.
-    pub async fn add_users_of(&mut self, cluster: &Cluster, claims: Vec<&Reference>) {
-        let claims =
-            Arc::new(HashSet::<_>::from_iter(claims.iter().map(|one| (one.namespace.clone(), one.name.clone()))));
+    pub async fn add_users_of(&mut self, cluster: &Cluster, claims: Vec<Reference>) {
+        let claims = Arc::new(HashSet::<_>::from_iter(claims.into_iter().map(|claim| (claim.namespace, claim.name))));
         if claims.is_empty() {
             return;
         }

@@ -137,3 +137,21 @@ fn no_patch_removes_a_protection_or_follows_from_a_mention() {
     let page = shell.run("inspect metal-07 --everywhere").exits(0).stdout;
     assert!(page.contains("example.com/x") && !page.contains("widgets.example.com/w"), "{page}");
 }
+
+#[test]
+fn a_volume_in_use_speaks_for_its_machine_under_any_key_or_dns_suffix() {
+    let cluster = cluster();
+    cluster.create(&NODE, [machine(LIVE)]);
+    for (name, key, in_use, waiting) in
+        [("a", HOSTNAME, "a", "a.lab"), ("b", HOSTNAME, "b.lab", "b"), ("c", "openebs.io/nodeid", "c", "c")]
+    {
+        let (first, second) = (format!("{name}-1"), format!("{name}-2"));
+        cluster.create_bound(local_volume(&first, where_label(key, &[in_use])), &first);
+        cluster.create_bound(local_volume(&second, where_label(HOSTNAME, &[waiting])), &second);
+        cluster.create(&POD, [pod(&second, &[&second])]);
+        let args = format!("{waiting} --everywhere");
+        assert_eq!(changes(&cluster.shell(), &args).len(), 2, "{name}");
+        cluster.create_running([on_node(pod(&first, &[&first]), LIVE)]);
+        assert_eq!(changes(&cluster.shell(), &args), [""; 0], "{name}");
+    }
+}
