@@ -48,27 +48,31 @@ pub async fn check_nodes<'a>(
     orphan: &'a Orphan,
 ) -> Result<Answer<'a>, ApiError> {
     let (asked, names) = (Moment::now(), BTreeSet::from_iter(orphan.object().node_names()));
-    let ask = |name| async move { Ok((name, exists(cluster, attempt, name, orphan.visible_node()).await?)) };
-    let answers: Vec<(&str, (bool, Moment))> = try_join_all(names.into_iter().map(ask)).await?;
-    if let Some((name, _)) = answers.iter().find(|(_, (exists, _))| *exists) {
+    let ask = |name| async move { Ok((name, look_up(cluster, attempt, name, orphan.visible_node()).await?)) };
+    let answers: Vec<(&str, Lookup)> = try_join_all(names.into_iter().map(ask)).await?;
+    if let Some((name, _)) = answers.iter().find(|(_, lookup)| lookup.exists) {
         return Ok(Answer::Present(name));
     }
-    let answered = answers.iter().map(|(_, (_, answered))| *answered).min().unwrap_or(asked);
+    let answered = answers.iter().map(|(_, lookup)| lookup.answered).min().unwrap_or(asked);
     Ok(Answer::Absent(Absence { orphan, asked, answered }))
 }
 
-/// Returns whether the Node exists, and when that answer was read.
-///
+/// Whether one Node exists, and when that answer was read.
+struct Lookup {
+    exists: bool,
+    answered: Moment,
+}
+
 /// A gateway that hides a Node refuses a GET of it, and leaves it out of lists. So a list by name is proof only for
 /// a role such as nfd-gc's, which can get no Node at all. A refusal can be stray, so each proof needs two.
-async fn exists(
+async fn look_up(
     cluster: &Cluster,
     attempt: &Attempt<'_>,
     name: &str,
     visible: Option<&str>,
-) -> Result<(bool, Moment), ApiError> {
+) -> Result<Lookup, ApiError> {
     if let Reply::Exists(exists) = get(cluster, attempt, name).await? {
-        return Ok((exists, Moment::now()));
+        return Ok(Lookup { exists, answered: Moment::now() });
     }
     let doubt = |why: &str| {
         let why = format!("{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept");
@@ -81,9 +85,9 @@ async fn exists(
         _ => Ok(()),
     };
     probe().await?;
-    let is_listed = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
+    let exists = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
     let answered = Moment::now();
-    probe().await.map(|()| (is_listed, answered))
+    probe().await.map(|()| Lookup { exists, answered })
 }
 
 enum Reply {
