@@ -14,7 +14,7 @@
     {{- fail (printf "extraArgs: the role or the probes would not follow %q. Use the values kinds, rules, delete and events, and leave the port and the address as they are." .) -}}
   {{- end -}}
   {{- if regexMatch `^(--backup|--filename)(=|$)|^-f` . -}}
-    {{- fail (printf "extraArgs: %q needs a file, and the Pod has no place for one. A backup is never overwritten, so a second run would fail too. Take it out, and run prune with that flag yourself." .) -}}
+    {{- fail (printf "extraArgs: %q needs a file, and the Pod has no place for one. Take it out, and run prune with that flag yourself." .) -}}
   {{- end -}}
 {{- end -}}
 {{- concat $args (compact (.Values.extraArgs | default list)) | toJson -}}
