@@ -41,6 +41,11 @@ jobs:
         if: runner.os == 'Windows'
         run: echo "OPENSSL_SRC_PERL=C:/Strawberry/perl/bin/perl.exe" >>"$GITHUB_ENV"
       - run: scripts/package --target "$TARGET"
+      - name: Run the image of this very build
+        if: matrix.target == 'x86_64-unknown-linux-musl'
+        run: |
+          sudo apt-get install --yes buildah runc
+          sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" scripts/test-image --target "$TARGET"
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
