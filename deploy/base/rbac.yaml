@@ -36,7 +36,8 @@ subjects:
     name: nrt-gc
     namespace: nrt-gc
 ---
-# To collect Leases too, add "delete" here and "lease" to --kinds. In other namespaces Leases are locks.
+# To collect Leases too, add "delete" here and "lease" to --kinds. Do not if an overlay sets `namespace:`, since the
+# Leases there are locks: bind a Role in kube-node-lease from outside the overlay instead.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
