@@ -91,8 +91,8 @@ pub fn about_volume<'a>(volume: &'a Volume, tie: &Tie<'_>, storage: &Storage<'a>
     } else {
         match storage.uses {
             Uses::Unread => Some("what uses it could not be read".into()),
-            // Nothing here shows that a node has died, and a Node whose label has changed would look the same. A running
-            // Pod is not ruled out in the other cases either, so the advice there asks for that check first.
+            // Nothing here shows that a node has died, and a Node whose label has changed would look the same. The
+            // other cases do not rule a running Pod out either, so their advice asks for that check first.
             Uses::ButRunningPods if has_idle_claim && !is_confirmed => {
                 Some("a running Pod may still use it, which --everywhere finds out".into())
             }

@@ -39,7 +39,7 @@ impl<'a> Adviser<'a> {
             Remedy::DeleteClaims { claims, pod: Some(pod), is_of_stateful_set: false, .. } => {
                 self.delete(claims.iter().chain([pod]))?
             }
-            // kubectl can wait for ever on a claim that a StatefulSet has made again, and a second try would delete that.
+            // kubectl can wait for ever on a claim that a StatefulSet has made again, which a retry would delete.
             Remedy::DeleteClaims { claims, pod, .. } => self.delete(claims.iter().chain(pod))? + " --wait=false",
             Remedy::DeleteSpareVolume { volume, .. } | Remedy::DeleteVolume { volume, .. } => {
                 self.delete([volume])? + " --ignore-not-found --wait=false"
@@ -102,7 +102,8 @@ pub fn explain(remedy: &Remedy, is_everywhere: bool) -> String {
     match remedy {
         Remedy::ForceDeletePods => {
             "Kubernetes normally removes the Pods of a deleted Node within a minute. If they stay, first make \
-            sure that the machine is off, or their replacements would run beside them. Save any Pod that has no controller, since nothing makes it again. Then:"
+            sure that the machine is off, or their replacements would run beside them. Save any Pod that has no \
+            controller, since nothing makes it again. Then:"
                 .into()
         }
         Remedy::ChooseAnotherNode(_) => {
@@ -125,7 +126,9 @@ pub fn explain(remedy: &Remedy, is_everywhere: bool) -> String {
             only_if(data),
             match is_of_stateful_set {
                 true => "The StatefulSet makes the Pod again, and the claims that it has templates for",
-                false => "Save the claims as YAML first, and the Pod if it has no controller: you must create them again. This waits until they are gone",
+                false =>
+                    "Save the claims as YAML first, and the Pod if it has no controller: you must create them again. \
+                     This waits until they are gone",
             }
         ),
         Remedy::DeleteClaims { data, .. } | Remedy::DeleteVolume { data, .. } => format!(

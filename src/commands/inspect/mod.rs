@@ -80,7 +80,8 @@ fn explain(name: &str, lookup: &Lookup, inspection: &Inspection, flags: &Flags) 
         Lookup::Unknown(near) => {
             let hint = if near.is_empty() { String::new() } else { format!(". Similar names: {}", near.join(", ")) };
             log::info!(
-                "Nothing that was searched refers to {name}, and no Node has this name. It is cleaned up, or unknown{hint}"
+                "Nothing that was searched refers to {name}, and no Node has this name. It is cleaned up, or \
+                 unknown{hint}"
             );
             if let Some(command) = inspect_command(name, " --everywhere", flags).filter(|_| !inspection.is_everywhere) {
                 log::info!("To search every kind for it: {command}");
