@@ -114,7 +114,7 @@ impl Batch<'_> {
                     waiting.push_front(delete);
                 }
                 Some((_, Ending::HeldBack, delete)) => {
-                    self.window.held_back();
+                    self.window.held_back(under_way.len());
                     waiting.push_front(delete);
                 }
                 Some((started, ending, delete)) => {

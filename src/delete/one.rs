@@ -57,7 +57,7 @@ pub enum Ending {
     Done(Outcome),
     /// The server was too slow to answer. It is worth another try.
     Slow,
-    /// The DELETE waited too long for the connection. It is worth another try with fewer in flight.
+    /// The DELETE could not leave soon enough after its answer. It is worth another try with fewer in flight.
     HeldBack,
     /// The evidence has expired.
     Stale,
@@ -171,7 +171,9 @@ impl Delete {
         let (call, for_real) =
             (call(object, shared.dry_run).behind(gate.clone()), u32::from(shared.dry_run == DryRun::None));
         if !is_fresh() {
-            return Err(attempt.error(&call, Cause::TooLate));
+            // An answer ages here only while the rest of its check waits, most often behind other deletes' requests.
+            let cause = if absence.answered().is_within(ANSWER_LASTS) { Cause::TooLate } else { Cause::HeldBack };
+            return Err(attempt.error(&call, cause));
         }
         let [question, answer, evidence] = allowances.map(|(since, allowance)| since.instant + allowance);
 

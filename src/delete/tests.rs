@@ -107,6 +107,17 @@ async fn the_probe_after_a_list_by_name_counts_towards_the_age_of_that_answer() 
 }
 
 #[tokio::test(start_paused = true)]
+async fn probes_that_queue_behind_each_other_leave_fewer_deletes_in_flight() {
+    for concurrency in [None, Some(256)] {
+        let (server, round_trip) = (with_orphans(NRTS, 30), Duration::from_millis(100));
+        server.on("get", NODES, Fault::Status(403));
+        server.set_network(Network { http2_streams: Some(1), round_trip, ..Network::default() });
+        let pruned = prune_with(&server, concurrency, Stop::default()).await.unwrap();
+        assert_eq!(pruned.count("Deleted"), 30, "{:?}", pruned.outcomes);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_stalled_server_times_out() {
     let (server, started) = (with_orphans(NRTS, 1), Instant::now());
     server.on("list", NODES, Fault::Stall);

@@ -37,7 +37,7 @@ impl Window {
     }
 
     /// A DELETE that could not leave in time shows that more are in flight than the connection carries.
-    pub fn held_back(&mut self) {
-        self.size = (self.size - 1).max(1);
+    pub fn held_back(&mut self, others_in_flight: usize) {
+        self.size = (self.size - 1).min(others_in_flight).max(1);
     }
 }

@@ -35,7 +35,7 @@ pub enum Cause {
     BadRequest(String),
     /// The request was never sent, because others like it keep failing.
     GivenUp,
-    /// The request's gate kept it from leaving.
+    /// The request was kept from leaving, by its gate or because it would not have passed that.
     HeldBack,
     /// The request was never sent, because the answer that it rests on took too long to come.
     TooLate,
