@@ -1,63 +1,84 @@
 //! Looks for any sign that a missing node's machine, or a stranded volume's data, is still alive. Where there is one,
 //! the page gives it in place of a command.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{
-    facts::{Data, Facts, Uses, Volume},
+    facts::{Data, Facts, LiveNode, Uses, Volume},
     selector::choices,
     storage::Storage,
     ties::{Tie, Ties},
 };
-use crate::orphan::{Finding, Guard, Node, Nodes};
+use crate::orphan::{Finding, Guard};
 
+/// Each map here is by [`short_name`], since one machine's name can be spelled in many ways.
 pub struct NodeDoubts<'a> {
     ties: &'a Ties<'a>,
     leases_were_read: bool,
     /// The missing nodes whose kubelet still renews its Lease.
-    heartbeating: BTreeSet<&'a str>,
+    heartbeating: BTreeMap<String, &'a str>,
     /// What is known of a volume that matches no Node but is used on one, by each value that its selector asks for.
-    /// Any key counts here, and so does a name with another DNS suffix.
-    used: HashMap<&'a str, String>,
-    used_names: Nodes,
+    used: HashMap<String, String>,
+    /// The live Nodes, by their names and by the values of their labels.
+    namesakes: HashMap<String, Namesake<'a>>,
+}
+
+struct Namesake<'a> {
+    node: &'a str,
+    /// The label that has the name, unless the Node's own name is the one.
+    label: Option<&'a (String, String)>,
 }
 
 impl<'a> NodeDoubts<'a> {
     pub fn new(facts: &'a Facts, storage: &Storage<'a>) -> Self {
         let is_beating = |finding: &&Finding| finding.lease().is_some_and(|lease| lease.expires() >= facts.now);
         let findings = facts.findings.iter().map(|finding| &**finding);
-        let heartbeating = findings.filter(is_beating).filter_map(|finding| finding.object().node()).collect();
+        let heartbeating = findings.filter(is_beating).filter_map(|finding| finding.object().node());
+        let heartbeating = heartbeating.map(|node| (short_name(node), node)).collect();
 
         let mut used = HashMap::new();
         for volume in facts.volumes.iter().filter(|volume| !storage.ties.matches_any(&volume.selector)) {
             let Some(usage) = live_use(volume, storage) else { continue };
             let values =
                 volume.selector.terms.iter().flat_map(|term| choices(&term.labels)).flat_map(|(_, values)| values);
-            used.extend(values.map(|value| (&**value, format!("{} is tied to it and {usage}", volume.object))));
+            let sign = format!("{} is tied to it and {usage}", volume.object);
+            used.extend(values.map(|value| (short_name(value), sign.clone())));
         }
-        let used_names = used.keys().map(|name| Node::new(name, None)).collect();
-        NodeDoubts { ties: storage.ties, leases_were_read: facts.leases_were_read, heartbeating, used, used_names }
+
+        let mut namesakes = HashMap::new();
+        for LiveNode { name: node, labels, .. } in &facts.nodes {
+            namesakes.extend(labels.iter().map(|label| (short_name(&label.1), Namesake { node, label: Some(label) })));
+            namesakes.insert(short_name(node), Namesake { node, label: None });
+        }
+        NodeDoubts { ties: storage.ties, leases_were_read: facts.leases_were_read, heartbeating, used, namesakes }
     }
 
     /// Why the machine of the missing `node` may be alive.
     pub fn about(&self, node: &str) -> Option<String> {
-        let Ties { live, missing, .. } = self.ties;
+        let (Ties { live, missing, .. }, name) = (self.ties, &short_name(node));
         // A name that only selectors have may be the hostname of any other missing node.
-        let stranger = self.heartbeating.first().filter(|_| !missing.contains(node));
+        let stranger = self.heartbeating.values().next().filter(|_| !missing.contains(node));
         if live.count() == 0 {
             Some(format!("This may be wrong: {}", Guard::NoNodes))
-        } else if missing.near(node).iter().any(|near| self.heartbeating.contains(&*near.name)) {
+        } else if self.heartbeating.contains_key(name) {
             Some("Its kubelet still renews its Lease, so the machine is alive; restart the kubelet".into())
-        } else if let Some(usage) = self.used_names.near(node).first().and_then(|near| self.used.get(&*near.name)) {
+        } else if let Some(usage) = self.used.get(name) {
             Some(format!("The machine may be alive, since {usage}"))
         } else if let Some(stranger) = stranger {
             Some(format!("This may be the hostname of {stranger}, which still renews its Lease; inspect that first"))
-        } else if let Some(namesake) = live.near(node).first() {
-            Some(format!("The live Node {} may be the same machine, and may hold its data", namesake.name))
+        } else if let Some(Namesake { node, label }) = self.namesakes.get(name) {
+            let label = label.map(|(key, value)| format!(", with the label {key}={value},")).unwrap_or_default();
+            Some(format!("The live Node {node}{label} may be the same machine, and may hold its data"))
         } else {
             (!self.leases_were_read).then(|| "The Leases could not be read, so its kubelet may be alive".into())
         }
     }
+}
+
+/// A name in lower case and without its DNS suffix. The dots of an IPv4 address begin no suffix.
+fn short_name(name: &str) -> String {
+    let numbers = name.split('.').take_while(|part| part.parse::<u8>().is_ok()).count();
+    Vec::from_iter(name.split('.').take(numbers.max(1))).join(".").to_ascii_lowercase()
 }
 
 /// Says how a live Node has to do with a stranded volume. That Node may be the missing one, under a new label.

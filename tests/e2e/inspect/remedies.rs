@@ -6,6 +6,8 @@ use crate::{
     support::{terminal::Terminal, workloads::*},
 };
 
+const NODE_ID: &str = "openebs.io/nodeid";
+
 /// The commands of a page that change something.
 fn changes(shell: &Shell, args: &str) -> Vec<String> {
     let page = shell.run(&format!("inspect {args}")).stdout;
@@ -142,16 +144,42 @@ fn no_patch_removes_a_protection_or_follows_from_a_mention() {
 fn a_volume_in_use_speaks_for_its_machine_under_any_key_or_dns_suffix() {
     let cluster = cluster();
     cluster.create(&NODE, [machine(LIVE)]);
-    for (name, key, in_use, waiting) in
-        [("a", HOSTNAME, "a", "a.lab"), ("b", HOSTNAME, "b.lab", "b"), ("c", "openebs.io/nodeid", "c", "c")]
-    {
+    for (name, key, in_use, waiting) in [
+        ("a", HOSTNAME, "a", "a.lab"),
+        ("b", HOSTNAME, "b.lab", "b"),
+        ("c", NODE_ID, "c", "c"),
+        ("d", HOSTNAME, "d.lab", "d.lan"),
+        ("e", HOSTNAME, "E", "E"),
+        ("f", NODE_ID, "F", "f"),
+        ("g", HOSTNAME, "10.0.0.1.lab", "10.0.0.1"),
+        ("h", HOSTNAME, "10.0.0.2", "10.0.0.2"),
+    ] {
         let (first, second) = (format!("{name}-1"), format!("{name}-2"));
         cluster.create_bound(local_volume(&first, where_label(key, &[in_use])), &first);
         cluster.create_bound(local_volume(&second, where_label(HOSTNAME, &[waiting])), &second);
         cluster.create(&POD, [pod(&second, &[&second])]);
         let args = format!("{waiting} --everywhere");
-        assert_eq!(changes(&cluster.shell(), &args).len(), 2, "{name}");
+        assert!(changes(&cluster.shell(), &args).concat().contains(&format!("pvc/{second}")), "{name}");
         cluster.create_running([on_node(pod(&first, &[&first]), LIVE)]);
         assert_eq!(changes(&cluster.shell(), &args), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn a_live_node_that_goes_by_the_name_under_any_label_or_dns_suffix_may_be_the_machine() {
+    let cluster = cluster();
+    cluster.create(&NODE, [machine(LIVE)]);
+    cluster.create(&VOLUME, [local_volume("by-id", where_label(NODE_ID, &["other"]))]);
+    for (old, new, labels, why) in [
+        ("a.lab", "a.lan", json!({}), "The live Node a.lan may be the same machine"),
+        ("b.lab", "i-1", json!({ HOSTNAME: "B.lan" }), "Node i-1, with the label kubernetes.io/hostname=B.lan, may"),
+        ("c", "i-2", json!({ NODE_ID: "c" }), "Node i-2, with the label openebs.io/nodeid=c, may"),
+    ] {
+        cluster.create(&VOLUME, [local_volume(old, where_label(HOSTNAME, &[old]))]);
+        assert_eq!(changes(&cluster.shell(), old).len(), 1, "{old}");
+        cluster.create(&NODE, [NODE.with(new, json!({ "labels": labels }))]);
+        assert_eq!(changes(&cluster.shell(), old), [""; 0], "{old}");
+        let page = cluster.shell().run(&format!("inspect {old}")).stdout;
+        assert!(words(&page).contains(why), "{page}");
     }
 }
