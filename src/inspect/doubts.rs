@@ -1,7 +1,10 @@
 //! Looks for any sign that a missing node's machine, or a stranded volume's data, is still alive. Where there is one,
 //! the page gives it in place of a command.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    net::Ipv4Addr,
+};
 
 use super::{
     facts::{Data, Facts, LiveNode, Uses, Volume},
@@ -17,7 +20,7 @@ pub struct NodeDoubts<'a> {
     leases_were_read: bool,
     /// The missing nodes whose kubelet still renews its Lease.
     heartbeating: BTreeMap<String, &'a str>,
-    /// What is known of a volume that matches no Node but is used on one, by each value that its selector asks for.
+    /// What a volume shows of its machine, by each name that the volume has for it.
     used: HashMap<String, String>,
     /// The live Nodes, by their names and by the values of their labels.
     namesakes: HashMap<String, Namesake<'a>>,
@@ -37,12 +40,9 @@ impl<'a> NodeDoubts<'a> {
         let heartbeating = heartbeating.map(|node| (short_name(node), node)).collect();
 
         let mut used = HashMap::new();
-        for volume in facts.volumes.iter().filter(|volume| !storage.ties.matches_any(&volume.selector)) {
-            let Some(usage) = live_use(volume, storage) else { continue };
-            let values =
-                volume.selector.terms.iter().flat_map(|term| choices(&term.labels)).flat_map(|(_, values)| values);
-            let sign = format!("{} is tied to it and {usage}", volume.object);
-            used.extend(values.map(|value| (short_name(value), sign.clone())));
+        for volume in &facts.volumes {
+            let Some((names, sign)) = sign_of_life(volume, storage) else { continue };
+            used.extend(names.into_iter().map(|name| (short_name(name), format!("{} {sign}", volume.object))));
         }
 
         let mut namesakes = HashMap::new();
@@ -77,8 +77,23 @@ impl<'a> NodeDoubts<'a> {
 
 /// A name in lower case and without its DNS suffix. The dots of an IPv4 address begin no suffix.
 fn short_name(name: &str) -> String {
-    let numbers = name.split('.').take_while(|part| part.parse::<u8>().is_ok()).count();
-    Vec::from_iter(name.split('.').take(numbers.max(1))).join(".").to_ascii_lowercase()
+    let first = |parts| Vec::from_iter(name.split('.').take(parts)).join(".");
+    if first(4).parse::<Ipv4Addr>().is_ok() { first(4) } else { first(1).to_ascii_lowercase() }
+}
+
+/// If `volume` shows that its machine lives on as another Node, returns that machine's old names, and the sign.
+fn sign_of_life<'a>(volume: &'a Volume, storage: &Storage<'a>) -> Option<(Vec<&'a String>, String)> {
+    let made_on = storage.claim_of(volume).and_then(|claim| claim.selected_node.as_ref());
+    let made_on = made_on.filter(|node| !storage.ties.live.contains(node));
+    let mut values = volume.selector.terms.iter().flat_map(|term| choices(&term.labels)).flat_map(|(_, values)| values);
+    if storage.ties.matches_any(&volume.selector) {
+        // A network disk outlives the node that it was made on, and a selector without values fits any machine.
+        let is_one_machines = volume.data == Data::OnTheNode && values.next().is_some();
+        is_one_machines.then_some((vec![made_on?], "was made on it, and now matches a live Node".into()))
+    } else {
+        let usage = live_use(volume, storage)?;
+        Some((values.chain(made_on).collect(), format!("is tied to it and {usage}")))
+    }
 }
 
 /// Says how a live Node has to do with a stranded volume. That Node may be the missing one, under a new label.

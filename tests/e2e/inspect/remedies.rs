@@ -153,6 +153,7 @@ fn a_volume_in_use_speaks_for_its_machine_under_any_key_or_dns_suffix() {
         ("f", NODE_ID, "F", "f"),
         ("g", HOSTNAME, "10.0.0.1.lab", "10.0.0.1"),
         ("h", HOSTNAME, "10.0.0.2", "10.0.0.2"),
+        ("i", HOSTNAME, "12.3.lab", "12"),
     ] {
         let (first, second) = (format!("{name}-1"), format!("{name}-2"));
         cluster.create_bound(local_volume(&first, where_label(key, &[in_use])), &first);
@@ -181,5 +182,26 @@ fn a_live_node_that_goes_by_the_name_under_any_label_or_dns_suffix_may_be_the_ma
         assert_eq!(changes(&cluster.shell(), old), [""; 0], "{old}");
         let page = cluster.shell().run(&format!("inspect {old}")).stdout;
         assert!(words(&page).contains(why), "{page}");
+    }
+}
+
+#[test]
+fn a_disk_that_was_made_on_the_node_speaks_for_it_whatever_its_selector_says() {
+    let cluster = cluster();
+    cluster.create(&NODE, [NODE.with(LIVE, json!({ "labels": { HOSTNAME: "live", NODE_ID: "disk-7", "zone": "z" } }))]);
+    let made_on = |node: &str| json!({ "metadata": { "annotations": { "volume.kubernetes.io/selected-node": node } } });
+    cluster.create_bound(local_volume("reached", where_label(NODE_ID, &["disk-7"])), "reached");
+    cluster.create_bound(local_volume("used", where_label(HOSTNAME, &["old-hostname"])), "used");
+    cluster.create_running([on_node(pod("db", &["used"]), LIVE)]);
+    let mut zonal = local_volume("zonal", where_label("zone", &["z"]));
+    zonal["spec"]["local"] = json!(null);
+    zonal["spec"]["csi"] = json!({ "driver": "disks.example.com", "volumeHandle": "1" });
+    cluster.create_bound(zonal, "zonal");
+    for (node, claim, commands_left) in [("a", "reached", 0), ("b", "used", 0), ("c", "zonal", 1)] {
+        cluster.create(&VOLUME, [local_volume(node, where_label(HOSTNAME, &[node]))]);
+        let count = || changes(&cluster.shell(), &format!("{node} --everywhere")).len();
+        assert_eq!(count(), 1, "{claim}");
+        cluster.patch(&CLAIM, claim, made_on(node));
+        assert_eq!(count(), commands_left, "{claim}");
     }
 }
