@@ -84,12 +84,16 @@ fn short_name(name: &str) -> String {
 /// If `volume` shows that its machine lives on as another Node, returns that machine's old names, and the sign.
 fn sign_of_life<'a>(volume: &'a Volume, storage: &Storage<'a>) -> Option<(Vec<&'a String>, String)> {
     let made_on = storage.claim_of(volume).and_then(|claim| claim.selected_node.as_ref());
-    let made_on = made_on.filter(|node| !storage.ties.live.contains(node));
+    let made_on = made_on.filter(|node| volume.data != Data::Elsewhere && !storage.ties.live.contains(node));
     let mut values = volume.selector.terms.iter().flat_map(|term| choices(&term.labels)).flat_map(|(_, values)| values);
     if storage.ties.matches_any(&volume.selector) {
-        // A network disk outlives the node that it was made on, and a selector without values fits any machine.
-        let is_one_machines = volume.data == Data::OnTheNode && values.next().is_some();
-        is_one_machines.then_some((vec![made_on?], "was made on it, and now matches a live Node".into()))
+        let names = vec![made_on?];
+        // A selector without values fits any machine, and a driver's disk may be a whole zone's.
+        let is_one_machines = match volume.data {
+            Data::OnTheNode => values.next().is_some(),
+            _ => storage.ties.of_storage(&volume.selector).live.len() == 1,
+        };
+        is_one_machines.then(|| (names, "was made on it, and now matches a live Node".into()))
     } else {
         let usage = live_use(volume, storage)?;
         Some((values.chain(made_on).collect(), format!("is tied to it and {usage}")))

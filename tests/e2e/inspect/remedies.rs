@@ -193,11 +193,21 @@ fn a_disk_that_was_made_on_the_node_speaks_for_it_whatever_its_selector_says() {
     cluster.create_bound(local_volume("reached", where_label(NODE_ID, &["disk-7"])), "reached");
     cluster.create_bound(local_volume("used", where_label(HOSTNAME, &["old-hostname"])), "used");
     cluster.create_running([on_node(pod("db", &["used"]), LIVE)]);
-    let mut zonal = local_volume("zonal", where_label("zone", &["z"]));
-    zonal["spec"]["local"] = json!(null);
-    zonal["spec"]["csi"] = json!({ "driver": "disks.example.com", "volumeHandle": "1" });
-    cluster.create_bound(zonal, "zonal");
-    for (node, claim, commands_left) in [("a", "reached", 0), ("b", "used", 0), ("c", "zonal", 1)] {
+    let (csi, nfs) = (json!({ "driver": "example.com", "volumeHandle": "1" }), json!({ "server": "nas", "path": "/" }));
+    for (name, key, value, source, fields) in [
+        ("zonal", "zone", "z", "csi", &csi),
+        ("lvm", HOSTNAME, "live", "csi", &csi),
+        ("share", "zone", "y", "nfs", &nfs),
+    ] {
+        let mut volume = local_volume(name, where_label(key, &[value]));
+        volume["spec"]["local"] = json!(null);
+        volume["spec"][source] = fields.clone();
+        cluster.create_bound(volume, name);
+        cluster.create_running([on_node(pod(name, &[name]), LIVE)]);
+    }
+    for (node, claim, commands_left) in
+        [("a", "reached", 0), ("b", "used", 0), ("c", "zonal", 1), ("d", "lvm", 0), ("e", "share", 1)]
+    {
         cluster.create(&VOLUME, [local_volume(node, where_label(HOSTNAME, &[node]))]);
         let count = || changes(&cluster.shell(), &format!("{node} --everywhere")).len();
         assert_eq!(count(), 1, "{claim}");
