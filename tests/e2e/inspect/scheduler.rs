@@ -109,6 +109,8 @@ const SEED: u64 = 1;
 /// its API server refuses has `-`. `UPDATE_GENERATED=1` rewrites the file.
 const VERDICTS: &str = include_str!("../../fixtures/scheduler-verdicts.txt");
 const NODES: [&str; 4] = ["n0", "n1", "n2", "n3"];
+/// Some schedulers, such as 1.30.3, try only the hostnames that a volume lists, whatever its other terms admit.
+const VOLUME_KEY: &str = "disks.example.com/node";
 const LABELS: [(&str, &[&str]); 3] =
     [("zone", &["a", "b", "c", ""]), ("disk", &["ssd", "hdd", "nvme"]), ("cores", &["2", "08", "32", "many"])];
 
@@ -118,7 +120,8 @@ fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
 
 /// A Pod that names a live Node is not blocked by a dead one, so only a volume's terms do that.
 fn term(random: &mut Rng, is_for_volume: bool) -> Value {
-    let nodes: &[&str] = if is_for_volume { &["n0", "n3", "dead"] } else { &["dead"] };
+    let (node_key, nodes): (_, &[&str]) =
+        if is_for_volume { (VOLUME_KEY, &["n0", "n3", "dead"]) } else { (HOSTNAME, &["dead"]) };
     let (mut expressions, mut fields) = (Vec::new(), Vec::new());
     for _ in 0..random.u8(..4) {
         let (key, values) = pick(random, &LABELS);
@@ -132,7 +135,7 @@ fn term(random: &mut Rng, is_for_volume: bool) -> Value {
                 let bound = pick(random, &["2", "8", "32", "-1", "x"]);
                 expressions.push(requirement("cores", pick(random, &["Gt", "Lt"]), &[bound]));
             }
-            8 => expressions.push(requirement(HOSTNAME, "In", &[pick(random, nodes)])),
+            8 => expressions.push(requirement(node_key, "In", &[pick(random, nodes)])),
             9 => expressions.push(requirement(
                 HOSTNAME,
                 "NotIn",
@@ -147,7 +150,8 @@ fn term(random: &mut Rng, is_for_volume: bool) -> Value {
 
 /// Returns whether the server took the case. Newer servers refuse some values that older ones store.
 fn create_case(cluster: &ControlPlane, random: &mut Rng, name: &str) -> bool {
-    let (is_for_volume, mut selector) = (random.bool(), where_label(HOSTNAME, &["dead"]));
+    let is_for_volume = random.bool();
+    let mut selector = where_label(if is_for_volume { VOLUME_KEY } else { HOSTNAME }, &["dead"]);
     let terms = Vec::from_iter((0..random.u8(1..3)).map(|_| term(random, is_for_volume)));
     selector["nodeSelectorTerms"].as_array_mut().unwrap().extend(terms);
     let create =
@@ -170,6 +174,7 @@ fn inspect_and_the_scheduler_agree_on_whether_any_node_matches() {
     let (cluster, random) = (cluster(), &mut Rng::with_seed(seed));
     for name in NODES {
         let mut node = machine(name);
+        node["metadata"]["labels"][VOLUME_KEY] = name.into();
         for (key, values) in LABELS.into_iter().filter(|_| random.u8(..4) > 0).collect::<Vec<_>>() {
             node["metadata"]["labels"][key] = pick(random, values).into();
         }
