@@ -83,19 +83,22 @@ fn short_name(name: &str) -> String {
 
 /// If `volume` shows that its machine lives on as another Node, returns that machine's old names, and the sign.
 fn sign_of_life<'a>(volume: &'a Volume, storage: &Storage<'a>) -> Option<(Vec<&'a String>, String)> {
+    let Volume { selector, data, .. } = volume;
     let made_on = storage.claim_of(volume).and_then(|claim| claim.selected_node.as_ref());
-    let made_on = made_on.filter(|node| volume.data != Data::Elsewhere && !storage.ties.live.contains(node));
-    let mut values = volume.selector.terms.iter().flat_map(|term| choices(&term.labels)).flat_map(|(_, values)| values);
-    if storage.ties.matches_any(&volume.selector) {
+    let made_on = made_on.filter(|node| !storage.ties.live.contains(node));
+    let mut values = selector.terms.iter().flat_map(|term| choices(&term.labels)).flat_map(|(_, values)| values);
+    // A disk that is a whole zone's, or has copies, outlives the node that it was made on.
+    let names_one_node = || {
+        let tie = storage.ties.of_storage(selector);
+        tie.live.len() + tie.missing_nodes().len() == 1
+    };
+    if storage.ties.matches_any(selector) {
         let names = vec![made_on?];
-        // A selector without values fits any machine, and a driver's disk may be a whole zone's.
-        let is_one_machines = match volume.data {
-            Data::OnTheNode => values.next().is_some(),
-            _ => storage.ties.of_storage(&volume.selector).live.len() == 1,
-        };
+        let is_one_machines = (*data == Data::OnTheNode && values.next().is_some()) || names_one_node();
         is_one_machines.then(|| (names, "was made on it, and now matches a live Node".into()))
     } else {
-        let usage = live_use(volume, storage)?;
+        let (usage, made_on) =
+            (live_use(volume, storage)?, made_on.filter(|_| *data != Data::Elsewhere || names_one_node()));
         Some((values.chain(made_on).collect(), format!("is tied to it and {usage}")))
     }
 }

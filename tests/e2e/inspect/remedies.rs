@@ -198,6 +198,7 @@ fn a_disk_that_was_made_on_the_node_speaks_for_it_whatever_its_selector_says() {
         ("zonal", "zone", "z", "csi", &csi),
         ("lvm", HOSTNAME, "live", "csi", &csi),
         ("share", "zone", "y", "nfs", &nfs),
+        ("flex", HOSTNAME, "old", "flexVolume", &json!({ "driver": "example/lvm" })),
     ] {
         let mut volume = local_volume(name, where_label(key, &[value]));
         volume["spec"]["local"] = json!(null);
@@ -206,7 +207,7 @@ fn a_disk_that_was_made_on_the_node_speaks_for_it_whatever_its_selector_says() {
         cluster.create_running([on_node(pod(name, &[name]), LIVE)]);
     }
     for (node, claim, commands_left) in
-        [("a", "reached", 0), ("b", "used", 0), ("c", "zonal", 1), ("d", "lvm", 0), ("e", "share", 1)]
+        [("a", "reached", 0), ("b", "used", 0), ("c", "zonal", 1), ("d", "lvm", 0), ("e", "share", 1), ("f", "flex", 0)]
     {
         cluster.create(&VOLUME, [local_volume(node, where_label(HOSTNAME, &[node]))]);
         let count = || changes(&cluster.shell(), &format!("{node} --everywhere")).len();
