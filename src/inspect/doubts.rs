@@ -2,7 +2,7 @@
 //! the page gives it in place of a command.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap},
     net::Ipv4Addr,
 };
 
@@ -88,10 +88,7 @@ fn sign_of_life<'a>(volume: &'a Volume, storage: &Storage<'a>) -> Option<(Vec<&'
     let made_on = made_on.filter(|node| !storage.ties.live.contains(node));
     let mut values = selector.terms.iter().flat_map(|term| choices(&term.labels)).flat_map(|(_, values)| values);
     // A disk that is a whole zone's, or has copies, outlives the node that it was made on.
-    let names_one_node = || {
-        let tie = storage.ties.of_storage(selector);
-        tie.live.len() + tie.missing_nodes().len() == 1
-    };
+    let names_one_node = || storage.ties.of_storage(selector).nodes().len() == 1;
     if storage.ties.matches_any(selector) {
         let names = vec![made_on?];
         let is_one_machines = (*data == Data::OnTheNode && values.next().is_some()) || names_one_node();
@@ -118,7 +115,7 @@ fn live_use<'a>(volume: &'a Volume, storage: &Storage<'a>) -> Option<String> {
 }
 
 pub fn about_volume<'a>(volume: &'a Volume, tie: &Tie<'_>, storage: &Storage<'a>) -> Option<String> {
-    let named = BTreeSet::from_iter(tie.missing_nodes().into_iter().chain(tie.live.iter().map(String::as_str)));
+    let named = tie.nodes();
     let is_confirmed = named.iter().all(|node| storage.ties.missing.contains(node));
     let has_idle_claim = storage.claim_of(volume).is_some_and(|claim| storage.users_of(claim).is_empty());
     if let Some(usage) = live_use(volume, storage) {

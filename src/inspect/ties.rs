@@ -117,6 +117,10 @@ impl<'a> Ties<'a> {
 }
 
 impl Tie<'_> {
+    pub fn nodes(&self) -> BTreeSet<&str> {
+        self.missing_nodes().into_iter().chain(self.live.iter().map(String::as_str)).collect()
+    }
+
     pub fn missing_nodes(&self) -> BTreeSet<&str> {
         self.missing.iter().map(|(node, _)| &**node).collect()
     }

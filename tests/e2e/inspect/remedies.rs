@@ -189,7 +189,7 @@ fn a_live_node_that_goes_by_the_name_under_any_label_or_dns_suffix_may_be_the_ma
 fn a_disk_that_was_made_on_the_node_speaks_for_it_whatever_its_selector_says() {
     let cluster = cluster();
     cluster.create(&NODE, [NODE.with(LIVE, json!({ "labels": { HOSTNAME: "live", NODE_ID: "disk-7", "zone": "z" } }))]);
-    let made_on = |node: &str| json!({ "metadata": { "annotations": { "volume.kubernetes.io/selected-node": node } } });
+    let made_on = |node: &str| json!({ "metadata": { "annotations": { SELECTED_NODE: node } } });
     cluster.create_bound(local_volume("reached", where_label(NODE_ID, &["disk-7"])), "reached");
     cluster.create_bound(local_volume("used", where_label(HOSTNAME, &["old-hostname"])), "used");
     cluster.create_running([on_node(pod("db", &["used"]), LIVE)]);
