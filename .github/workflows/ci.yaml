@@ -16,7 +16,7 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
-    # .ci/run installs the rest, as root on Debian. The init process reaps what the tests start, and runc needs
+    # .ci/run installs the rest, as root on Debian. The init process reaps what the tests start, and buildah needs
     # the privileges.
     container:
       image: mambaorg/micromamba:2-debian12-slim
@@ -28,7 +28,8 @@ jobs:
           persist-credentials: false
       # actionlint looks for the repository, which belongs to another user.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: .ci/run
+      # The tests on real kubelets need cgroup v1, and these runners have v2.
+      - run: .ci/run --without-cluster
 
   quick:
     strategy:

@@ -44,7 +44,7 @@ jobs:
       - name: Run the image of this very build
         if: matrix.target == 'x86_64-unknown-linux-musl'
         run: |
-          sudo apt-get install --yes buildah runc
+          sudo apt-get install --yes buildah
           sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" scripts/test-image --target "$TARGET"
       - uses: actions/upload-artifact@v7
         with:

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 #[path = "../support/mod.rs"]
+#[expect(dead_code, reason = "the cluster tests use the rest")]
 mod support;
 
 mod advice;

@@ -79,6 +79,11 @@ impl Admin {
         self.call("GET", &resource.path_of(name), &Value::Null)
     }
 
+    pub fn find(&self, resource: &Resource, name: &str) -> Option<Value> {
+        let path = format!("{}?fieldSelector=metadata.name={name}", resource.path(None));
+        self.call("GET", &path, &Value::Null)["items"].get(0).cloned()
+    }
+
     pub fn patch(&self, resource: &Resource, name: &str, patch: Value) {
         self.call("PATCH", &resource.path_of(name), &patch);
     }

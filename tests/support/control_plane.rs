@@ -28,6 +28,7 @@ pub struct ControlPlane {
     pub token: String,
     pub other_token: String,
     pub port: u16,
+    flags: Vec<String>,
     etcd_url: String,
     pub api_server: Option<Process>,
     etcd: Process,
@@ -36,6 +37,11 @@ pub struct ControlPlane {
 
 impl ControlPlane {
     pub fn start() -> Self {
+        Self::start_with(None, Vec::new())
+    }
+
+    /// `flags` follow the API server's usual ones. Without a `port` it takes a free one.
+    pub fn start_with(port: Option<u16>, flags: Vec<String>) -> Self {
         let temporary = TempDir::with_prefix("nrt-gc-").unwrap();
         let directory = temporary.path().to_owned();
         let authority = Identity::new("authority", Profile::Authority, None);
@@ -51,7 +57,8 @@ impl ControlPlane {
             fs::write(directory.join(name), text).unwrap();
         }
 
-        let [port, etcd_port, peer_port] = free_ports();
+        let [free_port, etcd_port, peer_port] = free_ports();
+        let port = port.unwrap_or(free_port);
         let (etcd_url, peer_url) = (format!("http://127.0.0.1:{etcd_port}"), format!("http://127.0.0.1:{peer_port}"));
         let etcd = Process::spawn_in(
             temporary,
@@ -72,6 +79,7 @@ impl ControlPlane {
             token,
             other_token,
             port,
+            flags,
             etcd_url,
             api_server: None,
             etcd,
@@ -84,24 +92,28 @@ impl ControlPlane {
 
     pub fn start_api_server(&mut self) {
         let mut server = Process::spawn(
-            Command::new(assets::program("kube-apiserver")).env_clear().current_dir(&self.directory).args([
-                &format!("--etcd-servers={}", self.etcd_url),
-                &format!("--secure-port={}", self.port),
-                "--bind-address=127.0.0.1",
-                "--advertise-address=127.0.0.1",
-                "--endpoint-reconciler-type=none",
-                "--service-cluster-ip-range=10.0.0.0/24",
-                "--tls-cert-file=serving.crt",
-                "--tls-private-key-file=serving.key",
-                "--client-ca-file=ca.crt",
-                "--token-auth-file=tokens.csv",
-                "--authorization-mode=RBAC",
-                "--audit-policy-file=audit.yaml",
-                "--audit-log-path=audit.log",
-                "--service-account-issuer=https://127.0.0.1",
-                "--service-account-key-file=serving.key",
-                "--service-account-signing-key-file=serving.key",
-            ]),
+            Command::new(assets::program("kube-apiserver"))
+                .env_clear()
+                .current_dir(&self.directory)
+                .args([
+                    &format!("--etcd-servers={}", self.etcd_url),
+                    &format!("--secure-port={}", self.port),
+                    "--bind-address=127.0.0.1",
+                    "--advertise-address=127.0.0.1",
+                    "--endpoint-reconciler-type=none",
+                    "--service-cluster-ip-range=10.0.0.0/24",
+                    "--tls-cert-file=serving.crt",
+                    "--tls-private-key-file=serving.key",
+                    "--client-ca-file=ca.crt",
+                    "--token-auth-file=tokens.csv",
+                    "--authorization-mode=RBAC",
+                    "--audit-policy-file=audit.yaml",
+                    "--audit-log-path=audit.log",
+                    "--service-account-issuer=https://127.0.0.1",
+                    "--service-account-key-file=serving.key",
+                    "--service-account-signing-key-file=serving.key",
+                ])
+                .args(&self.flags),
         );
         let ready = || {
             ["/readyz", "/api/v1/namespaces/kube-node-lease", "/api/v1/namespaces/default"]
@@ -115,7 +127,7 @@ impl ControlPlane {
 
     /// `None` where the control plane has no kube-controller-manager, as in an envtest archive.
     pub fn start_controllers(&self, names: &str) -> Option<Process> {
-        self.start_component("kube-controller-manager", &[&format!("--controllers={names}")])
+        self.start_component("kube-controller-manager", &[format!("--controllers={names}")])
     }
 
     /// `None` where the control plane has no kube-scheduler, as in an envtest archive.
@@ -123,7 +135,7 @@ impl ControlPlane {
         self.start_component("kube-scheduler", &[])
     }
 
-    fn start_component(&self, name: &str, args: &[&str]) -> Option<Process> {
+    pub fn start_component(&self, name: &str, args: &[String]) -> Option<Process> {
         let program = Some(assets::program(name)).filter(|program| program.is_file())?;
         fs::write(self.directory.join(name), kubeconfig(self.port, &self.authority, &self.token).to_string()).unwrap();
         let common = [&format!("--kubeconfig={name}"), "--leader-elect=false", "--secure-port=0"];

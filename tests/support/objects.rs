@@ -115,6 +115,12 @@ pub fn lease(node: &str, seconds_ago: i64, seconds: i32) -> Value {
     lease
 }
 
+/// The condition of this type, or null.
+pub fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
+    let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
+    conditions.find(|condition| condition["type"] == kind).unwrap_or(&Value::Null)
+}
+
 pub fn numbered(prefix: &str, count: usize) -> Vec<String> {
     (0..count).map(|i| format!("{prefix}-{i:05}")).collect()
 }

@@ -16,6 +16,9 @@ use openssl::{
 /// A name in the server's certificate that only the tests' own proxy can resolve.
 pub const SERVER_NAME: &str = "api.nrt-gc.test";
 
+/// The address of the `kubernetes` Service in a cluster of machines, which is in the server's certificate too.
+pub const SERVICE_ADDRESS: &str = "10.96.0.1";
+
 #[derive(Clone)]
 pub struct Identity {
     pub cert: X509,
@@ -26,6 +29,8 @@ pub struct Identity {
 pub enum Profile {
     Authority,
     Leaf,
+    /// It logs in as a node, and not as an admin.
+    Kubelet,
     /// As `openssl x509 -req` used to sign them.
     Version1,
     P521,
@@ -49,7 +54,8 @@ impl Identity {
         let curve = if profile == Profile::P521 { Nid::SECP521R1 } else { Nid::X9_62_PRIME256V1 };
         let key = PKey::from_ec_key(EcKey::generate(&*EcGroup::from_curve_name(curve)?)?)?;
         let mut subject = X509Name::builder()?;
-        subject.append_entry_by_text("O", "system:masters")?;
+        subject
+            .append_entry_by_text("O", if profile == Profile::Kubelet { "system:nodes" } else { "system:masters" })?;
         subject.append_entry_by_text("CN", name)?;
         let subject = subject.build();
 
@@ -68,6 +74,7 @@ impl Identity {
         if !matches!(profile, Profile::Version1 | Profile::CommonNameOnly) {
             let names = SubjectAlternativeName::new()
                 .ip("127.0.0.1")
+                .ip(SERVICE_ADDRESS)
                 .dns(SERVER_NAME)
                 .build(&cert.x509v3_context(None, None))?;
             cert.append_extension(names)?;

@@ -1,11 +1,13 @@
 //! Nodes that a scheduler can use, and the volumes, claims and Pods of an incident.
 
+use std::net::Ipv6Addr;
+
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::{
     admin::Admin,
-    objects::{NODE, Resource, resource},
+    objects::{LEASE, NODE, Resource, lease, owned_by, resource},
 };
 
 pub const POD: Resource = resource("v1", "Pod", "pods", Some("default"));
@@ -13,23 +15,40 @@ pub const VOLUME: Resource = resource("v1", "PersistentVolume", "persistentvolum
 pub const CLAIM: Resource = resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims", Some("default"));
 pub const CAPACITY: Resource =
     resource("storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities", Some("default"));
+pub const STATEFUL_SET: Resource = resource("apps/v1", "StatefulSet", "statefulsets", Some("default"));
 const ACCOUNT: Resource = resource("v1", "ServiceAccount", "serviceaccounts", Some("default"));
 
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 
-/// Its hostname is the part of its name before the first dot.
+/// A Ready Node. Its hostname is the part of its name before the first dot, and its ids and address are its own.
 pub fn machine(name: &str) -> Value {
-    let mut node = NODE.with(name, json!({ "labels": { HOSTNAME: name.split('.').next() } }));
-    node["status"] = json!({ "allocatable": { "cpu": "8", "memory": "8Gi", "pods": "1000" } });
+    let hostname = name.split('.').next();
+    let id = format!("{:032x}", fastrand::u128(..));
+    let address = Ipv6Addr::from(fastrand::u128(..));
+    let mut node = NODE.with(name, json!({ "labels": { HOSTNAME: hostname } }));
+    node["status"] = json!({
+        "allocatable": { "cpu": "8", "memory": "8Gi", "pods": "1000" },
+        "conditions": [{ "type": "Ready", "status": "True", "reason": "KubeletReady", "lastTransitionTime": ago(0) }],
+        "nodeInfo": { "machineID": id, "systemUUID": id },
+        "addresses": [{ "type": "InternalIP", "address": address }, { "type": "Hostname", "address": hostname }],
+    });
     node
 }
 
+/// A Node whose kubelet has been silent for this long.
 pub fn not_ready(name: &str, minutes: i64) -> Value {
-    let (mut node, since) = (machine(name), Timestamp::now() - SignedDuration::from_mins(minutes));
+    let since = ago(minutes);
+    let mut node = machine(name);
     node["status"]["conditions"] =
-        json!([{ "type": "Ready", "status": "Unknown", "lastTransitionTime": format!("{since:.0}") }]);
+        json!([{ "type": "Ready", "status": "Unknown", "reason": "NodeStatusUnknown", "lastTransitionTime": since }]);
+    let taint = |effect| json!({ "key": "node.kubernetes.io/unreachable", "effect": effect, "timeAdded": since });
+    node["spec"]["taints"] = json!(["NoSchedule", "NoExecute"].map(taint));
     node
+}
+
+fn ago(minutes: i64) -> String {
+    format!("{:.0}", Timestamp::now() - SignedDuration::from_mins(minutes))
 }
 
 /// A selector of one term.
@@ -62,7 +81,7 @@ pub fn claim(name: &str) -> Value {
     )
 }
 
-/// The volume and a claim, as the volume binder leaves them.
+/// A volume and a claim that name each other. [`Admin::create_bound`] adds what the volume binder would.
 pub fn bound(mut volume: Value, name: &str) -> (Value, Value) {
     let mut claim = claim(name);
     volume["spec"]["claimRef"] = json!({ "namespace": "default", "name": name });
@@ -71,12 +90,10 @@ pub fn bound(mut volume: Value, name: &str) -> (Value, Value) {
     (volume, claim)
 }
 
-/// It tolerates the taint that a Node has until a controller finds it ready.
 pub fn pod(name: &str, claims: &[&str]) -> Value {
     let volume = |claim: &&str| json!({ "name": claim, "persistentVolumeClaim": { "claimName": claim } });
     let spec = json!({
         "containers": [{ "name": "app", "image": "registry.example/app" }],
-        "tolerations": [{ "operator": "Exists" }],
         "volumes": Vec::from_iter(claims.iter().map(volume)),
     });
     POD.holding(name, "spec", spec)
@@ -87,22 +104,67 @@ pub fn on_node(mut pod: Value, node: &str) -> Value {
     pod
 }
 
+pub fn made_by(mut object: Value, kind: &str, name: &str) -> Value {
+    let api_version = if kind == "Job" { "batch/v1" } else { "apps/v1" };
+    let owner = json!({ "apiVersion": api_version, "kind": kind, "name": name, "uid": name, "controller": true });
+    object["metadata"]["ownerReferences"] = json!([owner]);
+    object
+}
+
 impl Admin {
+    /// The server gives a new Node a taint, which a controller takes off once the Node has reported.
+    pub fn create_nodes(&self, nodes: impl IntoIterator<Item = Value> + Clone) {
+        self.create(&NODE, nodes.clone());
+        let own_taints =
+            |node: Value| (NODE.path_of(name_of(&node)), json!({ "spec": { "taints": node["spec"]["taints"] } }));
+        self.send_all("PATCH", nodes.into_iter().map(own_taints));
+    }
+
+    /// The Lease that a kubelet has just renewed, which its Node owns.
+    pub fn create_heartbeat(&self, node: &str) {
+        let mut lease = lease(node, 0, 3600);
+        lease["metadata"]["ownerReferences"] = owned_by(&self.get(&NODE, node))["ownerReferences"].take();
+        self.create(&LEASE, [lease]);
+    }
+
     /// The server admits no Pod until its service account exists, and no controller is there to make that.
     pub fn allow_pods(&self) {
         self.add(&ACCOUNT, ["default"]);
     }
 
-    pub fn create_bound(&self, volume: Value, claim: &str) {
-        let (volume, claim) = bound(volume, claim);
-        self.create(&VOLUME, [volume]);
-        self.create(&CLAIM, [claim]);
+    pub fn create_bound(&self, volume: Value, name: &str) {
+        let (mut volume, claim) = bound(volume, name);
+        volume["spec"]["claimRef"]["uid"] = self.call("POST", &CLAIM.path(None), &claim)["metadata"]["uid"].take();
+        self.create(&VOLUME, [volume.clone()]);
+        self.set_status(&VOLUME, name_of(&volume), json!({ "phase": "Bound" }));
+        self.set_status(&CLAIM, name, json!({ "phase": "Bound" }));
     }
 
     /// Creates the Pods, and says of each what its kubelet would.
     pub fn create_running(&self, pods: impl IntoIterator<Item = Value> + Clone) {
         self.create(&POD, pods.clone());
-        let path = |pod: Value| POD.path_of(pod["metadata"]["name"].as_str().unwrap()) + "/status";
-        self.send_all("PATCH", pods.into_iter().map(|pod| (path(pod), json!({ "status": { "phase": "Running" } }))));
+        let status = json!({
+            "phase": "Running",
+            "conditions": [{ "type": "PodScheduled", "status": "True" }, { "type": "Ready", "status": "True" }],
+            "containerStatuses": [{ "name": "app", "ready": true, "state": { "running": { "startedAt": ago(0) } } }],
+        });
+        let report = |pod: Value| (POD.path_of(name_of(&pod)) + "/status", json!({ "status": status }));
+        self.send_all("PATCH", pods.into_iter().map(report));
     }
+
+    /// Does to a running Pod what Kubernetes does when its Node is unreachable. With no kubelet to confirm that it has
+    /// stopped, the Pod stays Terminating, in the phase Running.
+    pub fn evict(&self, pod: &str) {
+        let conditions = json!([{ "type": "PodScheduled", "status": "True" }, { "type": "Ready", "status": "False" }]);
+        self.set_status(&POD, pod, json!({ "conditions": conditions }));
+        self.delete(&POD, [pod]);
+    }
+
+    pub fn set_status(&self, resource: &Resource, name: &str, status: Value) {
+        self.patch(resource, &format!("{name}/status"), json!({ "status": status }));
+    }
+}
+
+pub fn name_of(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap()
 }

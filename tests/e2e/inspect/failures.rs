@@ -42,10 +42,10 @@ fn a_forbidden_kind_a_broken_group_and_a_kind_that_hangs_stop_nothing() {
 #[test]
 fn a_node_that_joins_while_the_volumes_are_read_strands_nothing() {
     let cluster = super::cluster();
-    cluster.create(&NODE, [machine("live")]);
+    cluster.create_nodes([machine("live")]);
     let (proxy, admin) = (Proxy::start(&cluster), (*cluster).clone());
     proxy.on("list", &VOLUME, 1, move || {
-        admin.create(&NODE, [machine("new")]);
+        admin.create_nodes([machine("new")]);
         admin.create_bound(local_volume("fresh", where_label(HOSTNAME, &["new"])), "fresh");
         Action::Pass
     });

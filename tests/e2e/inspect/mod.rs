@@ -22,7 +22,7 @@ fn cluster() -> ControlPlane {
 
 fn incident() -> ControlPlane {
     let cluster = cluster();
-    cluster.create(&NODE, [machine(LIVE), not_ready("metal-05.lab.test", 30), not_ready("restarting", 5)]);
+    cluster.create_nodes([machine(LIVE), not_ready("metal-05.lab.test", 30), not_ready("restarting", 5)]);
     cluster.add(&NRT, [LIVE, DEAD, "ip-10-0-1-5.ec2.internal"]);
     cluster.create(&CSI_NODE, [CSI_NODE.with(DEAD, json!({ "finalizers": ["example.com/drain"] }))]);
     cluster.delete(&CSI_NODE, [DEAD]);

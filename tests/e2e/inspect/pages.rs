@@ -39,7 +39,7 @@ fn a_node_that_exists_has_a_state_and_strands_nothing() {
     // The server dates objects in whole seconds.
     sleep(Duration::from_millis(1100));
     let held = NODE.with("held", json!({ "finalizers": ["karpenter.sh/termination"] }));
-    cluster.create(&NODE, [machine(LIVE), machine("rebuilt"), not_ready("silent", 11), held]);
+    cluster.create_nodes([machine(LIVE), machine("rebuilt"), not_ready("silent", 11), held]);
     cluster.delete(&NODE, ["held"]);
     cluster.create(&ATTACHMENT, [attachment("new", "rebuilt"), attachment("busy", LIVE)]);
     for name in ["old", "new", "busy"] {
@@ -68,7 +68,7 @@ fn a_node_that_exists_has_a_state_and_strands_nothing() {
 fn names_with_quotes_and_control_characters_stay_text() {
     const ODD: &str = "a'b\"$(touch ran)`touch ran`\u{1b}[2J\n;touch ran";
     let cluster = cluster();
-    cluster.create(&NODE, [machine(LIVE)]);
+    cluster.create_nodes([machine(LIVE)]);
     let proxy = Proxy::start(&cluster);
     let waiting = |name: &str, node: &str| {
         let metadata = json!({ "namespace": ODD, "annotations": { SELECTED_NODE: node }, "finalizers": [ODD] });

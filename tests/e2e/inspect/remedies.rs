@@ -18,7 +18,7 @@ fn changes(shell: &Shell, args: &str) -> Vec<String> {
 #[test]
 fn every_command_works_as_printed_and_touches_only_the_dead_nodes_objects() {
     let cluster = incident();
-    let _protection = cluster.start_controllers("pvc-protection,pv-protection").or_else(|| {
+    let _protection = cluster.start_controllers("persistentvolume-binder,pvc-protection,pv-protection").or_else(|| {
         cluster.patch(&CLAIM, "data-kafka-6", json!({ "metadata": { "finalizers": null } }));
         cluster.patch(&VOLUME, "local-07", json!({ "metadata": { "finalizers": null } }));
         None
@@ -68,7 +68,7 @@ fn a_machine_that_may_be_alive_gets_no_command() {
 #[test]
 fn a_pods_claims_go_in_one_command_after_what_would_hold_or_replace_them() {
     let cluster = cluster();
-    cluster.create(&NODE, [machine(LIVE)]);
+    cluster.create_nodes([machine(LIVE)]);
     let on_dead = |name: &str| local_volume(name, where_label(HOSTNAME, &["dead"]));
     ["data", "wal"].into_iter().for_each(|name| cluster.create_bound(on_dead(name), name));
     cluster.create(&VOLUME, [on_dead("spare")]);
@@ -92,7 +92,7 @@ fn a_pods_claims_go_in_one_command_after_what_would_hold_or_replace_them() {
 #[test]
 fn a_volume_that_may_be_in_use_on_a_live_node_gets_no_command() {
     let cluster = cluster();
-    cluster.create(&NODE, [machine(LIVE)]);
+    cluster.create_nodes([machine(LIVE)]);
     cluster.create_bound(local_volume("disk", where_label(HOSTNAME, &["old-label"])), "data");
     cluster.create_running([on_node(pod("db", &["data"]), LIVE)]);
     let proxy = Proxy::start(&cluster);
@@ -143,7 +143,7 @@ fn no_patch_removes_a_protection_or_follows_from_a_mention() {
 #[test]
 fn a_volume_in_use_speaks_for_its_machine_under_any_key_or_dns_suffix() {
     let cluster = cluster();
-    cluster.create(&NODE, [machine(LIVE)]);
+    cluster.create_nodes([machine(LIVE)]);
     for (name, key, in_use, waiting) in [
         ("a", HOSTNAME, "a", "a.lab"),
         ("b", HOSTNAME, "b.lab", "b"),
@@ -169,7 +169,7 @@ fn a_volume_in_use_speaks_for_its_machine_under_any_key_or_dns_suffix() {
 #[test]
 fn a_live_node_that_goes_by_the_name_under_any_label_or_dns_suffix_may_be_the_machine() {
     let cluster = cluster();
-    cluster.create(&NODE, [machine(LIVE)]);
+    cluster.create_nodes([machine(LIVE)]);
     cluster.create(&VOLUME, [local_volume("by-id", where_label(NODE_ID, &["other"]))]);
     for (old, new, labels, why) in [
         ("a.lab", "a.lan", json!({}), "The live Node a.lan may be the same machine"),
@@ -178,7 +178,7 @@ fn a_live_node_that_goes_by_the_name_under_any_label_or_dns_suffix_may_be_the_ma
     ] {
         cluster.create(&VOLUME, [local_volume(old, where_label(HOSTNAME, &[old]))]);
         assert_eq!(changes(&cluster.shell(), old).len(), 1, "{old}");
-        cluster.create(&NODE, [NODE.with(new, json!({ "labels": labels }))]);
+        cluster.create_nodes([NODE.with(new, json!({ "labels": labels }))]);
         assert_eq!(changes(&cluster.shell(), old), [""; 0], "{old}");
         let page = cluster.shell().run(&format!("inspect {old}")).stdout;
         assert!(words(&page).contains(why), "{page}");
@@ -188,7 +188,7 @@ fn a_live_node_that_goes_by_the_name_under_any_label_or_dns_suffix_may_be_the_ma
 #[test]
 fn a_disk_that_was_made_on_the_node_speaks_for_it_whatever_its_selector_says() {
     let cluster = cluster();
-    cluster.create(&NODE, [NODE.with(LIVE, json!({ "labels": { HOSTNAME: "live", NODE_ID: "disk-7", "zone": "z" } }))]);
+    cluster.create_nodes([NODE.with(LIVE, json!({ "labels": { HOSTNAME: "live", NODE_ID: "disk-7", "zone": "z" } }))]);
     let made_on = |node: &str| json!({ "metadata": { "annotations": { SELECTED_NODE: node } } });
     cluster.create_bound(local_volume("reached", where_label(NODE_ID, &["disk-7"])), "reached");
     cluster.create_bound(local_volume("used", where_label(HOSTNAME, &["old-hostname"])), "used");

@@ -20,7 +20,7 @@ impl Incident {
         let cluster = cluster();
         let controllers =
             cluster.start_controllers("persistentvolume-binder,pvc-protection").zip(cluster.start_scheduler());
-        cluster.create(&NODE, [machine("live"), machine("dead")]);
+        cluster.create_nodes([machine("live"), machine("dead")]);
         let incident = Incident { controllers, cluster };
         incident.start_kafka("dead");
         incident.cluster.delete(&NODE, ["dead"]);
@@ -84,7 +84,7 @@ fn a_pod_that_a_deleted_node_leaves_pending_is_shown_until_the_node_returns() {
             "Pod/kafka-6=Blocked"
         ]
     );
-    incident.cluster.create(&NODE, [machine("dead")]);
+    incident.cluster.create_nodes([machine("dead")]);
     incident.until_scheduled_on("dead");
     assert_eq!(incident.cluster.shell().run("inspect").exits(0).says("no node in trouble").stdout, "");
 }
@@ -178,7 +178,7 @@ fn inspect_and_the_scheduler_agree_on_whether_any_node_matches() {
         for (key, values) in LABELS.into_iter().filter(|_| random.u8(..4) > 0).collect::<Vec<_>>() {
             node["metadata"]["labels"][key] = pick(random, values).into();
         }
-        cluster.create(&NODE, [node]);
+        cluster.create_nodes([node]);
     }
     let (names, has_scheduler) = (numbered("case", CASES), assets::program("kube-scheduler").is_file());
     let taken = Vec::from_iter((0..CASES).filter(|case| create_case(&cluster, random, &names[*case])));
