@@ -46,7 +46,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l insecure-
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "inspect" -d 'Show what a dead node leaves and blocks, and what to do'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "inspect" -d 'Show what a node in trouble blocks, and what to do'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
@@ -55,8 +55,11 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "resto
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l node-selector -d 'The Nodes with these labels' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s n -l namespace -d 'The namespace of pod/NAME or pvc/NAME [default: the context\'s]' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l fail-on -d 'Exit with 3 if any object has one of these statuses, separated by commas' -r -f -a "Blocked\t''
 Stranded\t''
+AtRisk\t''
 Mention\t''
 Orphaned\t''
 Ambiguous\t''
@@ -66,12 +69,11 @@ Protected\t''
 Terminating\t''
 Unattributed\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or 100 with --everywhere]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l contexts -d 'These contexts, separated by commas, in one table' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s o -l output -d 'The output format' -r -f -a "table\t''
 wide\t''
 json\t''
-yaml\t''
-name\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l contexts -d 'These contexts, separated by commas, in one table' -r
+yaml\t''"
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l context -d 'The kubeconfig context to use' -r
@@ -601,7 +603,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "inspect" -d 'Show what a dead node leaves and blocks, and what to do'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "inspect" -d 'Show what a node in trouble blocks, and what to do'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'

@@ -47,7 +47,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
-            [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show what a dead node leaves and blocks, and what to do')
+            [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show what a node in trouble blocks, and what to do')
             [CompletionResult]::new('discover', 'discover', [CompletionResultType]::ParameterValue, 'Show every per-node kind in the cluster, and what to run next')
             [CompletionResult]::new('list-orphans', 'list-orphans', [CompletionResultType]::ParameterValue, 'Show each object that has no Node, and why')
             [CompletionResult]::new('list-missing', 'list-missing', [CompletionResultType]::ParameterValue, 'Show each live Node that has no object of a kind')
@@ -59,11 +59,14 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             break
         }
         'kubectl-nrt-gc;inspect' {
+            [CompletionResult]::new('--node-selector', '--node-selector', [CompletionResultType]::ParameterName, 'The Nodes with these labels')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of pod/NAME or pvc/NAME [default: the context''s]')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of pod/NAME or pvc/NAME [default: the context''s]')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit with 3 if any object has one of these statuses, separated by commas')
             [CompletionResult]::new('--chunk-size', '--chunk-size', [CompletionResultType]::ParameterName, 'List this many objects a request; 0 for no paging [default: 500, or 100 with --everywhere]')
+            [CompletionResult]::new('--contexts', '--contexts', [CompletionResultType]::ParameterName, 'These contexts, separated by commas, in one table')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The output format')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The output format')
-            [CompletionResult]::new('--contexts', '--contexts', [CompletionResultType]::ParameterName, 'These contexts, separated by commas, in one table')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log level: 1 adds retries, 6 every request')
             [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Log level: 1 adds retries, 6 every request')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]')
@@ -406,7 +409,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             break
         }
         'kubectl-nrt-gc;help' {
-            [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show what a dead node leaves and blocks, and what to do')
+            [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show what a node in trouble blocks, and what to do')
             [CompletionResult]::new('discover', 'discover', [CompletionResultType]::ParameterValue, 'Show every per-node kind in the cluster, and what to run next')
             [CompletionResult]::new('list-orphans', 'list-orphans', [CompletionResultType]::ParameterValue, 'Show each object that has no Node, and why')
             [CompletionResult]::new('list-missing', 'list-missing', [CompletionResultType]::ParameterValue, 'Show each live Node that has no object of a kind')

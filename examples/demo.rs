@@ -14,7 +14,7 @@ use support::{
     process::{Output, Process},
     shell::Shell,
     terminal::Terminal,
-    workloads::{HOSTNAME, POD, local_volume, pod, where_label},
+    workloads::{HOSTNAME, POD, local_volume, machine, pod, where_label},
 };
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -36,7 +36,8 @@ fn main() -> ExitCode {
     let cluster = ControlPlane::start();
     let shell = cluster.shell();
     let (live, dead) = (["worker-1", "worker-2", "worker-3"], "worker-7");
-    cluster.populate(&live, &live);
+    cluster.create_nodes(live.map(machine));
+    cluster.add(&NRT, live);
     cluster.add(&NRT, [dead]);
     cluster.add(&CSI_NODE, live.iter().chain([&dead]));
     cluster.create(&ATTACHMENT, [attachment("csi-4b1", "worker-1"), attachment("csi-9f3", dead)]);

@@ -29,15 +29,24 @@ pub struct Collection<'a> {
     pub namespace: Option<&'a str>,
 }
 
-pub const NODES: Collection<'static> = Collection { group: "", version: "v1", plural: "nodes", namespace: None };
+pub const NODES: Collection<'static> = Collection::built_in("", "nodes");
 
 pub const NODE_LEASES: Collection<'static> =
-    Collection { group: "coordination.k8s.io", version: "v1", plural: "leases", namespace: Some(NODE_LEASE_NAMESPACE) };
+    Collection::built_in("coordination.k8s.io", "leases").in_namespace(NODE_LEASE_NAMESPACE);
 
 impl<'a> Collection<'a> {
     pub fn new(api_version: &'a str, plural: &'a str, namespace: Option<&'a str>) -> Self {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         Collection { group, version, plural, namespace }
+    }
+
+    /// A resource of version `v1`, in every namespace.
+    pub const fn built_in(group: &'a str, plural: &'a str) -> Self {
+        Collection { group, version: "v1", plural, namespace: None }
+    }
+
+    pub const fn in_namespace(self, namespace: &'a str) -> Self {
+        Collection { namespace: Some(namespace), ..self }
     }
 
     pub fn of(kind: &'a Kind, namespace: Option<&'a str>) -> Self {

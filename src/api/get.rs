@@ -45,7 +45,7 @@ pub async fn list_cached<Wire: DeserializeOwned + 'static, T: Send + 'static>(
     Ok(read.await?.0.items)
 }
 
-pub async fn list_by_name<T: DeserializeOwned + Send + 'static>(
+pub(super) async fn list_by_name<T: DeserializeOwned + Send + 'static>(
     attempt: &Attempt<'_>,
     from: Collection<'_>,
     name: &str,

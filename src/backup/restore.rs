@@ -16,6 +16,7 @@ use crate::{
     delete::DryRun,
     files::typed,
     orphan::KEEP_ANNOTATION,
+    shell::quoted,
     task::join_some,
     transport::ApiError,
 };
@@ -109,7 +110,9 @@ impl<'a> Restorer<'a> {
             Err(error) if error.is_servers(StatusCode::CONFLICT) => Ok(None),
             Err(error) if is_about_namespace(&error) => {
                 let namespace = into.namespace.unwrap_or_default();
-                bail!("its namespace is gone; run `kubectl create namespace {namespace}`, and restore it again")
+                let kubectl = self.cluster.transport.session().kubectl();
+                let create = kubectl.command(&format!("create namespace {}", quoted(namespace)));
+                bail!("its namespace is gone; restore it again after: {create}")
             }
             Err(error) => Err(error.into()),
         }

@@ -6,46 +6,56 @@ use std::{
     time::Duration,
 };
 
-use clap::{ArgAction, Args, ValueHint, builder::PossibleValuesParser};
+use clap::{ArgAction, ArgGroup, Args, ValueHint, builder::PossibleValuesParser};
 
 use super::{
     contexts::{Contexts, NoContexts},
     selection::{Objects, Output, Selection},
-    values::{self, concurrency, node_name, not_blank},
+    values::{self, FormatParser, Subject, concurrency, node_name, not_blank},
 };
 use crate::{
     delete::{Deletion, DryRun},
-    duration, inspect,
+    diagnosis, duration,
     orphan::Status,
     output::Column,
 };
 
-/// Show what a dead node leaves and blocks, and what to do
+/// Show what a node in trouble blocks, and what to do
 #[derive(Args)]
-#[command(after_help = "\
-A Pod is Blocked if the node keeps it from starting. A volume, claim or Pod is
-Stranded if it is tied to a node that is gone. Other statuses are list-orphans'.
+#[command(mut_arg("output", |output| output.value_parser(FormatParser::without_names())))]
+#[command(group = ArgGroup::new("subjects").multiple(true), after_help = "\
+A Pod is Blocked if it cannot run because of the node. An object is Stranded if
+its node is gone, and AtRisk if it would be lost with the Nodes that you name.
 
 Examples:
   # Which nodes are in trouble?
   kubectl nrt-gc inspect
 
-  # Why is a Pod Pending since this node died, and what frees it?
+  # What does this node block, and why is this Pod stuck?
   kubectl nrt-gc inspect worker-7
+  kubectl nrt-gc inspect pod/kafka-6 -n kafka
 
-  # What else still names it, in any kind?
-  kubectl nrt-gc inspect worker-7 --everywhere")]
+  # Would anything be lost with this pool?
+  kubectl nrt-gc inspect --node-selector pool=old --fail-on AtRisk")]
 pub struct Inspect {
-    /// Show a page for each of these nodes; a hostname or the part before the first dot will do
-    #[arg(value_name = "NODE", value_parser = node_name)]
-    pub nodes: Vec<String>,
+    /// A node, by its name or hostname, or pod/NAME or pvc/NAME for the nodes that hold that up
+    #[arg(value_name = "NODE", value_parser = values::subject, group = "subjects")]
+    pub nodes: Vec<Subject>,
+
+    /// The Nodes with these labels
+    #[arg(long, value_name = "SELECTOR", value_parser = not_blank, group = "subjects")]
+    pub node_selector: Option<String>,
+
+    /// The namespace of pod/NAME or pvc/NAME [default: the context's]
+    #[arg(short, long, value_parser = not_blank)]
+    pub namespace: Option<String>,
 
     /// Also search every kind for mentions of NODE, which reads the whole cluster
-    #[arg(long, requires = "nodes")]
+    #[arg(long, requires = "subjects")]
     pub everywhere: bool,
 
     /// Exit with 3 if any object has one of these statuses, separated by commas
-    #[arg(long, value_name = "STATUS", value_delimiter = ',', ignore_case = true, value_parser = PossibleValuesParser::new(inspect::Status::names()))]
+    #[arg(long, value_name = "STATUS", value_delimiter = ',', ignore_case = true, value_parser = PossibleValuesParser::new(diagnosis::Status::all().map(diagnosis::Status::name)))]
     pub fail_on: Vec<String>,
 
     /// List this many objects a request; 0 for no paging [default: 500, or 100 with --everywhere]

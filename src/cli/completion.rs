@@ -10,6 +10,7 @@ use super::{
     normalize::{normalize, spellings},
     parse::parse,
     root::{Cli, Command, NAME, Shell},
+    values::Subject,
 };
 use crate::connect::{Flags, Kubeconfig, Section};
 
@@ -75,7 +76,7 @@ fn flags_before_node(args: &[OsString]) -> Option<Flags> {
     const NEXT_WORD: &str = "NODE";
     let cli = parse([args, &[NEXT_WORD.into()]].concat()).ok()?;
     let Command::Inspect(inspect) = cli.command else { return None };
-    (inspect.nodes.last()? == NEXT_WORD).then_some(cli.connection)
+    (*inspect.nodes.last()? == Subject::Node(NEXT_WORD.into())).then_some(cli.connection)
 }
 
 fn offering(names: Vec<String>) -> ArgValueCandidates {

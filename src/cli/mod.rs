@@ -17,3 +17,4 @@ pub use contexts::Contexts;
 pub use kinds::rules_for;
 pub use parse::parse;
 pub use root::{Cli, Command};
+pub use values::Subject;

@@ -71,7 +71,7 @@ pub struct Selection {
 #[command(next_help_heading = "Output")]
 pub struct Output {
     /// The output format
-    #[arg(short, long, value_name = "FORMAT", default_value = "table", value_parser = FormatParser, ignore_case = true)]
+    #[arg(short, long, value_name = "FORMAT", default_value = "table", value_parser = FormatParser::all(), ignore_case = true)]
     output: Format,
 
     /// Print tables without their header line

@@ -9,7 +9,7 @@ use clap::{
 };
 use strum::VariantNames;
 
-use crate::{orphan::Status, output::Format};
+use crate::{diagnosis::TargetKind, orphan::Status, output::Format};
 
 /// Refuses an empty value, because a filter that is left empty by mistake would select everything.
 pub fn not_blank(text: &str) -> Result<String, &'static str> {
@@ -27,6 +27,29 @@ pub fn node_name(text: &str) -> Result<String, &'static str> {
     }
 }
 
+/// What `inspect` can be asked about.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Subject {
+    Node(String),
+    Object(TargetKind, String),
+}
+
+pub fn subject(text: &str) -> Result<Subject, &'static str> {
+    let Some((kind, name)) = text.split_once('/') else { return not_blank(text).map(Subject::Node) };
+    if name.contains('/') {
+        return Err("write pod/NAME or pvc/NAME, and give the namespace with -n");
+    }
+    let name = not_blank(name)?;
+    match &*kind.to_ascii_lowercase() {
+        "node" | "nodes" | "no" => Ok(Subject::Node(name)),
+        "pod" | "pods" | "po" => Ok(Subject::Object(TargetKind::Pod, name)),
+        "pvc" | "persistentvolumeclaim" | "persistentvolumeclaims" => {
+            Ok(Subject::Object(TargetKind::PersistentVolumeClaim, name))
+        }
+        _ => Err("give the name of a node, or pod/NAME or pvc/NAME with -n for its namespace"),
+    }
+}
+
 pub fn concurrency(text: &str) -> Result<usize, &'static str> {
     text.parse().ok().filter(|number| (1..=256).contains(number)).ok_or("give a number from 1 to 256")
 }
@@ -37,7 +60,20 @@ pub fn status() -> impl TypedValueParser<Value = Status> {
 }
 
 #[derive(Clone)]
-pub struct FormatParser;
+pub struct FormatParser {
+    offers_names: bool,
+}
+
+impl FormatParser {
+    pub fn all() -> Self {
+        FormatParser { offers_names: true }
+    }
+
+    /// It still takes `-o name`, so that the command can say why it has none.
+    pub fn without_names() -> Self {
+        FormatParser { offers_names: false }
+    }
+}
 
 impl TypedValueParser for FormatParser {
     type Value = Format;
@@ -56,6 +92,7 @@ impl TypedValueParser for FormatParser {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(Format::value_variants().iter().filter_map(ValueEnum::to_possible_value)))
+        let offered = Format::value_variants().iter().filter(|format| self.offers_names || **format != Format::Name);
+        Some(Box::new(offered.filter_map(ValueEnum::to_possible_value)))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    connect::Flags,
+    connect::Kubectl,
     orphan::{Entry, Fit, Origin, Rule, Status, UNKNOWN_EFFECT},
     output::Row,
     scan::{Scan, Scope},
@@ -28,7 +28,7 @@ pub fn note_unknown_kinds<'a>(rules: impl Iterator<Item = &'a Rule>) {
 }
 
 /// Says how the objects that are kept for review could be deleted.
-pub fn note_reviews(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
+pub fn note_reviews(scan: &Scan, rows: &[Row<'_>]) {
     let kept = rows.iter().filter(|row| row.status == Status::NeedsReview).map(|row| &row.object.kind.rule);
     let kept = BTreeSet::from_iter(kept);
     if kept.is_empty() {
@@ -37,7 +37,8 @@ pub fn note_reviews(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
     if scan.scope.is_planned {
         let rules = String::from_iter(kept.iter().map(|rule| format!(" --rule {}", rule.spelling())));
         log::info!("NeedsReview objects are kept, even if the plan was edited. To plan again for their kinds:");
-        return log::info!("  kubectl nrt-gc list-orphans{rules} -o json{}", flags.for_pasting());
+        let kubectl = scan.cluster.transport.session().kubectl();
+        return log::info!("  {}", kubectl.command(&format!("nrt-gc list-orphans{rules} -o json")));
     }
     let is_held = |rule: &Rule| scan.evidence.fits().get(rule) == Some(&Fit::MatchesNoNode);
     log::info!("NeedsReview objects are kept. If you accept the risk in their reason, add their kind's line to prune:");
@@ -51,14 +52,14 @@ pub fn note_reviews(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
 }
 
 /// The command that deletes the orphans of `scope`, except those of kinds that the catalogue does not vouch for.
-pub fn prune_command(scope: &Scope, flags: &Flags) -> String {
+pub fn prune_command(scope: &Scope, kubectl: &Kubectl) -> String {
     let Scope { selector, namespace, filter, .. } = scope;
     let rules = Vec::from_iter(scope.rules.iter().filter(|rule| rule.is_vouched_for() && !scope.is_default));
     let of = |origin| rules.iter().filter(move |rule| rule.origin == origin);
     let named = of(Origin::Named).filter_map(|rule| rule.entry).map(Entry::short_name);
     let kinds = Vec::from_iter(of(Origin::Known).take(1).map(|_| "known".into()).chain(named)).join(",");
 
-    let mut words = vec!["kubectl nrt-gc prune".to_owned()];
+    let mut words = vec!["nrt-gc prune".to_owned()];
     words.extend(BTreeSet::from_iter(&filter.nodes).into_iter().map(|node| quoted(node).into()));
     words.extend((!kinds.is_empty()).then(|| format!("--kinds {kinds}")));
     for rule in of(Origin::Explicit) {
@@ -69,5 +70,5 @@ pub fn prune_command(scope: &Scope, flags: &Flags) -> String {
     words.extend(namespace.iter().map(|namespace| format!("--namespace={}", quoted(namespace))));
     words.extend(filter.older_than.map(|age| format!("--older-than={}s", age.as_secs_f64())));
     words.extend(scope.ignore_heartbeat.then(|| "--ignore-heartbeat".into()));
-    words.join(" ") + &flags.for_pasting()
+    kubectl.command(&words.join(" "))
 }

@@ -9,7 +9,7 @@ use super::setup::connect;
 use crate::{
     api::Cluster,
     cli::Contexts,
-    connect::Flags,
+    connect::{Flags, Kubectl},
     output::{Coverage, logger::CONTEXT, progress},
     task::join_some,
 };
@@ -24,8 +24,7 @@ pub struct Fleet<T> {
 pub struct Visit<T> {
     /// The name of the context, if there are several.
     context: Option<String>,
-    /// The connection flags that reach this cluster alone.
-    pub flags: Flags,
+    pub kubectl: Kubectl,
     pub found: T,
 }
 
@@ -46,7 +45,8 @@ impl<T> Fleet<T> {
         if !contexts.are_several() {
             let cluster = connect(flags, chunk_size).await?;
             let (found, coverage) = progress::scanning(read(cluster.clone()), || cluster.listed()).await?;
-            return Ok(Fleet { visits: vec![Visit { context: None, flags: flags.clone(), found }], coverage });
+            let kubectl = cluster.transport.session().kubectl().clone();
+            return Ok(Fleet { visits: vec![Visit { context: None, kubectl, found }], coverage });
         }
 
         let all: Vec<Flags> =
@@ -56,7 +56,11 @@ impl<T> Fleet<T> {
             join_all(all.iter().map(|flags| CONTEXT.scope(flags.context.clone(), connect(flags, chunk_size)))).await;
         let reachable: Vec<Arc<Cluster>> = clusters.iter().flatten().cloned().collect();
         let reads = all.iter().zip(clusters);
-        let reads = reads.map(|(flags, cluster)| CONTEXT.scope(flags.context.clone(), async { read(cluster?).await }));
+        let visit = async |cluster: Result<Arc<Cluster>>| -> Result<_> {
+            let cluster = cluster?;
+            Ok((cluster.transport.session().kubectl().clone(), read(cluster).await?))
+        };
+        let reads = reads.map(|(flags, cluster)| CONTEXT.scope(flags.context.clone(), visit(cluster)));
         let listed = || reachable.iter().map(|cluster| cluster.listed()).sum();
         let results = progress::scanning(join_some(CLUSTERS_AT_ONCE, reads), listed).await;
 
@@ -64,8 +68,8 @@ impl<T> Fleet<T> {
         for (flags, result) in all.into_iter().zip(results) {
             let context = flags.context.clone();
             match result {
-                Ok((found, coverage)) => {
-                    visits.push(Visit { context, flags, found });
+                Ok((kubectl, (found, coverage))) => {
+                    visits.push(Visit { context, kubectl, found });
                     coverages.push(coverage);
                 }
                 Err(error) => {
@@ -75,6 +79,16 @@ impl<T> Fleet<T> {
             }
         }
         Ok(Fleet { visits, coverage: Coverage::of_several(coverages) })
+    }
+
+    /// The same fleet, with what `view` makes of each cluster's findings.
+    pub fn map<'a, U>(&'a self, view: impl Fn(&'a T) -> U) -> Fleet<U> {
+        let visit = |visit: &'a Visit<T>| Visit {
+            context: visit.context.clone(),
+            kubectl: visit.kubectl.clone(),
+            found: view(&visit.found),
+        };
+        Fleet { visits: self.visits.iter().map(visit).collect(), coverage: self.coverage.clone() }
     }
 
     /// Has `say` log under the name of each context.

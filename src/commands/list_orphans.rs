@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{advice, exit::Exit, fleet::Fleet, setup::coverage, summary};
 use crate::{
     cli::ListOrphans,
-    connect::Flags,
+    connect::{Flags, Kubectl},
     orphan::Status,
     output::{Report, Row, count},
     scan::{Scan, full_scan},
@@ -22,7 +22,7 @@ pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
     })
     .await?;
 
-    scope.reject_typos(&Vec::from_iter(fleet.visits.iter().map(|visit| &*visit.found.absent)))?;
+    scope.reject_typos(&Vec::from_iter(fleet.visits.iter().map(|visit| (&visit.kubectl, &*visit.found.absent))))?;
     fleet.in_each(|visit| summary::explain(&visit.found));
 
     let mut report = report(&fleet).sorted_by(args.sort_by);
@@ -33,7 +33,7 @@ pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
     advice::note_default_kind(&scope);
     fleet.sum_up(|visit| {
         let rows = Vec::from_iter(report.rows.iter().copied().filter(|row| row.context == visit.context()));
-        sum_up(&visit.found, &rows, &visit.flags);
+        sum_up(&visit.found, &rows, &visit.kubectl);
     });
     Ok(Exit::after_listing(fleet.coverage.complete, fails))
 }
@@ -53,7 +53,7 @@ fn report(fleet: &Fleet<Scan>) -> Report<'_> {
 }
 
 /// `rows` are those of the scan that `--status` shows.
-fn sum_up(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
+fn sum_up(scan: &Scan, rows: &[Row<'_>], kubectl: &Kubectl) {
     let Scan { scope, evidence, .. } = scan;
     for guard in scan.guards().holding() {
         match guard.rule() {
@@ -62,7 +62,7 @@ fn sum_up(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
         }
     }
     advice::note_unknown_kinds(evidence.findings().iter().map(|finding| &finding.object().kind.rule));
-    advice::note_reviews(scan, rows, flags);
+    advice::note_reviews(scan, rows);
     if rows.len() < evidence.findings().len() {
         log::info!("--status hides {}", count(evidence.findings().len() - rows.len(), "row"));
     }
@@ -78,7 +78,7 @@ fn sum_up(scan: &Scan, rows: &[Row<'_>], flags: &Flags) {
             log::info!(
                 "{}; {orphans} can be deleted with: {}",
                 summary::tally(scan),
-                advice::prune_command(scope, flags)
+                advice::prune_command(scope, kubectl)
             );
         }
     }

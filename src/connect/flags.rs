@@ -4,9 +4,6 @@ use std::{ffi::OsString, time::Duration};
 
 use clap::{Args, ValueHint};
 
-use super::url::{parse_url, redacted};
-use crate::shell::quoted;
-
 /// As in kubectl, an empty value counts as unset. There is no `Debug`, because it would print the token.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Connection")]
@@ -100,36 +97,6 @@ impl Flags {
             ("--client-certificate", &self.client_certificate),
         ];
         flags.into_iter().find_map(|(flag, value)| given(value).map(|_| flag))
-    }
-
-    /// The flags that make another command reach the same cluster as the same user, quoted for a shell. They must come
-    /// last on its line, since a comment stands in for a token.
-    pub fn for_pasting(&self) -> String {
-        let path = |path: &Option<OsString>| path.as_ref().map(|path| path.to_string_lossy().into_owned());
-        let without_secrets =
-            |server: String| parse_url(&server, "--server", &["https", "http"]).map(|url| redacted(&url));
-        let server = given(&self.server).and_then(|server| without_secrets(server).ok());
-        let single = [
-            ("kubeconfig", &path(&self.kubeconfig)),
-            ("context", &self.context),
-            ("cluster", &self.cluster),
-            ("user", &self.user),
-            ("server", &server),
-            ("as", &self.as_user),
-            ("as-uid", &self.as_uid),
-            ("kuberc", &path(&self.kuberc)),
-            ("certificate-authority", &self.certificate_authority),
-            ("client-certificate", &self.client_certificate),
-            ("client-key", &self.client_key),
-            ("tls-server-name", &self.tls_server_name),
-            ("request-timeout", &self.request_timeout.map(|limit| format!("{}s", limit.as_secs_f64()))),
-        ];
-        let flags = (single.into_iter().filter_map(|(name, value)| Some((name, given(value)?))))
-            .chain(self.as_group.iter().map(|group| ("as-group", group.clone())))
-            .chain(self.as_user_extra.iter().map(|(key, value)| ("as-user-extra", format!("{key}={value}"))));
-        let insecure = self.insecure_skip_tls_verify.then(|| " --insecure-skip-tls-verify".into());
-        let token = given(&self.token).map(|_| "  # add your --token".into());
-        flags.map(|(name, value)| format!(" --{name}={}", quoted(&value))).chain(insecure).chain(token).collect()
     }
 }
 

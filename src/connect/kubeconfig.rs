@@ -45,7 +45,7 @@ impl Kubeconfig {
         let searched: Vec<PathBuf> = match (flag, &listed) {
             (Some(path), _) => vec![path.into()],
             (None, Some(list)) => env::split_paths(list).filter(|path| !path.as_os_str().is_empty()).collect(),
-            (None, None) => home().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+            (None, None) => default_file().into_iter().collect(),
         };
 
         let mut config = Kubeconfig { exists: flag.is_some() || listed.is_some(), ..Self::default() };
@@ -58,6 +58,13 @@ impl Kubeconfig {
             config.exists = true;
         }
         Ok(Kubeconfig { searched, ..config })
+    }
+
+    /// The files that another command must be told of, as absolute paths. The default file needs no telling.
+    pub fn files_to_name(&self) -> Vec<PathBuf> {
+        let existing = self.searched.iter().filter(|path| path.exists());
+        let files = Vec::from_iter(existing.map(|path| std::path::absolute(path).unwrap_or_else(|_| path.clone())));
+        if files == Vec::from_iter(default_file()) { Vec::new() } else { files }
     }
 
     pub fn names(&self, section: Section) -> impl Iterator<Item = &str> {
@@ -103,6 +110,10 @@ impl Kubeconfig {
         }
         Ok(())
     }
+}
+
+fn default_file() -> Option<PathBuf> {
+    Some(home()?.join(".kube").join("config"))
 }
 
 fn parse(text: &str) -> Result<Map<String, Value>> {

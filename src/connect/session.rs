@@ -10,6 +10,7 @@ use tokio::{sync::Mutex, time::Instant};
 use super::{
     client,
     flags::Flags,
+    kubectl::Kubectl,
     login::{REREAD_FILES_AFTER, log_in, uses_exec, uses_files},
     target::Target,
     url::redacted,
@@ -79,7 +80,16 @@ impl Session {
         Session {
             server: "https://in-memory".into(),
             request_timeout: DEFAULT_REQUEST_TIMEOUT,
-            target: Target { context: None, url, proxy: None, kuberc: None, cluster, user },
+            target: Target {
+                context: None,
+                namespace: None,
+                kubectl: Kubectl::default(),
+                url,
+                proxy: None,
+                kuberc: None,
+                cluster,
+                user,
+            },
             current: Mutex::new(Current::new(connect, None).unwrap()),
         }
     }
@@ -94,6 +104,14 @@ impl Session {
 
     pub fn context(&self) -> Option<&str> {
         self.target.context.as_deref()
+    }
+
+    pub fn namespace(&self) -> &str {
+        self.target.namespace.as_deref().unwrap_or("default")
+    }
+
+    pub fn kubectl(&self) -> &Kubectl {
+        &self.target.kubectl
     }
 
     /// Names the cluster for a person who is about to confirm a delete.

@@ -12,6 +12,7 @@ use super::{
     environment::variable,
     flags::{Flags, given},
     kubeconfig::{Kubeconfig, Section},
+    kubectl::Kubectl,
     proxy,
     url::parse_url,
 };
@@ -20,6 +21,9 @@ const SERVICE_ACCOUNT_DIR: &str = "/var/run/secrets/kubernetes.io/serviceaccount
 
 pub struct Target {
     pub context: Option<String>,
+    /// The context's namespace, in which kubectl looks for an object unless it is told another.
+    pub namespace: Option<String>,
+    pub kubectl: Kubectl,
     pub url: Uri,
     pub proxy: Option<Uri>,
     pub kuberc: Option<OsString>,
@@ -31,6 +35,7 @@ pub struct Target {
 struct Context {
     cluster: Option<String>,
     user: Option<String>,
+    namespace: Option<String>,
 }
 
 impl Target {
@@ -71,7 +76,18 @@ impl Target {
         }
         override_from_url(&mut user, &url);
         let proxy = proxy::choose(&url, cluster.proxy_url.as_deref(), variable)?;
-        Ok(Target { context: context_name, url, proxy, kuberc: flags.kuberc.clone(), cluster, user })
+        let kubectl = Kubectl::new(flags, context_name.clone(), &config.files_to_name());
+        let namespace = given(&context.namespace);
+        Ok(Target {
+            context: context_name,
+            namespace,
+            kubectl,
+            url,
+            proxy,
+            kuberc: flags.kuberc.clone(),
+            cluster,
+            user,
+        })
     }
 }
 

@@ -45,6 +45,8 @@ pub struct Entry {
     pub not_per_node: Option<Test>,
     /// How the kind's own project marks an object as not to be collected.
     pub protected: Option<Test>,
+    /// For an object that stands for a volume's data on one node, where it has that volume's CSI handle.
+    pub volume_handle: Option<Vec<String>>,
     /// The repository and file that the entry rests on, for the docs.
     upstream: String,
 }

@@ -379,6 +379,7 @@
   node: field:spec.ownerNodeID
   policy: guarded
   risk: the volume's disks may have moved to another Node, and a delete destroys the dataset
+  volumeHandle: [metadata, name]
   upstream: openebs/zfs-localpv pkg/apis/openebs.io/zfs/v1/zfsvolume.go
 
 - resource: antreaagentinfos.crd.antrea.io
@@ -442,6 +443,7 @@
   node: field:spec.ownerNodeID
   policy: guarded
   risk: the data outlives its Node, and a delete destroys the volume when the node returns
+  volumeHandle: [metadata, name]
   upstream: openebs/lvm-localpv pkg/mgmt/volume/volume.go
 
 - resource: logicalvolumes.topolvm.io
@@ -449,6 +451,7 @@
   node: field:spec.nodeName
   policy: guarded
   risk: the data outlives its Node, and a delete destroys the volume when the node returns
+  volumeHandle: [status, volumeID]
   upstream: topolvm/topolvm internal/controller/logicalvolume_controller.go
 
 - resource: directpvvolumes.directpv.min.io
@@ -477,6 +480,7 @@
   node: field:spec.nodeID
   policy: guarded
   risk: the object may be the last copy of a volume's data, which outlives its Node
+  volumeHandle: [spec, volumeName]
   upstream: longhorn/longhorn-manager controller/replica_controller.go
 
 - resource: blockdevices.harvesterhci.io

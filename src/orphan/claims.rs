@@ -4,6 +4,7 @@ use super::{
     nodes::{Node, Nodes},
     object::Object,
 };
+use crate::names::are_similar;
 
 /// Why a Node could own an object. The stronger reason sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,11 +34,4 @@ pub fn claim(node: &Node, object: &Object) -> Option<Claim> {
 /// Those of `nodes` that could own `object`.
 pub fn claimants<'a>(nodes: &'a Nodes, object: &Object) -> impl Iterator<Item = (Claim, &'a Node)> {
     object.node_names().flat_map(|name| nodes.near(name)).filter_map(|node| Some((claim(node, object)?, node)))
-}
-
-/// Whether two names differ at most by a DNS suffix and in letter case.
-fn are_similar(one: &str, other: &str) -> bool {
-    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
-    let (start, suffix) = long.as_bytes().split_at(short.len());
-    start.eq_ignore_ascii_case(short.as_bytes()) && suffix.first().is_none_or(|&next| next == b'.')
 }

@@ -4,6 +4,7 @@
 
 mod catalog;
 mod claims;
+mod effects;
 mod evidence;
 mod guard;
 mod guess;
@@ -21,6 +22,7 @@ mod tests;
 
 pub use catalog::{CATALOG, Entry, NODE_LEASE_NAMESPACE, Policy, Test};
 pub use claims::{claim, claimants};
+pub use effects::EFFECTS;
 pub use evidence::{Evidence, Fit, Fits, OutOfOrder, SignsOfLife};
 pub use guard::{Guard, Guards, Orphan, Overrides};
 pub use guess::{clues, guess};

@@ -21,6 +21,11 @@ pub struct LeaseList {
 }
 
 impl LeaseList {
+    /// The names of the Leases that had not expired when they were read.
+    pub fn being_renewed(&self) -> impl Iterator<Item = &str> {
+        self.leases.iter().flatten().filter(|(_, lease)| lease.expires() >= self.time).map(|(name, _)| &**name)
+    }
+
     pub fn without_node(self, nodes: &Nodes, departed: &Nodes) -> Dated<Leases> {
         let holder = |name: &str| departed.get(name).cloned().unwrap_or_else(|| Node::new(name, None));
         let stray = self.leases.into_iter().flatten().filter(|(name, _)| !nodes.contains(name));

@@ -11,7 +11,9 @@ mod scope;
 mod wire;
 
 pub use full::{Watched, full_scan};
+pub use leases::{LeaseList, list_leases};
 pub use objects::Query;
 pub use reader::{Objects, Scan};
 pub use recheck::{Recheck, recheck, rediscover};
 pub use scope::Scope;
+pub use wire::string_at;

@@ -52,7 +52,7 @@ impl Objects {
         Objects::gather(kinds.iter().cloned().zip(reads).collect()).await
     }
 
-    pub(super) async fn conclude(
+    pub async fn conclude(
         self,
         cluster: &Arc<Cluster>,
         scope: &Arc<Scope>,

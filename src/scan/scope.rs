@@ -6,6 +6,7 @@ use kube::api::ListParams;
 
 use crate::{
     api::Collection,
+    connect::Kubectl,
     orphan::{Filter, Kind, Overrides, Rule},
 };
 
@@ -30,11 +31,13 @@ impl Scope {
     }
 
     /// Fails on a `--rule` for a kind that neither the catalogue nor any cluster has. `absent` is what each one lacks.
-    pub fn reject_typos(&self, absent: &[&[Rule]]) -> anyhow::Result<()> {
-        let is_typo = |rule: &&Rule| rule.entry.is_none() && absent.iter().all(|absent| absent.contains(rule));
-        self.rules.iter().find(is_typo).filter(|_| !absent.is_empty()).map_or(Ok(()), |rule| {
-            anyhow::bail!("the server has no resource {rule}; `kubectl api-resources -o name` lists those for --rule")
-        })
+    pub fn reject_typos(&self, absent: &[(&Kubectl, &[Rule])]) -> anyhow::Result<()> {
+        let is_typo = |rule: &&Rule| rule.entry.is_none() && absent.iter().all(|(_, absent)| absent.contains(rule));
+        if let (Some(rule), Some((kubectl, _))) = (self.rules.iter().find(is_typo), absent.first()) {
+            let command = kubectl.command("api-resources -o name");
+            anyhow::bail!("the server has no resource {rule}; to list those for --rule: {command}");
+        }
+        Ok(())
     }
 
     pub fn warn_of_unscoped(&self, served: &[Arc<Kind>]) {

@@ -69,7 +69,7 @@ fn node_at(object: &RawValue, rule: &Rule, source: &NodeSource) -> Option<Box<st
 }
 
 /// Returns `None` where the path leads nowhere, or to anything but a string.
-fn string_at<'a>(object: &RawValue, mut path: impl Iterator<Item = &'a str>) -> Option<Box<str>> {
+pub fn string_at<'a>(object: &RawValue, mut path: impl Iterator<Item = &'a str>) -> Option<Box<str>> {
     let value = path.try_fold(object, |value, key| {
         serde_json::from_str::<HashMap<String, &RawValue>>(value.get()).ok()?.remove(key)
     })?;

@@ -70,6 +70,11 @@ impl Transport {
         self.server.now()
     }
 
+    /// Keeps the server's warnings from the user, for requests about kinds that the user has not chosen.
+    pub fn hide_warnings(&self) {
+        self.server.hides_warnings.store(true, Relaxed);
+    }
+
     /// Whether a request that fails is tried again here, and not by the caller.
     pub fn is_patient(&self) -> bool {
         self.patience == Patience::Retry

@@ -18,6 +18,7 @@ const DATE_ERROR: SignedDuration = SignedDuration::from_secs(2);
 #[derive(Default)]
 pub struct ServerState {
     pub has_answered: AtomicBool,
+    pub hides_warnings: AtomicBool,
     /// The time that a reply gave, and when that reply came.
     clock: Mutex<Option<(Timestamp, Instant)>>,
     warnings: Mutex<HashSet<String>>,
@@ -48,7 +49,7 @@ impl ServerState {
 
     fn is_new_warning(&self, text: &str) -> bool {
         let mut seen = self.warnings.lock();
-        seen.len() < MOST_WARNINGS && seen.insert(text.into())
+        !self.hides_warnings.load(Relaxed) && seen.len() < MOST_WARNINGS && seen.insert(text.into())
     }
 }
 

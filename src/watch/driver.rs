@@ -148,7 +148,7 @@ impl Driver {
     fn scanned(&mut self, Scan { evidence, failures, absent, .. }: &Scan) -> Result<()> {
         // No retry would mend a typo, so one ends `watch` unless it has read every kind before.
         if !self.has_read_every_kind {
-            self.job.scope.reject_typos(&[absent])?;
+            self.job.scope.reject_typos(&[(self.job.cluster.transport.session().kubectl(), absent)])?;
             self.job.scope.warn_of_unscoped(&evidence.kinds);
             if let Some((_, error)) = failures.iter().find(|(_, error)| error.is_bad_selector()) {
                 bail!("{error}");

@@ -27,7 +27,10 @@ fn host() -> BTreeSet<String> {
 fn start_a_run() -> Process {
     let test = "host::a_machine_has_no_route_out_and_cannot_change_the_host";
     let before = host();
-    let run = Process::spawn(Command::new(env::current_exe().unwrap()).args(["--exact", test]));
+    // A shell has its background jobs ignore Ctrl-C, and their children inherit that.
+    let mut command = Command::new("env");
+    command.arg("--default-signal=INT").arg(env::current_exe().unwrap()).args(["--exact", test]);
+    let run = Process::spawn(&mut command);
     run.until("a Pod starts", || host().difference(&before).any(|line| line.contains("/kubepods/besteffort/pod")));
     run
 }

@@ -9,6 +9,7 @@ mod machines;
 mod support;
 
 mod agent;
+mod at_risk;
 mod chart;
 mod host;
 mod staging;

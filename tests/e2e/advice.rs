@@ -134,7 +134,7 @@ fn a_hint_keeps_the_connection_flags_but_no_secret() {
     let cluster = Cluster::with(&["a"], &["b"]);
     let (shell, server) = (cluster.shell(), format!("127.0.0.1:{}", cluster.port));
     let pruned = shell.run(&format!("prune --yes --backup b.json --token {} -s https://{server}?hush", cluster.token));
-    let undo = format!("restore b.json --keep --server=https://{server}  # add your --token");
+    let undo = format!(" --context=throwaway --server=https://{server}  # add your --token");
     let said = pruned.exits(0).says(&undo).stderr;
     assert!(!said.contains("hush") && !said.contains(&cluster.token));
 }

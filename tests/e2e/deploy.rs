@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, os::unix::fs::symlink};
 
 use crate::{
+    generated::catalogue,
     prelude::*,
     support::{
         control_plane::{ControlPlane, free_ports},
@@ -91,7 +92,11 @@ fn the_viewer_covers_the_catalogue_and_the_inspector_adds_just_what_inspect_read
     let needed = refused.lines().filter_map(|line| line.strip_prefix("error: cannot list ")?.split(['.', ':']).next());
     let role = admin.kubectl("get clusterrole nrt-gc-inspector -o json").exits(0).json();
     let granted = role["rules"].as_array().unwrap().iter().flat_map(|rule| rule["resources"].as_array().unwrap());
-    assert_eq!(BTreeSet::from_iter(needed), granted.filter_map(Value::as_str).collect());
+    let vendors = catalogue().into_iter().filter(|entry| entry["volumeHandle"].is_array());
+    let vendors = Vec::from_iter(vendors.map(|entry| entry["resource"].as_str().unwrap().to_owned()));
+    let for_details = ["events", "jobs", "replicasets", "resourceclaims", "statefulsets"];
+    let read = needed.chain(for_details).chain(vendors.iter().filter_map(|resource| resource.split('.').next()));
+    assert_eq!(BTreeSet::from_iter(read), granted.filter_map(Value::as_str).collect());
 
     admin.kubectl("create clusterrolebinding i --clusterrole nrt-gc-inspector --user inspector").exits(0);
     eventually("the role is in force", || may("inspector", "list pods -A"));

@@ -45,7 +45,7 @@ fn finds_kinds_by_name_label_and_field_and_goes_on_past_what_is_broken() {
     assert!(proxy.seen().iter().all(|seen| seen.method == "GET"));
 
     let commands: Vec<&str> = output.stderr.lines().filter_map(|line| line.strip_prefix("  kubectl ")).collect();
-    assert_eq!(commands[0], "nrt-gc prune --kinds known --context=throwaway");
+    assert!(commands[0].starts_with("nrt-gc prune --kinds known --kubeconfig="), "{commands:?}");
     let shown = |command: &&str| proxy.shell.kubectl(command).exits(0).stdout.lines().count() - 1;
     assert_eq!(commands[1..].iter().map(shown).collect::<Vec<_>>(), [112, 120, 1]);
     let table = proxy.shell.run("discover").stdout;

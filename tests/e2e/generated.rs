@@ -68,6 +68,12 @@ fn the_table_of_kinds_is_current() {
             let notes = [
                 entry["risk"].as_str().map(|risk| format!("{}{}.", risk[..1].to_uppercase(), &risk[1..])),
                 entry["longNameIsAnnotation"].as_bool().map(|_| "A long name is in the annotation of that key.".into()),
+                entry["volumeHandle"].as_array().map(|path| {
+                    format!(
+                        "`{}` is its volume's handle.",
+                        Vec::from_iter(path.iter().filter_map(Value::as_str)).join(".")
+                    )
+                }),
                 entry["mayBeForbidden"].as_bool().map(|_| "Optional.".into()),
                 entry["onlyNamespace"].as_str().map(|namespace| format!("Only in `{namespace}`.")),
                 describe(&entry["notPerNode"]).map(|test| format!("Left out if {test}.")),

@@ -74,7 +74,7 @@ fn no_file_imports_itself_through_others() {
 fn detection_and_the_state_machine_read_no_clock_and_do_no_io() {
     let is_pure = |module: &Module| {
         module.len() > 1
-            && ["inspect", "orphan", "watch"].contains(&&*module[0])
+            && ["diagnosis", "orphan", "watch"].contains(&&*module[0])
             && !["driver", "printer"].contains(&&*module[1])
     };
     let pure: Vec<_> = source().into_iter().filter(|(module, _)| is_pure(module)).collect();

@@ -14,7 +14,9 @@ fn prints_a_kubectl_table_and_only_reads() {
     assert!(lines[1].starts_with("NodeResourceTopology   b          b          Orphaned   "));
     assert!(lines[2].starts_with("NodeResourceTopology   worker-7") && lines[2].ends_with("   Node not found"));
     assert!(
-        output.stderr.ends_with("kind\n2 of 3 objects have no Node; 2 can be deleted with: kubectl nrt-gc prune\n")
+        output
+            .stderr
+            .contains("kind\n2 of 3 objects have no Node; 2 can be deleted with: kubectl nrt-gc prune --kubeconfig=")
     );
 
     for seen in proxy.seen() {
@@ -102,7 +104,7 @@ fn filters_narrow_the_objects_and_never_the_nodes() {
         live,
         "Node a exists, so its objects are kept. It has: NodeResourceTopology. It lacks: NodeFeature, Lease\n"
     );
-    shell.run("list-orphans b").says("kubectl nrt-gc prune b\n");
+    shell.run("list-orphans b").says("kubectl nrt-gc prune b --kubeconfig=");
     shell.run("list-orphans -n default").says("cluster-scoped");
     for command in ["list-orphans", "watch"] {
         shell.run(&format!("{command} -l a=(")).exits(1).says("unable to parse requirement").says("--selector");

@@ -2,7 +2,10 @@
 
 use std::{ops::Deref, sync::Mutex, thread};
 
-use crate::{prelude::*, support::control_plane::ControlPlane};
+use crate::{
+    prelude::*,
+    support::{control_plane::ControlPlane, workloads::*},
+};
 
 pub const NFD_GC_ROLE: &[(&str, &str, &[&str])] = &[
     ("", "nodes", &["list", "watch"]),
@@ -44,8 +47,9 @@ impl Deref for Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         let Some(plane) = self.0.take().filter(|_| !thread::panicking()) else { return };
-        for resource in [NODE, LEASE, NRT, FEATURE, WIDGET, CSI_NODE, ATTACHMENT, EVENT] {
-            plane.call("DELETE", &resource.path(None), &Value::Null);
+        let per_node = [NODE, LEASE, NRT, FEATURE, WIDGET, CSI_NODE, ATTACHMENT, EVENT];
+        for resource in per_node.into_iter().chain([POD, CLAIM, VOLUME, CAPACITY, STATEFUL_SET, REPLICA_SET, JOB]) {
+            plane.call("DELETE", &resource.path(None), &json!({ "gracePeriodSeconds": 0 }));
             for held in plane.names(&resource) {
                 plane.patch(&resource, &held, json!({ "metadata": { "finalizers": null } }));
             }

@@ -9,6 +9,7 @@ pub mod pki;
 pub mod probe;
 pub mod process;
 pub mod proxy;
+pub mod selectors;
 pub mod shell;
 pub mod terminal;
 pub mod workloads;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     admin::Admin,
-    objects::{LEASE, NODE, Resource, lease, owned_by, resource},
+    objects::{EVENT, LEASE, NODE, Resource, lease, owned_by, resource},
 };
 
 pub const POD: Resource = resource("v1", "Pod", "pods", Some("default"));
@@ -16,9 +16,12 @@ pub const CLAIM: Resource = resource("v1", "PersistentVolumeClaim", "persistentv
 pub const CAPACITY: Resource =
     resource("storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities", Some("default"));
 pub const STATEFUL_SET: Resource = resource("apps/v1", "StatefulSet", "statefulsets", Some("default"));
+pub const REPLICA_SET: Resource = resource("apps/v1", "ReplicaSet", "replicasets", Some("default"));
+pub const JOB: Resource = resource("batch/v1", "Job", "jobs", Some("default"));
 const ACCOUNT: Resource = resource("v1", "ServiceAccount", "serviceaccounts", Some("default"));
 
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
+pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 
 /// A Ready Node. Its hostname is the part of its name before the first dot, and its ids and address are its own.
@@ -47,7 +50,7 @@ pub fn not_ready(name: &str, minutes: i64) -> Value {
     node
 }
 
-fn ago(minutes: i64) -> String {
+pub fn ago(minutes: i64) -> String {
     format!("{:.0}", Timestamp::now() - SignedDuration::from_mins(minutes))
 }
 
@@ -104,6 +107,38 @@ pub fn on_node(mut pod: Value, node: &str) -> Value {
     pod
 }
 
+/// A local volume at a path of its own.
+pub fn disk_on(node: &str, name: &str) -> Value {
+    let mut volume = local_volume(name, where_label(HOSTNAME, &[node]));
+    volume["spec"]["local"]["path"] = format!("/mnt/{name}").into();
+    volume
+}
+
+/// A StatefulSet, a ReplicaSet or a Job, with `spec` laid over the least that the server takes.
+pub fn workload(resource: &Resource, name: &str, mut spec: Value) -> Value {
+    spec["template"]["spec"]["containers"] = pod(name, &[])["spec"]["containers"].take();
+    if resource.kind == JOB.kind {
+        spec["template"]["spec"]["restartPolicy"] = "Never".into();
+    } else {
+        spec["selector"] = json!({ "matchLabels": { "app": name } });
+        spec["template"]["metadata"] = json!({ "labels": { "app": name } });
+    }
+    resource.holding(name, "spec", spec)
+}
+
+/// An Event of the kubelet of `node` about `subject`.
+pub fn kubelet_event(node: &str, reason: &str, subject: &Value, message: &str) -> Value {
+    let mut event = EVENT.object(&format!("{}.{:x}", name_of(subject), fastrand::u64(..)));
+    let metadata = &subject["metadata"];
+    event["involvedObject"] =
+        json!({ "kind": subject["kind"], "namespace": "default", "name": metadata["name"], "uid": metadata["uid"] });
+    event["source"] = json!({ "component": "kubelet", "host": node });
+    event["reason"] = reason.into();
+    event["message"] = message.into();
+    event["lastTimestamp"] = ago(0).into();
+    event
+}
+
 pub fn made_by(mut object: Value, kind: &str, name: &str) -> Value {
     let api_version = if kind == "Job" { "batch/v1" } else { "apps/v1" };
     let owner = json!({ "apiVersion": api_version, "kind": kind, "name": name, "uid": name, "controller": true });
@@ -129,7 +164,9 @@ impl Admin {
 
     /// The server admits no Pod until its service account exists, and no controller is there to make that.
     pub fn allow_pods(&self) {
-        self.add(&ACCOUNT, ["default"]);
+        if self.find(&ACCOUNT, "default").is_none() {
+            self.add(&ACCOUNT, ["default"]);
+        }
     }
 
     pub fn create_bound(&self, volume: Value, name: &str) {
@@ -158,6 +195,14 @@ impl Admin {
         let conditions = json!([{ "type": "PodScheduled", "status": "True" }, { "type": "Ready", "status": "False" }]);
         self.set_status(&POD, pod, json!({ "conditions": conditions }));
         self.delete(&POD, [pod]);
+    }
+
+    /// Says of a Pod that is bound to a Node what its kubelet would if the directory of `volume` were not there.
+    pub fn fail_to_mount(&self, pod: &str, volume: &str) {
+        let pod = self.get(&POD, pod);
+        let message =
+            format!("MountVolume.NewMounter initialization failed for volume \"{volume}\" : path does not exist");
+        self.create(&EVENT, [kubelet_event(pod["spec"]["nodeName"].as_str().unwrap(), "FailedMount", &pod, &message)]);
     }
 
     pub fn set_status(&self, resource: &Resource, name: &str, status: Value) {

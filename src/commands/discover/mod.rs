@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     cli::Discover,
-    connect::Flags,
+    connect::{Flags, Kubectl},
     orphan::{Guard, Policy},
     output::{Heading, Record, count, print_records, progress},
 };
@@ -43,13 +43,12 @@ pub async fn run(args: &Discover, flags: &Flags) -> Result<Exit> {
         }
         let caveat = if failures.is_empty() { "" } else { "The search is incomplete. " };
         log::info!("{caveat}{} among {}", count(kinds.len(), "per-node kind"), count(*examined, "resource"));
-        if *nodes == 0 { log::warn!("{}", Guard::NoNodes) } else { advise(kinds, &visit.flags) }
+        if *nodes == 0 { log::warn!("{}", Guard::NoNodes) } else { advise(kinds, &visit.kubectl) }
     });
     Ok(Exit::after_listing(fleet.coverage.complete, false))
 }
 
-fn advise(kinds: &[Tally], flags: &Flags) {
-    let target = flags.for_pasting();
+fn advise(kinds: &[Tally], kubectl: &Kubectl) {
     let left = |policy: Policy| -> usize {
         kinds
             .iter()
@@ -59,17 +58,17 @@ fn advise(kinds: &[Tally], flags: &Flags) {
     };
     if left(Policy::Collect) > 0 {
         log::info!("To delete what is safe to delete, after a prompt:");
-        log::info!("  kubectl nrt-gc prune --kinds known{target}");
+        log::info!("  {}", kubectl.command("nrt-gc prune --kinds known"));
     }
     if left(Policy::Report) > 0 {
         log::info!("Some objects without a Node are kept, because a delete has lasting effects. To see them:");
-        log::info!("  kubectl nrt-gc list-orphans --kinds known{target}");
+        log::info!("  {}", kubectl.command("nrt-gc list-orphans --kinds known"));
     }
     for (place, tally) in kinds.iter().filter(|tally| tally.rule.entry.is_none()).enumerate() {
         if place == 0 {
             log::info!("An unknown kind is a guess, and a delete may do harm. To look at each:");
         }
-        log::info!("  kubectl nrt-gc list-orphans --rule {}{target}", tally.rule.spelling());
+        log::info!("  {}", kubectl.command(&format!("nrt-gc list-orphans --rule {}", tally.rule.spelling())));
     }
 }
 

@@ -1,106 +1,82 @@
-//! The inspection of one cluster: read, diagnose, and pick the nodes to show.
+//! What was asked of one cluster, what was read there, and what that shows.
 
-use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc};
 
-use super::{
-    everywhere::add_mentions,
-    read::{Reading, read},
-};
+use anyhow::Result;
+
+use super::everywhere::add_mentions;
 use crate::{
-    api::Cluster,
-    cli::Inspect,
-    inspect::{Diagnoses, Diagnosis, Lookup, State, Status, diagnose, look_up, unreachable_claims},
-    orphan::{self, Fits},
+    api::{Cluster, node_ages},
+    cli::{Inspect, Subject},
+    diagnosis::{Question, Report, Target, diagnose},
+    snapshot::{self, Reading},
     transport::ApiError,
 };
 
-/// The statuses that the overview counts, the worst first.
-pub const COUNTED: [Status; 5] = [
-    Status::Blocked,
-    Status::Stranded,
-    Status::Catalogued(orphan::Status::Terminating),
-    Status::Catalogued(orphan::Status::NeedsReview),
-    Status::Catalogued(orphan::Status::Orphaned),
-];
-
 pub struct Inspection {
-    /// The nodes that the user named, or else those in trouble, the worst first.
-    pub nodes: Vec<Diagnosis>,
-    /// The names that fit no node, or several.
-    pub unresolved: Vec<(String, Lookup)>,
+    pub question: Question,
+    pub reading: Reading,
+    /// The cluster, in words.
+    pub place: String,
     pub is_everywhere: bool,
-    pub live_nodes: usize,
-    pub fits: Fits,
-    pub examined: usize,
-    pub failures: Vec<ApiError>,
+    /// Whether `--node-selector` was given and matches no Node.
+    pub selects_nothing: bool,
 }
 
 impl Inspection {
-    pub async fn of(cluster: &Arc<Cluster>, args: &Inspect) -> Result<Self, ApiError> {
-        let mut reading = read(cluster).await?;
-        let missing = missing_nodes(&diagnose(&reading.facts), &args.nodes);
-        if args.everywhere {
-            reading.add_users_of(cluster, unreachable_claims(&reading.facts)).await;
-        }
-        reading.add_pods_of(cluster, missing.iter().map(String::as_str)).await;
-        let Reading { facts, fits, examined, failures } = reading;
-        let (mut all, live_nodes) = (diagnose(&facts), facts.nodes.len());
-
-        let (nodes, unresolved, is_everywhere) = (Vec::new(), Vec::new(), args.everywhere);
-        let mut inspection = Inspection { nodes, unresolved, is_everywhere, live_nodes, fits, examined, failures };
-        if args.nodes.is_empty() {
-            inspection.nodes = all.into_values().filter(|node| node.state != State::Ready).collect();
-            inspection.nodes.sort_by_cached_key(|node| {
-                let [blocked, rest @ ..] = COUNTED.map(|status| node.count(status));
-                (Reverse((blocked, node.notes.len(), rest)), node.state)
-            });
-            return Ok(inspection);
-        }
-
-        let lookups = Vec::from_iter(args.nodes.iter().map(|name| (name, look_up(&all, name))));
-        if args.everywhere {
-            let names = lookups.iter().filter_map(|(name, lookup)| match lookup {
-                Lookup::One(node) => Some(&**node),
-                Lookup::Unknown(_) => Some(name.as_str()),
-                Lookup::Several(_) => None,
-            });
-            inspection.failures.extend(add_mentions(cluster, &mut all, names.collect(), &facts).await);
-        }
-        for (name, lookup) in lookups {
-            match lookup {
-                Lookup::One(node) => {
-                    if node.len() < name.len() {
-                        log::info!("Taking {name} for {node}");
-                    }
-                    inspection.nodes.extend(all.remove(&node));
+    pub async fn of(cluster: &Arc<Cluster>, args: &Inspect) -> Result<Self> {
+        let session = cluster.transport.session();
+        let mut nodes = Vec::new();
+        let mut objects = Vec::new();
+        for subject in &args.nodes {
+            match subject.clone() {
+                Subject::Node(name) => nodes.push(name),
+                Subject::Object(kind, name) => {
+                    let namespace = args.namespace.as_deref().unwrap_or(session.namespace()).into();
+                    objects.push(Target { kind, namespace, name });
                 }
-                lookup => match all.remove(name).filter(|node| !node.items.is_empty()) {
-                    Some(mentioned) => inspection.nodes.push(mentioned),
-                    None => inspection.unresolved.push((name.clone(), lookup)),
-                },
             }
         }
-        Ok(inspection)
+        let mut selects_nothing = false;
+        if args.node_selector.is_some() {
+            let mut selected = node_ages(cluster, args.node_selector.clone()).await?;
+            selected.sort_unstable();
+            selects_nothing = selected.is_empty();
+            nodes.extend(selected.into_iter().map(|(name, _)| name.into_string()));
+        }
+        let is_overview = args.nodes.is_empty() && args.node_selector.is_none();
+        let question = Question { is_overview, nodes, objects };
+
+        let mut reading = snapshot::read(cluster, &question).await?;
+        if args.everywhere {
+            add_mentions(cluster, &question, &mut reading).await?;
+        }
+        let place = session.context().map_or_else(|| session.server.clone(), |name| format!("context \"{name}\""));
+        Ok(Inspection { question, reading, place, is_everywhere: args.everywhere, selects_nothing })
     }
 
-    pub fn not_searched(&self) -> Vec<String> {
-        let by_design = match self.is_everywhere {
-            true => "Events, and the data of Secrets",
-            false => "other kinds, and the running Pods of any node that is not shown as Missing",
+    pub fn not_searched(&self) -> String {
+        let by_design = match (self.is_everywhere, self.question.is_overview) {
+            (true, _) => "the text of Events, and the data of Secrets",
+            (false, true) => "other kinds, and the running Pods of Ready Nodes",
+            (false, false) => "other kinds, which --everywhere adds",
         };
-        let failed = BTreeSet::from_iter(self.failures.iter().map(ApiError::resource));
-        let failed =
-            (!failed.is_empty()).then(|| format!("what could not be read: {}", Vec::from_iter(failed).join(", ")));
-        [by_design.into()].into_iter().chain(failed).collect()
+        let failures = self.reading.failures.iter().chain(&self.reading.lesser_failures);
+        let unread = Vec::from_iter(BTreeSet::from_iter(failures.map(ApiError::resource)));
+        if unread.is_empty() {
+            return format!("Not searched: {by_design}");
+        }
+        format!("Not searched: {by_design}; what could not be read: {}", unread.join(", "))
     }
 }
 
-/// The nodes whose Pods are to be listed. A name that the user gave may be known only to the Pods that are bound to it.
-fn missing_nodes(all: &Diagnoses, names: &[String]) -> BTreeSet<String> {
-    let meant = names.iter().flat_map(|name| match look_up(all, name) {
-        Lookup::One(node) => vec![name.clone(), node],
-        Lookup::Several(_) | Lookup::Unknown(_) => vec![name.clone()],
-    });
-    let nodes: BTreeSet<String> = if names.is_empty() { all.keys().cloned().collect() } else { meant.collect() };
-    nodes.into_iter().filter(|node| all.get(node).is_none_or(|node| node.state == State::Missing)).collect()
+pub struct Findings<'a> {
+    pub inspection: &'a Inspection,
+    pub report: Report<'a>,
+}
+
+impl<'a> Findings<'a> {
+    pub fn of(inspection: &'a Inspection) -> Self {
+        Findings { inspection, report: diagnose(&inspection.reading.snapshot, &inspection.question) }
+    }
 }

@@ -1,26 +1,31 @@
-//! The page for one node. What hurts comes first, and each section ends with what to do.
+//! Lays out the page of each node. What hurts comes first, and what to do comes last.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use textwrap::{Options, WordSplitter};
 
 use super::{
-    advice::{Adviser, explain, explain_state, has_command, inspect_command},
-    inspection::Inspection,
+    inspection::Findings,
+    words::{self, Advice, Adviser, Wording},
 };
 use crate::{
     commands::fleet::{Fleet, Visit},
-    inspect::{Diagnosis, Item, Remedy, State, Status},
+    diagnosis::{Choice, Diagnosis, Item, Status, Unanswered},
     orphan::Status::{Ambiguous, Heartbeating, NeedsReview, Orphaned, Protected, Terminating, Unattributed},
     output::{Screen, escape},
 };
 
 /// Longer lines of prose are hard to read, however wide the terminal is.
 const WIDEST: usize = 80;
+/// What to do starts in this column, if it fits beside the words that say when.
+const ACTION_COLUMN: usize = 27;
+const MOST_SIGNS: usize = 3;
 const SECTIONS: [(&str, Status); 10] = [
     ("Blocked", Status::Blocked),
     ("Stranded", Status::Stranded),
+    ("At risk if the Node is removed", Status::AtRisk),
     ("Terminating", Status::Catalogued(Terminating)),
     ("Needs review", Status::Catalogued(NeedsReview)),
-    ("Orphaned", Status::Catalogued(Orphaned)),
     ("Heartbeating", Status::Catalogued(Heartbeating)),
     ("Ambiguous", Status::Catalogued(Ambiguous)),
     ("Protected", Status::Catalogued(Protected)),
@@ -28,95 +33,159 @@ const SECTIONS: [(&str, Status); 10] = [
     ("Mentions", Status::Mention),
 ];
 
-pub fn pages(fleet: &Fleet<Inspection>, screen: Screen) -> String {
-    let (width, mut pages) = (screen.width.unwrap_or(WIDEST).min(WIDEST), Vec::new());
+pub fn pages(fleet: &Fleet<Findings<'_>>, screen: Screen) -> String {
+    let mut page = Page { text: String::new(), width: screen.width.unwrap_or(WIDEST).min(WIDEST) };
     for visit in &fleet.visits {
-        let mut adviser = Adviser::new(&visit.flags, &visit.found.fits);
-        for node in &visit.found.nodes {
-            let mut page = Page { text: String::new(), width, node, is_everywhere: visit.found.is_everywhere };
-            page.heading(visit.context());
-            SECTIONS.iter().for_each(|(title, status)| page.section(title, *status, &mut adviser));
-            page.ending(visit);
-            pages.push(page.text);
-        }
+        page.cluster(visit);
     }
-    pages.join("\n\n")
+    page.text
 }
 
-struct Page<'a> {
+struct Page {
     text: String,
     width: usize,
-    node: &'a Diagnosis,
-    is_everywhere: bool,
 }
 
-impl Page<'_> {
-    fn heading(&mut self, context: Option<&str>) {
-        let Diagnosis { node, state, reason, doubt, notes, .. } = self.node;
-        let context = context.map(|context| format!("[{context}] ")).unwrap_or_default();
-        self.prose(0, 2, &format!("{context}{node} is {}: {reason}", <&str>::from(state)));
-        doubt.iter().for_each(|doubt| self.prose(2, 2, &format!("{doubt}. So no command is advised.")));
-        notes.iter().for_each(|note| self.prose(2, 4, note));
-        explain_state(*state).into_iter().for_each(|advice| self.prose(2, 2, advice));
-    }
-
-    fn section(&mut self, title: &str, status: Status, adviser: &mut Adviser<'_>) {
-        let items = Vec::from_iter(self.node.items.iter().filter(|item| item.status == status));
-        if items.is_empty() {
+impl Page {
+    fn cluster(&mut self, visit: &Visit<Findings<'_>>) {
+        let Findings { inspection, report } = &visit.found;
+        let context = visit.context().map(|context| format!("[{context}] ")).unwrap_or_default();
+        for unanswered in &report.unanswered {
+            if let Unanswered::NotHeldUp(object, pods) = unanswered {
+                self.gap();
+                self.entry(0, &words::not_held_up(object, pods));
+            }
+        }
+        if report.nodes.is_empty() {
             return;
         }
-        self.text += &format!("\n{title}\n");
-        for Item { object, phrases, .. } in &items {
-            let Some((first, causes)) = phrases.split_first() else { continue };
-            self.prose(2, 6, &format!("{object}: {first}"));
-            causes.iter().for_each(|cause| self.prose(4, 6, cause));
+        for node in &report.nodes {
+            let wording = Wording { node: node.name, now: inspection.reading.snapshot.now };
+            self.gap();
+            self.prose(0, 2, &format!("{context}{}", wording.heading(node, &inspection.place)));
+            self.node(node, &wording);
         }
-        if self.node.state == State::Missing && self.node.doubt.is_none() {
-            self.remedies(status, items.iter().flat_map(|item| &item.remedies).collect(), adviser);
+        self.gap();
+        self.prose(0, 0, &format!("{}.", inspection.not_searched()));
+        self.choices(&report.nodes, &Adviser { kubectl: &visit.kubectl, fits: &inspection.reading.fits });
+    }
+
+    fn node(&mut self, node: &Diagnosis<'_>, wording: &Wording<'_>) {
+        for sentence in wording.state(node).iter().chain(&wording.cautions(node)) {
+            self.prose(2, 2, &format!("{sentence}."));
+        }
+        // What a Pod's causes have shown already is not listed again.
+        let pods = node.items.iter().filter(|item| item.is_a_pod());
+        let mut shown =
+            HashSet::<_>::from_iter(pods.flat_map(|item| item.chain()).filter(|link| link.deleted.is_none()));
+        shown.extend(
+            node.items.iter().filter_map(|item| item.claim_of_volume()).filter(|claim| claim.deleted.is_none()),
+        );
+        let is_new = |item: &&Item<'_>| matches!(item.status, Status::Catalogued(_)) || !shown.contains(item.object);
+        for (title, status) in SECTIONS {
+            let items = node.items.iter().map(|item| &**item).filter(|item| item.status == status);
+            let entries = items.filter(is_new).map(|item| wording.entry(item));
+            self.section(title, entries.collect());
+        }
+        let signs = wording.signs(node);
+        let mut entries = Vec::from_iter(signs.iter().take(MOST_SIGNS).map(|sign| vec![format!("{sign}.")]));
+        if signs.len() > MOST_SIGNS {
+            entries.push(vec![format!("-o json has {} more.", signs.len() - MOST_SIGNS)]);
+        }
+        self.section("Signs of life", entries);
+
+        let orphans = node.items.iter().filter(|item| item.status == Status::Catalogued(Orphaned));
+        let kinds = Vec::from_iter(BTreeSet::from_iter(orphans.map(|item| item.object.kind.label())));
+        if !kinds.is_empty() {
+            self.gap();
+            let orphans = node.count(Status::Catalogued(Orphaned));
+            self.prose(0, 2, &format!("Orphaned, and harmless: {orphans} ({})", kinds.join(", ")));
         }
     }
 
-    /// Remedies that are explained in the same words share them.
-    fn remedies(&mut self, status: Status, mut remedies: Vec<&Remedy>, adviser: &mut Adviser<'_>) {
-        remedies.sort();
-        let (mut said, mut is_any_above) = (String::new(), false);
-        remedies.dedup();
-        for &remedy in &remedies {
-            let (words, command) = (explain(remedy, self.is_everywhere), adviser.command(remedy, &self.node.node));
-            if said != words && (command.is_some() || !has_command(remedy)) {
-                self.text.push('\n');
-                self.prose(2, 2, &words);
-                said = words;
+    fn section(&mut self, title: &str, entries: Vec<Vec<String>>) {
+        if !entries.is_empty() {
+            self.gap();
+            self.prose(0, 0, title);
+        }
+        for phrases in entries {
+            self.entry(2, &phrases);
+        }
+    }
+
+    /// The first phrase is the subject, and the others stand under it.
+    fn entry(&mut self, indent: usize, phrases: &[String]) {
+        for (place, phrase) in phrases.iter().enumerate() {
+            self.prose(if place == 0 { indent } else { indent + 2 }, indent + 4, phrase);
+        }
+    }
+
+    /// The nodes that have the same choice share its command, so that a rack takes one.
+    fn choices(&mut self, nodes: &[Diagnosis<'_>], adviser: &Adviser<'_>) {
+        let mut shared = BTreeMap::<(&Choice<'_>, Option<&str>), Vec<&str>>::new();
+        for node in nodes {
+            for choice in &node.choices {
+                let own = choice.is_for_one_node().then_some(node.name);
+                shared.entry((choice, own)).or_default().push(node.name);
             }
-            command.iter().for_each(|command| self.command(4, command));
-            is_any_above |= command.is_none() && has_command(remedy);
         }
-        if is_any_above && status != Status::Blocked && remedies.iter().all(|remedy| has_command(remedy)) {
-            self.text.push('\n');
-            self.prose(2, 2, "What has no command here is covered by one further up.");
+        let mut last_heading = "";
+        for ((choice, _), names) in shared {
+            let heading = words::heading_of(choice);
+            if heading != last_heading {
+                self.gap();
+                self.prose(0, 0, heading);
+                last_heading = heading;
+            }
+            self.advice(&adviser.advice(choice, &names, names.len() < nodes.len()));
         }
     }
 
-    fn ending(&mut self, visit: &Visit<Inspection>) {
-        self.text.push('\n');
-        self.prose(0, 0, &format!("Not searched: {}.", visit.found.not_searched().join("; ")));
-        let command = inspect_command(&self.node.node, " --everywhere", &visit.flags);
-        if let Some(command) = command.filter(|_| !self.is_everywhere) {
-            self.prose(0, 0, "To search every kind:");
-            self.command(2, &command);
+    fn advice(&mut self, Advice { when, action, command }: &Advice) {
+        let start = format!("  {when:width$}  ", width = ACTION_COLUMN - 4);
+        match (action, command) {
+            (Some(action), None) if start.len() == ACTION_COLUMN && self.width == WIDEST => {
+                self.fill(&start, ACTION_COLUMN, action)
+            }
+            (None, Some(command)) if start.len() + command.len() <= self.width => {
+                self.line(&format!("{start}{command}"))
+            }
+            _ => {
+                self.prose(
+                    2,
+                    4,
+                    &action.as_ref().map_or_else(|| format!("{when}:"), |action| format!("{when}: {action}")),
+                );
+                // A command stays on one line, so that it can be pasted.
+                if let Some(command) = command {
+                    self.line(&format!("    {command}"));
+                }
+            }
         }
+    }
+
+    fn gap(&mut self) {
+        if !self.text.is_empty() {
+            self.text.push('\n');
+        }
+    }
+
+    fn prose(&mut self, indent: usize, later_indent: usize, text: &str) {
+        self.fill(&" ".repeat(indent), later_indent, text);
     }
 
     /// Lines break only at spaces, so that a name can be copied.
-    fn prose(&mut self, indent: usize, later_indent: usize, text: &str) {
-        let (first, later) = (" ".repeat(indent), " ".repeat(later_indent));
-        let options = Options::new(self.width).initial_indent(&first).subsequent_indent(&later);
+    fn fill(&mut self, start: &str, later_indent: usize, text: &str) {
+        let start = escape(start);
+        let later = " ".repeat(later_indent);
+        let options = Options::new(self.width).initial_indent(&start).subsequent_indent(&later);
         let options = options.break_words(false).word_splitter(WordSplitter::NoHyphenation);
-        self.text += &(textwrap::fill(&escape(text), options) + "\n");
+        self.text += &textwrap::fill(&escape(text), options);
+        self.text.push('\n');
     }
 
-    /// A command stays on one line, so that it can be pasted.
-    fn command(&mut self, indent: usize, command: &str) {
-        self.text += &format!("{:indent$}{}\n", "", escape(command));
+    fn line(&mut self, text: &str) {
+        self.text += &escape(text);
+        self.text.push('\n');
     }
 }

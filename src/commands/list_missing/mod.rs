@@ -33,7 +33,9 @@ pub async fn run(args: &ListMissing, flags: &Flags) -> Result<Exit> {
     })
     .await?;
 
-    scope.reject_typos(&Vec::from_iter(fleet.visits.iter().map(|visit| &*visit.found.discovery.absent)))?;
+    scope.reject_typos(&Vec::from_iter(
+        fleet.visits.iter().map(|visit| (&visit.kubectl, &*visit.found.discovery.absent)),
+    ))?;
     fleet.in_each(|visit| {
         let Discovery { served, absent, failures } = &visit.found.discovery;
         scope.warn_of_unscoped(served);

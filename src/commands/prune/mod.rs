@@ -44,13 +44,12 @@ pub async fn run(args: &Prune, flags: &Flags) -> Result<Exit> {
     let Some(cluster) = stop.cancels(connect(flags, args.selection.objects.chunk_size)).await.transpose()? else {
         return Ok(interrupted_early());
     };
-    run_on(&cluster, args, flags, plan.as_ref(), &stop, &mut io::stdout()).await
+    run_on(&cluster, args, plan.as_ref(), &stop, &mut io::stdout()).await
 }
 
 pub async fn run_on(
     cluster: &Arc<Cluster>,
     args: &Prune,
-    flags: &Flags,
     plan: Option<&Plan>,
     stop: &Stop,
     stdout: &mut impl io::Write,
@@ -58,7 +57,7 @@ pub async fn run_on(
     let scope = Arc::new(scope(args, plan));
     let scanning = progress::scanning(full_scan(cluster, &scope, None), || cluster.listed());
     let Some(scan) = stop.cancels(scanning).await.transpose()?.map(Arc::new) else { return Ok(interrupted_early()) };
-    scope.reject_typos(&[&scan.absent])?;
+    scope.reject_typos(&[(cluster.transport.session().kubectl(), &scan.absent)])?;
     summary::explain(&scan);
     let set = match plan {
         Some(plan) => stop.cancels(PruneSet::planned(&scan, plan)).await,
@@ -68,7 +67,7 @@ pub async fn run_on(
 
     let events = (args.deleting.events && args.deleting.dry_run == DryRun::None).then(|| Events::start(cluster));
     let settled_before = set.outcomes.len();
-    let ending = prune(args, flags, &scan, &mut set, events.as_ref(), stop).await;
+    let ending = prune(args, &scan, &mut set, events.as_ref(), stop).await;
 
     let (account, layout) = (report(args, &scan, &set, true), args.output.layout());
     // Where the prompt's table is all there is to say, it is not printed again.
@@ -80,7 +79,7 @@ pub async fn run_on(
     if !must_ask(args) {
         advice::note_unknown_kinds(account.rows.iter().map(|row| &row.object.kind.rule));
     }
-    advice::note_reviews(&scan, &account.rows, flags);
+    advice::note_reviews(&scan, &account.rows);
     let tally = plan
         .map_or_else(|| summary::tally(&scan), |plan| format!("The plan has {}", count(plan.items.len(), "object")));
     log::info!("{}", last_line(args, &tally, &account, ending.as_ref().ok()));
@@ -126,7 +125,6 @@ enum Ending {
 /// An error means that nothing was deleted.
 async fn prune(
     args: &Prune,
-    flags: &Flags,
     scan: &Arc<Scan>,
     set: &mut PruneSet<'_>,
     events: Option<&Events>,
@@ -169,11 +167,9 @@ async fn prune(
             let Some(unsaved) = stop.cancels(saving).await else { return Ok(Ending::Interrupted) };
             set.spare(unsaved.with_context(|| backup_failed(path))?);
             let (saved, file) = (count(set.orphans.len(), "object"), path.to_string_lossy());
-            log::info!(
-                "Saved {saved}; to undo: kubectl nrt-gc restore {} --keep{}",
-                quoted(&file),
-                flags.for_pasting()
-            );
+            let undo =
+                cluster.transport.session().kubectl().command(&format!("nrt-gc restore {} --keep", quoted(&file)));
+            log::info!("Saved {saved}; to undo: {undo}");
         }
         None => {}
     }

@@ -59,8 +59,7 @@ async fn prune(server: &Server, history: &History, rng: &mut Rng) -> usize {
     let run = async |cli: &Cli| {
         let Command::Prune(args) = &cli.command else { unreachable!() };
         let cluster = Cluster::new(Transport::new(server.session(), Patience::Retry), chunk_size);
-        Box::pin(commands::prune::run_on(&cluster, args, &cli.connection, None, &Stop::default(), &mut io::sink()))
-            .await
+        Box::pin(commands::prune::run_on(&cluster, args, None, &Stop::default(), &mut io::sink())).await
     };
     let (cli, mut deletes) = (parse(&format!("prune {flags} {}", limit_flag(max_deletes))), 0);
     let rules = Rules { grace: None, max_deletes, with_features: flags.contains("nodefeature") };

@@ -1,28 +1,31 @@
 //! `inspect`, mostly on one staged incident.
 
+mod all_clear;
+mod at_risk;
+mod commands;
 mod everywhere;
 mod failures;
 mod pages;
-mod remedies;
+mod scale;
 mod scheduler;
+mod signs;
 
-use crate::{
-    prelude::*,
-    support::{control_plane::ControlPlane, workloads::*},
-};
+use std::{thread::sleep, time::Duration};
+
+use crate::{prelude::*, support::workloads::*};
 
 const DEAD: &str = "metal-07.lab.test";
 const LIVE: &str = "metal-01.lab.test";
 
-fn cluster() -> ControlPlane {
-    let cluster = Cluster::empty().keep();
+pub fn cluster() -> Cluster {
+    let cluster = Cluster::empty();
     cluster.allow_pods();
     cluster
 }
 
-fn incident() -> ControlPlane {
+fn incident() -> Cluster {
     let cluster = cluster();
-    cluster.create_nodes([machine(LIVE), not_ready("metal-05.lab.test", 30), not_ready("restarting", 5)]);
+    cluster.create_nodes([machine(LIVE), not_ready("metal-05.lab.test", 30)]);
     cluster.add(&NRT, [LIVE, DEAD, "ip-10-0-1-5.ec2.internal"]);
     cluster.create(&CSI_NODE, [CSI_NODE.with(DEAD, json!({ "finalizers": ["example.com/drain"] }))]);
     cluster.delete(&CSI_NODE, [DEAD]);
@@ -51,21 +54,51 @@ fn incident() -> ControlPlane {
 }
 
 /// `Kind/name=Status` for each item.
-fn items(output: &Output) -> Vec<String> {
+pub fn items(output: &Output) -> Vec<String> {
     let text = |item: &Value, field: &str| item[field].as_str().unwrap().to_owned();
     let describe = |item: &Value| format!("{}/{}={}", text(item, "kind"), text(item, "name"), text(item, "status"));
     output.json()["items"].as_array().unwrap().iter().map(describe).collect()
 }
 
-fn commands(page: &str) -> Vec<&str> {
+pub fn commands(page: &str) -> Vec<&str> {
     page.lines().map(str::trim).filter(|line| line.starts_with("kubectl ")).collect()
 }
 
-fn words(page: &str) -> String {
+pub fn words(page: &str) -> String {
     Vec::from_iter(page.split_whitespace()).join(" ")
 }
 
-fn run_line(shell: &Shell, line: &str) -> Output {
+/// The only entry of `summary.nodes`.
+#[track_caller]
+fn summary(shell: &Shell, node: &str) -> Value {
+    let mut nodes = shell.run(&format!("inspect {node} -o json")).json()["summary"]["nodes"].take();
+    assert_eq!(nodes.as_array().unwrap().len(), 1, "{nodes}");
+    nodes[0].take()
+}
+
+/// The rows of the overview, with single spaces.
+fn overview(shell: &Shell) -> Vec<String> {
+    shell.run("inspect --no-headers").exits(0).stdout.lines().map(words).collect()
+}
+
+/// The page, with single spaces.
+pub fn page(shell: &Shell, args: &str) -> String {
+    words(&shell.run(&format!("inspect {args}")).exits(0).stdout)
+}
+
+#[track_caller]
+pub fn assert_says(page: &str, texts: &[&str]) {
+    for text in texts {
+        assert!(page.contains(text), "no {text:?} in: {page}");
+    }
+}
+
+/// The server dates objects in whole seconds.
+pub fn let_the_clock_tick() {
+    sleep(Duration::from_millis(1100));
+}
+
+pub fn run_line(shell: &Shell, line: &str) -> Output {
     Process::spawn(shell.command("/bin/sh").args(["-c", line])).finish()
 }
 
@@ -74,7 +107,7 @@ fn an_incident_is_shown_whole_and_only_by_reading() {
     let cluster = incident();
     let proxy = Proxy::start(&cluster);
 
-    let overview = proxy.shell.run("inspect").exits(0).says(&format!("kubectl nrt-gc inspect {DEAD}\n"));
+    let overview = proxy.shell.run("inspect").exits(0).says(&format!("kubectl nrt-gc inspect {DEAD} --kubeconfig="));
     assert_eq!(
         overview.says("Not searched: other kinds").stdout,
         "NODE                       STATE      BLOCKED   STRANDED   TERMINATING   REVIEW   ORPHANED\n\
@@ -82,6 +115,7 @@ fn an_incident_is_shown_whole_and_only_by_reading() {
          ip-10-0-1-5.ec2.internal   Missing    0         0          0             0        1\n\
          metal-05.lab.test          NotReady   0         0          0             0        0\n"
     );
+    let of_overview = proxy.seen();
     let output = proxy.shell.run("inspect metal-07 -o json").exits(0);
     assert_eq!(
         items(&output),
@@ -110,9 +144,9 @@ fn an_incident_is_shown_whole_and_only_by_reading() {
     assert!(proxy.shell.run(&format!("inspect {LIVE}")).exits(0).stdout.starts_with("metal-01.lab.test is Ready"));
 
     assert!(proxy.seen().iter().all(|seen| seen.method == "GET" && !seen.uri.contains("secrets")));
-    let allowed = ["status.phase%3DPending", "spec.nodeName%3Dmetal-07", "spec.nodeName%3Dip-10-0-1-5"];
-    assert!(proxy.count("list", &POD) > 0);
-    for seen in proxy.seen().iter().filter(|seen| seen.is("list", &POD)) {
+    let allowed = ["phase%3DPending", "nodeName%3Dmetal-07", "nodeName%3Dmetal-05", "nodeName%3Dip-10-0-1-5"];
+    assert!(of_overview.iter().any(|seen| seen.is("list", &POD)));
+    for seen in of_overview.iter().filter(|seen| seen.is("list", &POD)) {
         assert!(allowed.iter().any(|selector| seen.uri.contains(selector)), "{}", seen.uri);
     }
 }
@@ -126,6 +160,7 @@ fn scripts_can_fail_on_a_status_and_cannot_use_the_output_as_a_plan() {
     shell.run("inspect ip-10-0-1-5 --fail-on Orphaned").exits(3);
     shell.run("inspect --everywhere").exits(2).says("NODE");
     shell.run("inspect -o name").exits(2).says("-o json");
+    assert!(words(&shell.run("inspect --help").stdout).contains("[possible values: table, wide, json, yaml]"));
     for args in ["-o json", "ip-10-0-1-5 -o yaml", "metal-01 -o json"] {
         shell.write("plan", shell.run(&format!("inspect {args}")).exits(0).stdout);
         shell.run("prune -f plan --yes").exits(1).says("output of inspect");
@@ -145,7 +180,7 @@ fn names_are_found_completed_and_corrected() {
         .run("inspect metl-07")
         .exits(0)
         .says("refers to metl-07")
-        .says("unknown. Similar names: metal-07.lab.test");
+        .says("has this name. Similar names: metal-07.lab.test");
     assert_eq!(unknown.stdout, "");
 
     let complete = |line: &str| Process::spawn(shell.command("kubectl_complete-nrt_gc").args(line.split(' '))).finish();

@@ -1,8 +1,8 @@
 //! The page for a node.
 
-use std::{thread::sleep, time::Duration};
-
-use super::{LIVE, cluster, commands, incident, items, run_line, words};
+use super::{
+    LIVE, assert_says, cluster, commands, incident, items, let_the_clock_tick, overview, page, run_line, words,
+};
 use crate::{
     prelude::*,
     support::{terminal::Terminal, workloads::*},
@@ -12,19 +12,18 @@ use crate::{
 fn the_page_puts_each_cause_under_what_it_blocks_and_fits_the_terminal() {
     let cluster = incident();
     let page = cluster.shell().run("inspect metal-07").exits(0).stdout;
-    let titles = Vec::from_iter(
-        page.lines()
-            .filter(|line| !line.ends_with(['.', ':']) && line.len() < 15 && line.starts_with(char::is_uppercase)),
+    let titles = Vec::from_iter(page.lines().filter(|line| line.len() < 15 && line.starts_with(char::is_uppercase)));
+    assert_eq!(titles, ["Blocked", "Stranded", "Terminating", "Needs review"]);
+    assert_says(
+        &words(&page),
+        &[
+            "needs claim data-kafka-6, on volume local-07 (100Gi, Retain), which only this node can reach",
+            "attaches PersistentVolume disk-1, of PersistentVolumeClaim default/data-db-0, used by Pod default/db-0",
+            "waits on finalizers: example.com/drain",
+            "Orphaned, and harmless: 1 (NodeResourceTopology)",
+            "Not searched: other kinds",
+        ],
     );
-    assert_eq!(titles, ["Blocked", "Stranded", "Terminating", "Needs review", "Orphaned"]);
-    for text in [
-        "needs PersistentVolumeClaim data-kafka-6 on PersistentVolume local-07 (100Gi, Retain), which only this node",
-        "attaches PersistentVolume disk-1 of PersistentVolumeClaim default/data-db-0 which Pod default/db-0 uses",
-        "waits on finalizers: example.com/drain",
-        "Not searched: other kinds",
-    ] {
-        assert!(words(&page).contains(text), "{text}\n{page}");
-    }
     for columns in [80, 60] {
         let screen = Terminal::script(&cluster.shell(), "kubectl-nrt-gc inspect metal-07", columns).agree_and_finish();
         let prose = screen.lines().map(|line| line.rsplit("\x1b[2K").next().unwrap().trim_end());
@@ -33,35 +32,147 @@ fn the_page_puts_each_cause_under_what_it_blocks_and_fits_the_terminal() {
 }
 
 #[test]
-fn a_node_that_exists_has_a_state_and_strands_nothing() {
+fn the_usual_incident_fits_one_screen_and_ends_on_what_to_do() {
+    let cluster = cluster();
+    cluster.create_nodes([machine("a"), machine("b"), not_ready("dead", 6)]);
+    for (ordinal, node) in ["a", "b", "dead"].into_iter().enumerate() {
+        let claim = format!("data-kafka-{ordinal}");
+        cluster.create_bound(disk_on(node, &format!("local-{ordinal}")), &claim);
+        cluster.create_running([made_by(
+            on_node(pod(&format!("kafka-{ordinal}"), &[&claim]), node),
+            "StatefulSet",
+            "kafka",
+        )]);
+    }
+    cluster.evict("kafka-2");
+    let shell = cluster.shell();
+    let page = shell.run("inspect dead").exits(0).stdout;
+    assert!(page.lines().count() < 24, "{page}");
+    let (_, choices) = page.split_once("no answer does not mean off").unwrap();
+    let order = ["It is up", "It is off for now", "Its disks are elsewhere", "Its disks are gone"];
+    assert!(order.map(|choice| choices.find(choice).unwrap()).is_sorted(), "{page}");
+    // The Pod has 30 s to stop, so its deletionTimestamp is still to come.
+    assert_says(
+        &words(&page),
+        &["(6m", "in context \"throwaway\"", "Terminating for ", "2 of 3 replicas keep their data"],
+    );
+
+    for args in ["pod/kafka-2", "pvc/data-kafka-2 -n default"] {
+        assert!(super::page(&shell, args).starts_with("dead is NotReady"), "{args}");
+    }
+    let report = shell.run("inspect dead -o json").json();
+    let pod = &report["items"][2];
+    assert_eq!(pod["workload"], json!({ "kind": "StatefulSet", "name": "kafka", "replicas": 3, "intact": 2 }));
+    let claim =
+        json!({ "apiVersion": "v1", "kind": "PersistentVolumeClaim", "namespace": "default", "name": "data-kafka-2" });
+    let volume = json!({ "apiVersion": "v1", "kind": "PersistentVolume", "namespace": null, "name": "local-2" });
+    assert_eq!(pod["causes"], json!([claim, volume]));
+    assert_eq!([&report["items"][0]["capacity"], &report["items"][0]["reclaimPolicy"]], ["100Gi", "Retain"]);
+    let node = &report["summary"]["nodes"][0];
+    assert_eq!(node["since"], cluster.get(&NODE, "dead")["status"]["conditions"][0]["lastTransitionTime"]);
+    assert_eq!([&node["atRisk"], &node["terminating"], &node["signsOfLife"]], [&json!(2), &json!(1), &json!([])]);
+}
+
+#[test]
+fn a_pod_that_no_node_holds_up_gets_the_schedulers_reason() {
+    let cluster = incident();
+    cluster.create(&POD, [pod("large", &[])]);
+    let refusal = json!({ "type": "PodScheduled", "status": "False", "message": "1 Insufficient cpu." });
+    cluster.set_status(&POD, "large", json!({ "conditions": [refusal] }));
+    let shell = cluster.shell();
+    assert_says(
+        &page(&shell, "pod/large"),
+        &["No node in trouble holds up", "The scheduler says: 1 Insufficient cpu."],
+    );
+    assert_says(&page(&shell, "pvc/data-kafka-0"), &["kafka-0 is Running on the Ready Node metal-01"]);
+    shell.run("inspect pod/large -n kube-system").exits(1).says("found no Pod large in the namespace kube-system");
+    shell.run("inspect deployment/web").exits(2).says("pod/NAME");
+
+    let mut config: Value = serde_json::from_str(&shell.read("kubeconfig")).unwrap();
+    config["contexts"][0]["context"]["namespace"] = "kube-public".into();
+    shell.write("kubeconfig", config.to_string());
+    shell.run("inspect pod/large").exits(1).says("in the namespace kube-public");
+}
+
+#[test]
+fn every_replica_being_lost_is_said_loudly() {
+    let cluster = cluster();
+    cluster.create_nodes([machine(LIVE)]);
+    cluster.create(&STATEFUL_SET, [workload(&STATEFUL_SET, "db", json!({ "replicas": 3 }))]);
+    // The last claim is left from a scale-down, and the set makes no other Pod while its first waits.
+    for (ordinal, node) in ["r1", "r2", "r3", "metal-01"].into_iter().enumerate() {
+        cluster.create_bound(disk_on(node, node), &format!("data-db-{ordinal}"));
+    }
+    cluster.create(&POD, [made_by(pod("db-0", &["data-db-0"]), "StatefulSet", "db")]);
+    assert_says(&page(&cluster.shell(), "r1"), &["NO REPLICA keeps its data: 0 of 3"]);
+    cluster.delete(&STATEFUL_SET, ["db"]);
+    assert_says(&page(&cluster.shell(), "r1"), &["NO REPLICA keeps its data: 0 of 3"]);
+}
+
+#[test]
+fn a_template_that_pins_its_pod_is_named_with_its_deployment() {
+    let cluster = cluster();
+    cluster.create_nodes([machine(LIVE), not_ready("down", 1)]);
+    for (name, pin) in [
+        ("osd", json!({ "nodeSelector": { HOSTNAME: "down" } })),
+        ("cache", json!({ "nodeName": "down" })),
+        ("web", json!({})),
+    ] {
+        let set = format!("{name}-5d8");
+        let mut pod = made_by(on_node(pod(name, &[]), "down"), "ReplicaSet", &set);
+        pod["spec"]["nodeSelector"] = pin["nodeSelector"].clone();
+        pod["spec"]["volumes"] = json!([{ "name": "data", "hostPath": { "path": "/var/lib/rook" } }]);
+        cluster.create_running([pod]);
+        let set = workload(&REPLICA_SET, &set, json!({ "template": { "spec": pin } }));
+        cluster.create(&REPLICA_SET, [made_by(set, "Deployment", name)]);
+    }
+    let shell = cluster.shell();
+    assert_eq!(items(&shell.run("inspect -o json")), ["Pod/cache=Blocked", "Pod/osd=Blocked"]);
+    let texts = [
+        "Deployment cache nodeName in its template pins it to only this node",
+        "Deployment osd its node selector or affinity pins it to only this node",
+        "/var/lib/rook stays behind",
+        "Kubernetes starts to evict its Pods at",
+    ];
+    assert_says(&page(&shell, "down"), &texts);
+}
+
+#[test]
+fn a_nodes_page_says_what_deleting_it_would_set_off_and_does_not_advise_that() {
+    let cluster = cluster();
+    let mut lvm = not_ready("lvm", 30);
+    lvm["metadata"]["finalizers"] = json!(["topolvm.io/node", "example.com/x"]);
+    let mut master = not_ready("master", 30);
+    master["metadata"]["labels"]["node-role.kubernetes.io/control-plane"] = "".into();
+    let mut held = machine("held");
+    held["metadata"]["finalizers"] = json!(["karpenter.sh/termination"]);
+    cluster.create_nodes([machine(LIVE), not_ready("plain", 30), lvm, master, held]);
+    cluster.delete(&NODE, ["held"]);
+    let shell = cluster.shell();
+    assert_says(
+        &page(&shell, "lvm"),
+        &["topolvm.io/node, which deletes the TopoLVM claims", "example.com/x, which is not known"],
+    );
+    assert_says(&page(&shell, "master"), &["leaves its member there"]);
+    assert_says(&page(&shell, "held"), &["held is Terminating", "terminates the machine"]);
+    assert!(!page(&shell, "plain").to_lowercase().contains("delet"));
+    assert!(!page(&shell, "lvm master").contains("delete the Node"));
+}
+
+#[test]
+fn an_attachment_holds_a_pod_up_only_if_its_node_will_not_let_go() {
     let cluster = cluster();
     cluster.create(&ATTACHMENT, [attachment("old", "rebuilt")]);
-    // The server dates objects in whole seconds.
-    sleep(Duration::from_millis(1100));
-    let held = NODE.with("held", json!({ "finalizers": ["karpenter.sh/termination"] }));
-    cluster.create_nodes([machine(LIVE), machine("rebuilt"), not_ready("silent", 11), held]);
-    cluster.delete(&NODE, ["held"]);
+    let_the_clock_tick();
+    cluster.create_nodes([machine(LIVE), machine("rebuilt"), machine("third")]);
     cluster.create(&ATTACHMENT, [attachment("new", "rebuilt"), attachment("busy", LIVE)]);
     for name in ["old", "new", "busy"] {
         cluster.create_bound(network_volume(name), name);
-        cluster.create(&POD, [on_node(pod(name, &[name]), "held")]);
+        cluster.create(&POD, [on_node(pod(name, &[name]), "third")]);
     }
-    cluster.create_bound(local_volume("local", where_label(HOSTNAME, &["silent"])), "local");
-    cluster.create(&POD, [pod("waits", &["local"])]);
-
     let shell = cluster.shell();
-    let output = shell.run("inspect -o json").exits(0).says("wait for these Nodes, as their pages show: silent");
-    assert_eq!(items(&output), ["Pod/old=Blocked"]);
-    let nodes = output.json()["summary"]["nodes"].as_array().unwrap().clone();
-    let states =
-        Vec::from_iter(nodes.iter().map(|node| format!("{}={}", node["node"], node["state"]).replace('"', "")));
-    assert_eq!(states, ["rebuilt=Rebuilt", "silent=NotReady", "held=Terminating"]);
-
-    let pages = shell.run("inspect rebuilt silent held").exits(0).stdout;
-    for text in ["younger than VolumeAttachment old", "Pod default/waits is Pending", "karpenter.sh/termination"] {
-        assert!(words(&pages).contains(text), "{text}\n{pages}");
-    }
-    assert!(commands(&pages).iter().all(|line| line.contains(" inspect ")), "{pages}");
+    assert_eq!(overview(&shell), ["rebuilt Rebuilt 1 0 0 0 0"]);
+    assert_says(&page(&shell, "rebuilt"), &["younger than VolumeAttachment old", "Pod default/old: cannot start"]);
 }
 
 #[test]
@@ -91,10 +202,10 @@ fn names_with_quotes_and_control_characters_stay_text() {
     std::fs::remove_file(shell.path("bin/kubectl")).unwrap();
     shell.write_script("bin/kubectl", r#"printf '%s\n' "$@""#);
     shell.write_script("bin/touch", ": > ran");
-    assert_eq!(commands(&page).len(), 7, "{page}");
+    assert_eq!(commands(&page).len(), 3, "{page}");
     for command in commands(&page) {
         let arguments = run_line(&shell, command).exits(0).stdout;
-        assert!(arguments.contains(r#"a'b"$(touch ran)"#) || command.contains("inspect gone"), "{arguments}");
+        assert!(arguments.contains(r#"a'b"$(touch ran)"#), "{arguments}");
         assert!(!shell.path("ran").exists() && !arguments.contains("--as"), "{command}");
     }
 }

@@ -3,10 +3,10 @@
 
 use fastrand::Rng;
 
-use super::{cluster, commands, items, run_line};
+use super::{cluster, items};
 use crate::{
     prelude::*,
-    support::{RUNTIME, assets, control_plane::ControlPlane, workloads::*},
+    support::{RUNTIME, assets, control_plane::ControlPlane, selectors::*, workloads::*},
 };
 
 /// A cluster in which the Pod `kafka-6` has been left Pending by the deleted Node `dead`.
@@ -17,7 +17,7 @@ struct Incident {
 
 impl Incident {
     fn stage() -> Self {
-        let cluster = cluster();
+        let cluster = cluster().keep();
         let controllers =
             cluster.start_controllers("persistentvolume-binder,pvc-protection").zip(cluster.start_scheduler());
         cluster.create_nodes([machine("live"), machine("dead")]);
@@ -67,12 +67,6 @@ impl Incident {
     }
 }
 
-/// Whether the scheduler has found a Node for `pod`, once it has tried.
-fn verdict(pod: &Value) -> Option<bool> {
-    let mut conditions = pod["status"]["conditions"].as_array()?.iter();
-    conditions.find(|condition| condition["type"] == "PodScheduled").map(|condition| condition["status"] == "True")
-}
-
 #[test]
 fn a_pod_that_a_deleted_node_leaves_pending_is_shown_until_the_node_returns() {
     let incident = Incident::stage();
@@ -89,64 +83,11 @@ fn a_pod_that_a_deleted_node_leaves_pending_is_shown_until_the_node_returns() {
     assert_eq!(incident.cluster.shell().run("inspect").exits(0).says("no node in trouble").stdout, "");
 }
 
-#[test]
-fn the_printed_remedy_frees_the_pod() {
-    let incident = Incident::stage();
-    let shell = incident.cluster.shell();
-    let page = shell.run("inspect dead").exits(0).stdout;
-    assert_eq!(commands(&page)[0], "kubectl delete pvc/data-kafka-6 pod/kafka-6 -n default");
-    run_line(&shell, commands(&page)[0]).exits(0);
-
-    incident.start_kafka("live");
-    // The old volume still names the claim, which is now another one with data of its own.
-    assert_eq!(incident.items(), ["PersistentVolume/disk-of-dead=Stranded"]);
-    assert!(!shell.run("inspect dead").stdout.contains("pvc/"));
-}
-
 const CASES: usize = 400;
 const SEED: u64 = 1;
 /// What kube-scheduler 1.34 decides of each case of [`SEED`]: `y` if a Node matches, and `n` if none does. A case that
 /// its API server refuses has `-`. `UPDATE_GENERATED=1` rewrites the file.
 const VERDICTS: &str = include_str!("../../fixtures/scheduler-verdicts.txt");
-const NODES: [&str; 4] = ["n0", "n1", "n2", "n3"];
-/// Some schedulers, such as 1.30.3, try only the hostnames that a volume lists, whatever its other terms admit.
-const VOLUME_KEY: &str = "disks.example.com/node";
-const LABELS: [(&str, &[&str]); 3] =
-    [("zone", &["a", "b", "c", ""]), ("disk", &["ssd", "hdd", "nvme"]), ("cores", &["2", "08", "32", "many"])];
-
-fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
-    choices[random.u8(..choices.len() as u8) as usize]
-}
-
-/// A Pod that names a live Node is not blocked by a dead one, so only a volume's terms do that.
-fn term(random: &mut Rng, is_for_volume: bool) -> Value {
-    let (node_key, nodes): (_, &[&str]) =
-        if is_for_volume { (VOLUME_KEY, &["n0", "n3", "dead"]) } else { (HOSTNAME, &["dead"]) };
-    let (mut expressions, mut fields) = (Vec::new(), Vec::new());
-    for _ in 0..random.u8(..4) {
-        let (key, values) = pick(random, &LABELS);
-        let requirement =
-            |key: &str, operator: &str, values: &[&str]| json!({ "key": key, "operator": operator, "values": values });
-        match random.u8(..12) {
-            0..=2 => expressions.push(requirement(key, "In", &[pick(random, values), pick(random, values)])),
-            3 | 4 => expressions.push(requirement(key, "NotIn", &[pick(random, values), pick(random, values)])),
-            5 => expressions.push(requirement(key, pick(random, &["Exists", "DoesNotExist"]), &[])),
-            6 | 7 => {
-                let bound = pick(random, &["2", "8", "32", "-1", "x"]);
-                expressions.push(requirement("cores", pick(random, &["Gt", "Lt"]), &[bound]));
-            }
-            8 => expressions.push(requirement(node_key, "In", &[pick(random, nodes)])),
-            9 => expressions.push(requirement(
-                HOSTNAME,
-                "NotIn",
-                &[pick(random, &NODES), pick(random, &["n1", "no label"])],
-            )),
-            10 => fields.push(requirement("metadata.name", "In", &[pick(random, nodes)])),
-            _ => fields.push(requirement("metadata.name", "NotIn", &[pick(random, &NODES)])),
-        }
-    }
-    json!({ "matchExpressions": expressions, "matchFields": fields })
-}
 
 /// Returns whether the server took the case. Newer servers refuse some values that older ones store.
 fn create_case(cluster: &ControlPlane, random: &mut Rng, name: &str) -> bool {
@@ -171,7 +112,7 @@ fn create_case(cluster: &ControlPlane, random: &mut Rng, name: &str) -> bool {
 #[test]
 fn inspect_and_the_scheduler_agree_on_whether_any_node_matches() {
     let seed = std::env::var("NRT_GC_SEED").map_or(SEED, |seed| seed.parse().unwrap());
-    let (cluster, random) = (cluster(), &mut Rng::with_seed(seed));
+    let (cluster, random) = (cluster().keep(), &mut Rng::with_seed(seed));
     for name in NODES {
         let mut node = machine(name);
         node["metadata"]["labels"][VOLUME_KEY] = name.into();

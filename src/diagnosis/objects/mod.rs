@@ -1,0 +1,15 @@
+//! What a diagnosis needs of each kind of object. Whole objects would take ten times the memory.
+
+mod event;
+mod metadata;
+mod node;
+mod pod;
+mod storage;
+mod workload;
+
+pub use event::Event;
+pub use metadata::{KindName, Metadata, Owner, Reference};
+pub use node::{HOSTNAME, Identifier, LabelPool, Node, OUT_OF_SERVICE};
+pub use pod::{DeviceClaim, Pod};
+pub use storage::{Attachment, Capacity, Claim, Disk, SELECTED_NODE, VendorVolume, Volume};
+pub use workload::Workload;

@@ -1,0 +1,175 @@
+//! Volumes, their claims, and the objects around them.
+
+use k8s_openapi::{
+    api::{core::v1::PersistentVolumeSpec, storage::v1::VolumeAttachmentSpec},
+    apimachinery::pkg::apis::meta::v1::LabelSelector,
+};
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::metadata::{BuiltIn, KindName, Metadata, Reference, Wire};
+use crate::{diagnosis::selector::Selector, orphan::Entry};
+
+/// The scheduler puts this annotation on a claim, to say where its volume is to be made.
+pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
+
+static VOLUME: BuiltIn = BuiltIn::new(|| KindName::new("PersistentVolume", "v1", "pv"));
+static CLAIM: BuiltIn = BuiltIn::new(|| KindName::new("PersistentVolumeClaim", "v1", "pvc"));
+static CAPACITY: BuiltIn =
+    BuiltIn::new(|| KindName::new("CSIStorageCapacity", "storage.k8s.io/v1", "csistoragecapacity"));
+static ATTACHMENT: BuiltIn =
+    BuiltIn::new(|| KindName::new("VolumeAttachment", "storage.k8s.io/v1", "volumeattachments.storage.k8s.io"));
+
+#[derive(Deserialize)]
+#[serde(from = "Wire<PersistentVolumeSpec, IgnoredAny>")]
+pub struct Volume {
+    pub object: Reference,
+    pub selector: Selector,
+    pub capacity: Option<Box<str>>,
+    pub reclaim_policy: Option<Box<str>>,
+    pub disk: Disk,
+    /// Whether it can be attached to only one node at a time.
+    pub is_single_node: bool,
+    /// The claim that it is bound to or reserved for, or that has released it.
+    pub claim: Option<ClaimReference>,
+}
+
+pub struct ClaimReference {
+    pub namespace: Box<str>,
+    pub name: Box<str>,
+    pub uid: Option<Box<str>>,
+}
+
+/// Where a volume's data is kept.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub enum Disk {
+    Local {
+        path: Box<str>,
+    },
+    HostPath {
+        path: Box<str>,
+    },
+    /// Only the driver knows where the data is. Some keep copies on other nodes.
+    Csi {
+        driver: Box<str>,
+        handle: Box<str>,
+    },
+    /// The source is NFS, iSCSI or the like, which outlives a node.
+    Other,
+}
+
+impl Disk {
+    /// Where it is in a machine's file system, if it is a directory or a device there.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Disk::Local { path } | Disk::HostPath { path } => Some(path),
+            Disk::Csi { .. } | Disk::Other => None,
+        }
+    }
+}
+
+impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
+    fn from(wire: Wire<PersistentVolumeSpec, IgnoredAny>) -> Self {
+        let spec = wire.spec.unwrap_or_default();
+        let disk = match (spec.csi, spec.local, spec.host_path) {
+            (Some(csi), ..) => Disk::Csi { driver: csi.driver.into(), handle: csi.volume_handle.into() },
+            (_, Some(local), _) => Disk::Local { path: local.path.into() },
+            (.., Some(host_path)) => Disk::HostPath { path: host_path.path.into() },
+            (None, None, None) => Disk::Other,
+        };
+        let modes = spec.access_modes.unwrap_or_default();
+        Volume {
+            object: Reference::new(&VOLUME, wire.metadata),
+            selector: Selector::new(spec.node_affinity.and_then(|affinity| affinity.required)),
+            capacity: spec.capacity.and_then(|mut capacity| capacity.remove("storage")).map(|size| size.0.into()),
+            reclaim_policy: spec.persistent_volume_reclaim_policy.map(Into::into),
+            disk,
+            is_single_node: !modes.is_empty() && !modes.iter().any(|mode| mode.ends_with("Many")),
+            claim: spec.claim_ref.map(|claim| ClaimReference {
+                namespace: claim.namespace.unwrap_or_default().into(),
+                name: claim.name.unwrap_or_default().into(),
+                uid: claim.uid.filter(|uid| !uid.is_empty()).map(Into::into),
+            }),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(from = "Wire<ClaimSpec, ClaimStatus>")]
+pub struct Claim {
+    pub object: Reference,
+    pub volume: Option<Box<str>>,
+    pub selected_node: Option<Box<str>>,
+    /// Whether the volume that it was bound to has gone.
+    pub is_lost: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ClaimSpec {
+    volume_name: Option<Box<str>>,
+}
+
+#[derive(Deserialize)]
+struct ClaimStatus {
+    phase: Option<String>,
+}
+
+impl From<Wire<ClaimSpec, ClaimStatus>> for Claim {
+    fn from(Wire { metadata, spec, status }: Wire<ClaimSpec, ClaimStatus>) -> Self {
+        Claim {
+            selected_node: metadata.annotation(SELECTED_NODE),
+            object: Reference::new(&CLAIM, metadata),
+            volume: spec.and_then(|spec| spec.volume_name).filter(|name| !name.is_empty()),
+            is_lost: status.and_then(|status| status.phase).is_some_and(|phase| phase == "Lost"),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(from = "WireCapacity")]
+pub struct Capacity {
+    pub object: Reference,
+    pub selector: Selector,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireCapacity {
+    metadata: Metadata,
+    node_topology: Option<LabelSelector>,
+}
+
+impl From<WireCapacity> for Capacity {
+    fn from(WireCapacity { metadata, node_topology }: WireCapacity) -> Self {
+        Capacity { object: Reference::new(&CAPACITY, metadata), selector: Selector::of_capacity(node_topology) }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(from = "Wire<VolumeAttachmentSpec, IgnoredAny>")]
+pub struct Attachment {
+    pub object: Reference,
+    pub node: Box<str>,
+    /// This is `None` for a volume that is written out in a Pod.
+    pub volume: Option<Box<str>>,
+}
+
+impl From<Wire<VolumeAttachmentSpec, IgnoredAny>> for Attachment {
+    fn from(wire: Wire<VolumeAttachmentSpec, IgnoredAny>) -> Self {
+        let spec = wire.spec.unwrap_or_default();
+        Attachment {
+            object: Reference::new(&ATTACHMENT, wire.metadata),
+            node: spec.node_name.into(),
+            volume: spec.source.persistent_volume_name.map(Into::into),
+        }
+    }
+}
+
+/// A storage vendor's own record of a volume's data on one node, such as a replica.
+pub struct VendorVolume {
+    pub object: Reference,
+    pub entry: &'static Entry,
+    pub node: Box<str>,
+    /// The CSI handle of the volume that it stands for.
+    pub handle: Option<Box<str>>,
+}

@@ -1,0 +1,62 @@
+//! A ReplicaSet, a StatefulSet or a Job.
+
+use std::{ops::Range, sync::Arc};
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::metadata::{KindName, Owner, Reference, Wire};
+
+pub struct Workload {
+    pub object: Reference,
+    /// A ReplicaSet's controller is its Deployment.
+    pub controller: Option<Owner>,
+    /// The `nodeName` in its template, which sends every Pod that it makes to that node.
+    pub node: Option<Box<str>>,
+    /// The numbers at the ends of the names of a StatefulSet's Pods.
+    pub ordinals: Range<usize>,
+    /// Whether a Job makes a new Pod only once the old one has stopped.
+    pub waits_for_failure: bool,
+}
+
+impl Workload {
+    pub fn new(kind: &Arc<KindName>, WireWorkload(wire): WireWorkload) -> Self {
+        let spec = wire.spec.unwrap_or_default();
+        let first = spec.ordinals.map_or(0, |ordinals| ordinals.start);
+        Workload {
+            controller: wire.metadata.controller(),
+            object: Reference::new(kind, wire.metadata),
+            node: spec.template.and_then(|template| template.spec?.node_name).filter(|node| !node.is_empty()),
+            ordinals: first..first.saturating_add(spec.replicas.unwrap_or(1)),
+            waits_for_failure: spec.pod_replacement_policy.is_some_and(|policy| policy == "Failed"),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct WireWorkload(Wire<Spec, IgnoredAny>);
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    replicas: Option<usize>,
+    ordinals: Option<Ordinals>,
+    pod_replacement_policy: Option<String>,
+    template: Option<Template>,
+}
+
+#[derive(Deserialize)]
+struct Ordinals {
+    #[serde(default)]
+    start: usize,
+}
+
+#[derive(Deserialize)]
+struct Template {
+    spec: Option<TemplateSpec>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TemplateSpec {
+    node_name: Option<Box<str>>,
+}
