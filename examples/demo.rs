@@ -14,7 +14,7 @@ use support::{
     process::{Output, Process},
     shell::Shell,
     terminal::Terminal,
-    workloads::{HOSTNAME, POD, local_volume, machine, pod, where_label},
+    workloads::{machine, not_ready},
 };
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -37,6 +37,7 @@ fn main() -> ExitCode {
     let shell = cluster.shell();
     let (live, dead) = (["worker-1", "worker-2", "worker-3"], "worker-7");
     cluster.create_nodes(live.map(machine));
+    cluster.create_nodes([not_ready(dead, 9)]);
     cluster.add(&NRT, live);
     cluster.add(&NRT, [dead]);
     cluster.add(&CSI_NODE, live.iter().chain([&dead]));
@@ -47,18 +48,20 @@ fn main() -> ExitCode {
     );
 
     cluster.allow_pods();
-    cluster.create_bound(local_volume("local-07", where_label(HOSTNAME, &[dead])), "data-kafka-6");
-    let mut kafka = pod("kafka-6", &["data-kafka-6"]);
-    kafka["metadata"]["ownerReferences"] =
-        json!([{ "apiVersion": "apps/v1", "kind": "StatefulSet", "name": "kafka", "uid": "1", "controller": true }]);
-    cluster.create(&POD, [kafka]);
+    cluster.create_stateful_set("kafka", &["worker-1", "worker-2", dead].map(Into::into));
+    cluster.evict("kafka-2");
 
-    show(&shell, "get nodes");
+    println!("\n# A machine has died, and taken its disk with it");
     show(&shell, "get pods");
     show(&shell, "nrt-gc inspect");
     show(&shell, "nrt-gc inspect worker-7");
+    answer_yes(&shell, "recover worker-7 --disks-lost", "taint node");
+    show(&shell, "get persistentvolumes");
+
+    println!("\n# Its Node is deleted, and leaves orphans");
+    show(&shell, "delete node worker-7");
     show(&shell, "nrt-gc discover");
-    answer_yes(&shell, "prune --kinds known --backup orphans.json");
+    answer_yes(&shell, "prune --kinds known --backup orphans.json", " kept");
 
     println!("\n$ kubectl nrt-gc watch --yes --grace=2s    # and meanwhile: kubectl delete node worker-3");
     let watch = Process::spawn(shell.command("kubectl").args(["nrt-gc", "watch", "--yes", "--grace=2s"]));
@@ -74,8 +77,10 @@ fn main() -> ExitCode {
         cluster.create(&NRT, [NRT.with("lab-rig", json!({ "annotations": { "nrt-gc/keep": "true" } }))]);
         cluster.create(&FEATURE, ["worker-1", "worker-7"].map(|node| feature(node, node)));
         cluster.create(&LEASE, [lease("worker-7", 7200, 40), lease("worker-8", 0, 3600)]);
+        cluster.create_nodes([not_ready("worker-5", 9)]);
+        cluster.create_stateful_set("db", &["worker-1", "worker-5"].map(Into::into));
         let (config, bin) = (shell.path("kubeconfig"), shell.path("bin"));
-        println!("\n# The cluster has orphans again. In another terminal:\n");
+        println!("\n# The cluster has orphans and a dead machine again. In another terminal:\n");
         println!("export KUBECONFIG='{}' PATH='{}':\"$PATH\"", config.display(), bin.display());
         println!("kubectl nrt-gc inspect\n\n# Ctrl-C here removes it.");
         RUNTIME.block_on(async {
@@ -94,11 +99,11 @@ fn show(shell: &Shell, args: &str) {
     print!("{stdout}{stderr}");
 }
 
-fn answer_yes(shell: &Shell, args: &str) {
+fn answer_yes(shell: &Shell, args: &str, last_words: &str) {
     println!("\n$ kubectl nrt-gc {args}");
     let mut terminal = Terminal::run(shell, args);
     terminal.answer("y\r");
-    let screen = terminal.shows(" kept");
+    let screen = terminal.shows(last_words);
     terminal.process.finish().exits(0);
     // What a line holds after it was last cleared is what a terminal would show.
     for line in screen.lines() {

@@ -17,6 +17,7 @@ mod metrics;
 mod names;
 mod orphan;
 mod output;
+mod recover;
 mod scan;
 mod shell;
 mod snapshot;
@@ -66,6 +67,7 @@ fn run(cli: &Cli) -> Result<Exit> {
             Command::ListMissing(args) => commands::list_missing::run(args, &cli.connection).await,
             Command::ListOrphans(args) => commands::list_orphans::run(args, &cli.connection).await,
             Command::Prune(args) => commands::prune::run(args, &cli.connection).await,
+            Command::Recover(args) => commands::recover::run(args, &cli.connection).await,
             Command::Restore(args) => commands::restore::run(args, &cli.connection).await,
             Command::Watch(args) => commands::watch::run(args, &cli.connection).await,
             Command::Completion { shell } => write_stdout(&completion::script(*shell)).map(|_| Exit::Done),

@@ -1,4 +1,4 @@
-//! `inspect` on a large cluster that has lost some nodes.
+//! `inspect` and `recover` on a large cluster that has lost some nodes.
 
 use serde_json::{Value, json};
 
@@ -47,6 +47,14 @@ pub fn inspect() {
         assert!(script == KUBECTL || counts == ["Missing 1 3 0 0 1"; DEAD_NODES], "{stdout}");
         (took, kib)
     });
+    let naming = |nodes: &[String]| format!("kubectl-nrt-gc inspect {}", nodes.join(" "));
+    let scripts = [naming(&scene.orphans[..1]), naming(&live[..1]), naming(&live[..500])];
+    let contenders = [("a dead node", &*scripts[0]), ("1 live Node", &scripts[1]), ("500 live Nodes", &scripts[2])];
+    take_turns(&contenders, 3, ", named", |(_, script)| {
+        let (page, took, kib) = measure(&shell, script);
+        assert!(page.contains("needs claim"), "{page}");
+        (took, kib)
+    });
     let of_node = format!("kubectl get --raw '/api/v1/pods?fieldSelector=spec.nodeName={}", scene.orphans[0]);
     let (consistent, cached) = (format!("{of_node}'"), format!("{of_node}&resourceVersion=0'"));
     take_turns(&[("consistent", &consistent), ("cached", &cached)], 3, " list of one node's Pods", |(_, script)| {
@@ -58,6 +66,22 @@ pub fn inspect() {
     let large = |name: &String| CONFIG_MAP.holding(name, "data", json!({ "text": "lorem ipsum ".repeat(20_000) }));
     cluster.create(&CONFIG_MAP, numbered("large", 1_000).iter().map(large));
     everywhere(&scene, &shell, "with 1,000 ConfigMaps of 240 kB too");
+    recover(&scene, &shell, &claims[..DEAD_NODES]);
+}
+
+fn recover(scene: &Scene, shell: &Shell, claims: &[String]) {
+    // No controller is there to remove this finalizer.
+    for claim in claims {
+        scene.cluster.patch(&CLAIM, claim, json!({ "metadata": { "finalizers": null } }));
+    }
+    let script = format!("kubectl-nrt-gc recover {} --disks-lost --yes", scene.orphans.join(" "));
+    let (account, took, kib) = measure(shell, &script);
+    assert_eq!(account.matches(" Recreate ").count(), DEAD_NODES, "{account}");
+    println!(
+        "recover --disks-lost, {DEAD_NODES} nodes: {:.1} s, peak {:.1} MiB",
+        took.as_secs_f64(),
+        kib as f64 / 1024.0
+    );
 }
 
 fn everywhere(scene: &Scene, shell: &Shell, condition: &str) {

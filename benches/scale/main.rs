@@ -6,6 +6,7 @@ mod support;
 
 mod discover;
 mod field;
+mod growth;
 mod incident;
 mod many_kinds;
 mod one_shot;
@@ -18,8 +19,9 @@ use std::{env, process::ExitCode};
 
 use scene::Scene;
 
-const PARTS: [&str; 11] =
-    ["list", "prune", "usual", "network", "server", "watch", "discover", "field", "kinds", "inspect", "large"];
+const PARTS: [&str; 12] = [
+    "list", "prune", "usual", "network", "server", "watch", "discover", "field", "kinds", "inspect", "growth", "large",
+];
 
 fn main() -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
@@ -70,6 +72,9 @@ fn main() -> ExitCode {
     }
     if wanted("inspect") {
         incident::inspect();
+    }
+    if wanted("growth") {
+        growth::inspect();
     }
     // Both with small Nodes, so that only their number differs.
     for nodes in [5_000, 50_000].into_iter().filter(|_| wanted("large")) {

@@ -21,15 +21,18 @@ use crate::{
 pub const FIELD_MANAGER: &str = "kubectl-nrt-gc";
 
 /// A resource, in one namespace or in all.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Collection<'a> {
-    group: &'a str,
+    pub group: &'a str,
     version: &'a str,
-    plural: &'a str,
+    pub plural: &'a str,
     pub namespace: Option<&'a str>,
 }
 
 pub const NODES: Collection<'static> = Collection::built_in("", "nodes");
+pub const PODS: Collection<'static> = Collection::built_in("", "pods");
+pub const VOLUMES: Collection<'static> = Collection::built_in("", "persistentvolumes");
+pub const CLAIMS: Collection<'static> = Collection::built_in("", "persistentvolumeclaims");
 
 pub const NODE_LEASES: Collection<'static> =
     Collection::built_in("coordination.k8s.io", "leases").in_namespace(NODE_LEASE_NAMESPACE);
@@ -85,12 +88,9 @@ impl<'a> Collection<'a> {
         Call::new(Verb::Update, format!("{self}/status"), request)
     }
 
-    pub fn merge(self, name: &str, patch: &serde_json::Value) -> Call {
-        Call::new(
-            Verb::Patch,
-            self.to_string(),
-            self.request().patch(name, &PatchParams::default(), &Patch::Merge(patch)),
-        )
+    pub fn merge(self, name: &str, patch: &serde_json::Value, dry_run: bool) -> Call {
+        let params = PatchParams { dry_run, field_manager: Some(FIELD_MANAGER.into()), ..PatchParams::default() };
+        Call::new(Verb::Patch, self.to_string(), self.request().patch(name, &params, &Patch::Merge(patch)))
     }
 
     fn request(self) -> Request {

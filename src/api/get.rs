@@ -22,14 +22,23 @@ pub async fn get<T: DeserializeOwned + Send + 'static>(
 ) -> Result<Option<T>, ApiError> {
     let call = &from.get(name);
     let read = cluster.transport.retrying(call, |attempt| async move {
-        match attempt.fetch(call).await {
-            Err(error) if error.is_absence_of(name) => Ok(None),
+        match attempt.fetch_if_there(call, name).await {
             // Some roles, such as nfd-gc's, can only list.
             Err(error) if error.is(StatusCode::FORBIDDEN) => list_by_name(&attempt, from, name).await,
-            result => result.map(Some),
+            result => result,
         }
     });
     read.await
+}
+
+/// Returns `None` only for an object that does not exist.
+pub async fn get_surely<T: DeserializeOwned + Send + 'static>(
+    cluster: &Cluster,
+    from: Collection<'_>,
+    name: &str,
+) -> Result<Option<T>, ApiError> {
+    let call = &from.get(name);
+    cluster.transport.retrying(call, |attempt| async move { attempt.fetch_if_there(call, name).await }).await
 }
 
 /// Lists from the server's cache, which may lag a moment behind. It must never be the evidence for a delete.

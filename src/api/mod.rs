@@ -16,9 +16,9 @@ mod page_size;
 mod shapes;
 
 pub use cluster::{AT_ONCE, Access, Cluster};
-pub use collection::{Collection, FIELD_MANAGER, NODE_LEASES, NODES, field_is};
+pub use collection::{CLAIMS, Collection, FIELD_MANAGER, NODE_LEASES, NODES, PODS, VOLUMES, field_is};
 pub use discovery::{Discovery, discover, listed};
-pub use get::{get, list_cached};
+pub use get::{get, get_surely, list_cached};
 pub use index::{Group, Index, Resource, every_resource, require_ready, resources_of};
 pub use list::Listing;
 pub use node_lookup::{NodeLookup, look_up_node};

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, Read, Write},
     path::Path,
 };
 
@@ -42,14 +42,27 @@ pub struct Backup<'a> {
     file: BufWriter<NamedTempFile>,
     objects: usize,
     bytes: usize,
+    /// Whether it takes the place of a file that this run has written.
+    is_reopened: bool,
 }
 
 impl<'a> Backup<'a> {
     pub fn create(path: &'a Path) -> io::Result<Self> {
+        Backup::starting_with(path, START.as_bytes(), 0)
+    }
+
+    /// Goes on with a backup of so many `objects`. The file stays as it is until the longer one is whole.
+    pub fn reopen(path: &'a Path, objects: usize) -> io::Result<Self> {
+        let earlier = File::open(path)?;
+        let length = earlier.metadata()?.len().saturating_sub(END.len() as u64);
+        Backup::starting_with(path, earlier.take(length), objects)
+    }
+
+    fn starting_with(path: &'a Path, mut start: impl Read, objects: usize) -> io::Result<Self> {
         let file = tempfile::Builder::new().prefix(".nrt-gc-").suffix(".partial").tempfile_in(directory(path))?;
-        let mut backup = Backup { path, file: BufWriter::new(file), objects: 0, bytes: START.len() + END.len() };
-        backup.file.write_all(START.as_bytes())?;
-        Ok(backup)
+        let mut file = BufWriter::new(file);
+        let bytes = io::copy(&mut start, &mut file)? as usize + END.len();
+        Ok(Backup { path, file, objects, bytes, is_reopened: objects > 0 })
     }
 
     /// Adds nothing, and returns `false`, if `restore` would then refuse the file for its size.
@@ -68,7 +81,11 @@ impl<'a> Backup<'a> {
         self.file.write_all(END.as_bytes())?;
         let file = self.file.into_inner()?;
         file.as_file().sync_all()?;
-        file.persist_noclobber(self.path)?;
+        if self.is_reopened {
+            file.persist(self.path)?
+        } else {
+            file.persist_noclobber(self.path)?
+        };
         if cfg!(unix) {
             File::open(directory(self.path))?.sync_all()?;
         }
@@ -101,6 +118,12 @@ pub fn objects(document: &Document) -> Result<Vec<Saved<'_>>> {
 fn saved(item: &RawValue) -> Result<Saved<'_>> {
     ensure!(item.get().len() <= MOST_MIB_AN_OBJECT << 20, "it exceeds the limit of {MOST_MIB_AN_OBJECT} MiB; {REMEDY}");
     let saved = Saved::new(item).map_err(|error| anyhow!("{error}; {REMEDY}"))?;
+    ensure!(
+        !["Node", "Pod", "PersistentVolume", "PersistentVolumeClaim"].contains(&&*saved.head.kind)
+            || !saved.group().is_empty(),
+        "prune could not have deleted this {}; to undo recover, follow \"The way back\" in docs/recover.md",
+        saved.head.kind
+    );
     ensure!(
         saved.could_have_been_deleted(),
         "prune could not have deleted this {}; if you trust the file, use kubectl create -f",

@@ -1,5 +1,6 @@
-//! The way back from a delete: the file that `prune --backup` writes, and putting its objects back.
+//! The way back from a delete: the file that `prune` and `recover` write, and putting orphans back.
 
+mod archive;
 pub mod file;
 mod restore;
 mod save;
@@ -7,6 +8,7 @@ mod saved;
 #[cfg(test)]
 mod tests;
 
+pub use archive::{Archive, SavedCopy};
 pub use restore::{Restored, Restorer};
 pub use save::{save, unrestorable};
 pub use saved::Saved;

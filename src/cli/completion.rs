@@ -2,15 +2,13 @@
 
 use std::{ffi::OsString, iter};
 
-use clap::{Arg, CommandFactory, ValueHint};
+use clap::{Arg, CommandFactory, FromArgMatches, ValueHint};
 use clap_complete::{ArgValueCandidates, CompletionCandidate, aot, engine};
 use strum::IntoEnumIterator;
 
 use super::{
     normalize::{normalize, spellings},
-    parse::parse,
-    root::{Cli, Command, NAME, Shell},
-    values::Subject,
+    root::{Cli, NAME, Shell},
 };
 use crate::connect::{Flags, Kubeconfig, Section};
 
@@ -52,8 +50,10 @@ pub fn answer(mut args: Vec<OsString>, node_names: impl FnOnce(&Flags) -> Vec<St
     }
 
     if let Some(flags) = flags_before_node(&args).filter(|_| !partial.starts_with('-')) {
-        let names = offering(node_names(&flags));
-        cli = cli.mut_subcommand("inspect", |inspect| inspect.mut_arg("nodes", |nodes| nodes.add(names)));
+        let names = node_names(&flags);
+        for (command, id) in [("inspect", "nodes"), ("recover", "nodes"), ("recover", "moved_to")] {
+            cli = cli.mut_subcommand(command, |command| command.mut_arg(id, |arg| arg.add(offering(names.clone()))));
+        }
     }
 
     args.push(partial.as_str().into());
@@ -71,12 +71,15 @@ pub fn answer(mut args: Vec<OsString>, node_names: impl FnOnce(&Flags) -> Vec<St
     lines.chain(iter::once(OFFER_NO_FILES.into())).collect()
 }
 
-/// The connection flags among `args`, if the word after them would be a NODE of `inspect`.
+/// The connection flags among `args`, if the word after them would be a NODE of `inspect` or `recover`.
 fn flags_before_node(args: &[OsString]) -> Option<Flags> {
     const NEXT_WORD: &str = "NODE";
-    let cli = parse([args, &[NEXT_WORD.into()]].concat()).ok()?;
-    let Command::Inspect(inspect) = cli.command else { return None };
-    (*inspect.nodes.last()? == Subject::Node(NEXT_WORD.into())).then_some(cli.connection)
+    // `recover` does not parse without its fact, which may be yet to come.
+    let lenient = Cli::command().ignore_errors(true);
+    let matches = lenient.try_get_matches_from([args, &[NEXT_WORD.into()]].concat()).ok()?;
+    let (_, own) = matches.subcommand().filter(|(name, _)| ["inspect", "recover"].contains(name))?;
+    let takes_it = |id: &str| own.try_get_raw(id).ok().flatten().into_iter().flatten().any(|word| word == NEXT_WORD);
+    Flags::from_arg_matches(&matches).ok().filter(|_| takes_it("nodes") || takes_it("moved_to"))
 }
 
 fn offering(names: Vec<String>) -> ArgValueCandidates {

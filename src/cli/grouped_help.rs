@@ -2,7 +2,7 @@
 
 use clap::{Command, builder::StyledStr};
 
-const CHANGE_THE_CLUSTER: [&str; 3] = ["prune", "restore", "watch"];
+const CHANGE_THE_CLUSTER: [&str; 4] = ["prune", "recover", "restore", "watch"];
 const TEMPLATE: &str = "{about-with-newline}\n{usage-heading} {usage}\n\n{before-help}{all-args}{after-help}";
 
 pub fn grouped(command: Command) -> Command {

@@ -7,6 +7,7 @@ mod grouped_help;
 mod kinds;
 mod normalize;
 mod parse;
+mod recover;
 mod root;
 mod selection;
 mod short_help;
@@ -16,5 +17,6 @@ pub use args::{Discover, Inspect, ListMissing, ListOrphans, Prune, Restore, Watc
 pub use contexts::Contexts;
 pub use kinds::rules_for;
 pub use parse::parse;
+pub use recover::Recover;
 pub use root::{Cli, Command};
 pub use values::Subject;

@@ -35,6 +35,7 @@ pub fn parse(args: Vec<OsString>) -> Result<Cli, clap::Error> {
             1 => args.contexts.validate(),
             _ => Err("-f takes one plan; apply several one after another".into()),
         },
+        Command::Recover(args) => args.validate(),
         Command::Restore(args) => args.contexts.validate(),
         Command::Watch(args) => args.selection.validate().and(args.contexts.validate()),
         Command::Completion { .. } => Ok(()),

@@ -2,7 +2,10 @@
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use super::args::{Discover, Inspect, ListMissing, ListOrphans, Prune, Restore, Watch};
+use super::{
+    args::{Discover, Inspect, ListMissing, ListOrphans, Prune, Restore, Watch},
+    recover::Recover,
+};
 use crate::connect;
 
 pub const NAME: &str = "kubectl-nrt-gc";
@@ -52,6 +55,7 @@ pub enum Command {
     ListOrphans(ListOrphans),
     ListMissing(ListMissing),
     Prune(Prune),
+    Recover(Recover),
     Restore(Restore),
     Watch(Watch),
     /// Print the completion script for the kubectl-nrt-gc command

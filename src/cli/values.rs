@@ -27,6 +27,13 @@ pub fn node_name(text: &str) -> Result<String, &'static str> {
     }
 }
 
+pub fn claim_name(text: &str) -> Result<(String, String), &'static str> {
+    match Vec::from_iter(text.split('/'))[..] {
+        [namespace, name] => Ok((not_blank(namespace)?, not_blank(name)?)),
+        _ => Err("give the claim's namespace and name, such as kafka/data-kafka-6"),
+    }
+}
+
 /// What `inspect` can be asked about.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Subject {

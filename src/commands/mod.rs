@@ -8,6 +8,7 @@ pub mod inspect;
 pub mod list_missing;
 pub mod list_orphans;
 pub mod prune;
+pub mod recover;
 pub mod restore;
 mod setup;
 mod summary;

@@ -161,7 +161,7 @@ async fn send(transport: &Transport, event: Event) -> Result<(), ApiError> {
     if event.count > Some(1) {
         let patch = json!({ "count": event.count, "lastTimestamp": event.last_timestamp, "message": event.message });
         match transport
-            .fetch::<IgnoredAny>(&events.merge(event.metadata.name.as_deref().unwrap_or_default(), &patch))
+            .fetch::<IgnoredAny>(&events.merge(event.metadata.name.as_deref().unwrap_or_default(), &patch, false))
             .await
         {
             // The first Event has expired or was lost, so a new one is made.

@@ -1,4 +1,4 @@
-//! The one path by which an object is deleted.
+//! The one path by which an orphan is deleted.
 //!
 //! # Why a DELETE is safe to send
 //!
@@ -37,6 +37,7 @@
 mod absence;
 mod batch;
 mod events;
+mod freshness;
 mod one;
 mod renewal;
 mod window;
@@ -46,5 +47,6 @@ mod tests;
 
 pub use batch::{Deletion, delete_all};
 pub use events::Events;
+pub use freshness::{EVIDENCE_LASTS, Freshness, QUESTION_LASTS};
 pub use one::DryRun;
 pub use renewal::renew;

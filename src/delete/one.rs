@@ -3,30 +3,24 @@
 use std::{
     pin::pin,
     sync::atomic::{AtomicU32, Ordering::Relaxed},
-    time::Duration,
 };
 
 use http::StatusCode;
 use kube::api::{DeleteParams, Preconditions};
 use parking_lot::Mutex;
 use serde::{Deserialize, de::IgnoredAny};
-use tokio::time::sleep_until;
 
-use super::absence::{Absence, Answer, check_nodes};
+use super::{
+    absence::{Absence, Answer, check_nodes},
+    freshness::{EVIDENCE_LASTS, Freshness, QUESTION_LASTS},
+};
 use crate::{
     api::{Cluster, Collection},
-    connect::Gate,
     orphan::{Object, Orphan, Outcome},
     stop::Stop,
     transport::{ApiError, Attempt, Call, Cause, Verb},
 };
 
-/// How old the Nodes and Leases behind an [`Orphan`] may be when its DELETE leaves.
-const EVIDENCE_LASTS: Duration = Duration::from_secs(30);
-/// How long after the answer behind an [`Absence`] was read the DELETE may leave.
-const ANSWER_LASTS: Duration = Duration::from_secs(1);
-/// How long after the question the DELETE may leave. Each try that comes too late allows the next one longer.
-const QUESTION_LASTS: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(3), Duration::from_secs(10)];
 const TIMEOUTS_TOLERATED: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -160,32 +154,20 @@ impl Delete {
         attempt: &Attempt<'_>,
         absence: Absence<'_>,
     ) -> Result<Outcome, ApiError> {
-        let (object, stop) = (absence.orphan().object(), shared.stop.clone());
-        let allowances = [
-            (absence.asked(), QUESTION_LASTS[self.late]),
-            (absence.answered(), ANSWER_LASTS),
-            (absence.orphan().as_of(), EVIDENCE_LASTS),
-        ];
-        let is_fresh = move || allowances.iter().all(|(since, allowance)| since.is_within(*allowance));
-        let gate = Gate::new(move || is_fresh() && !stop.is_requested());
-        let (call, for_real) =
-            (call(object, shared.dry_run).behind(gate.clone()), u32::from(shared.dry_run == DryRun::None));
-        if !is_fresh() {
-            // An answer ages here only while the rest of its check waits, most often behind other deletes' requests.
-            let cause = if absence.answered().is_within(ANSWER_LASTS) { Cause::TooLate } else { Cause::HeldBack };
-            return Err(attempt.error(&call, cause));
-        }
-        let [question, answer, evidence] = allowances.map(|(since, allowance)| since.instant + allowance);
-
-        self.unanswered.fetch_add(for_real, Relaxed);
-        let reply = tokio::select! {
-            biased;
-            () = gate.held_back(shared.stop.cancels(sleep_until(question.min(answer).min(evidence).into()))) => {
-                Err(attempt.error(&call, Cause::HeldBack))
-            }
-            reply = attempt.fetch::<Reply>(&call) => reply,
+        let object = absence.orphan().object();
+        let call = call(object, shared.dry_run);
+        let freshness = Freshness {
+            evidence: absence.orphan().as_of(),
+            asked: absence.asked(),
+            answered: absence.answered(),
+            late: self.late,
         };
-        if gate.close() || reply.as_ref().err().is_none_or(ApiError::was_turned_away) {
+        let gated = freshness.gate(call.clone(), shared.stop).map_err(|cause| attempt.error(&call, cause))?;
+
+        let for_real = u32::from(shared.dry_run == DryRun::None);
+        self.unanswered.fetch_add(for_real, Relaxed);
+        let reply = gated.send::<Reply>(attempt).await;
+        if gated.close() || reply.as_ref().err().is_none_or(ApiError::was_turned_away) {
             self.unanswered.fetch_sub(for_real, Relaxed);
         }
         match reply {

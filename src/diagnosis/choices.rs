@@ -7,13 +7,15 @@ use super::{
     item::{Item, Status, Subject},
     machines::Machine,
     model::Model,
-    objects::{Disk, Node, Reference},
+    objects::{Disk, Node, Reference, Sequel},
 };
 use crate::orphan::{self, Rule};
 
 /// What keeps the data sorts first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Choice<'a> {
+    /// A run of `recover` was cut off, in a move to this Node or else in giving up a claim.
+    Resume(Option<&'a str>),
     /// The machine has become this Ready Node, as the signs of life suggest.
     RenamedTo(&'a str),
     RestartKubelet,
@@ -40,7 +42,7 @@ pub enum Choice<'a> {
 impl Choice<'_> {
     /// Whether it cannot be taken for several nodes in one step.
     pub fn is_for_one_node(&self) -> bool {
-        matches!(self, Choice::RenamedTo(_) | Choice::DiskEmpty(_))
+        matches!(self, Choice::Resume(_) | Choice::RenamedTo(_) | Choice::DiskEmpty(_))
     }
 }
 
@@ -63,6 +65,17 @@ pub fn choices<'a>(
     if node.is_some_and(|node| node.object.deleted.is_some()) {
         choices.insert(Choice::AwaitFinalizers);
     }
+    for (_, memo) in model.unfinished_on(name) {
+        match &memo.sequel {
+            Sequel::Move { to, .. } => {
+                // The claim that is Lost meanwhile is not to be given up.
+                choices.remove(&Choice::DisksLost);
+                choices.insert(Choice::Resume(Some(to)));
+            }
+            Sequel::Recreate { .. } | Sequel::Restart { .. } => _ = choices.insert(Choice::Resume(None)),
+            Sequel::Nothing => {}
+        }
+    }
     let is_silent = matches!(machine, Some(Machine::Silent));
     for item in items {
         choices.extend(for_item(model, item, is_silent));
@@ -78,10 +91,11 @@ fn for_machine<'a>(
 ) -> BTreeSet<Choice<'a>> {
     let node = model.nodes.get(name);
     let alone = BTreeSet::from([name]);
-    let disks = Vec::from_iter(model.cut_off_with(name).iter().filter(|cut_off| cut_off.is_confined_to(&alone)));
+    let mut disks = Vec::from_iter(model.cut_off_with(name));
+    disks.retain(|cut_off| cut_off.is_confined_to(&alone) && !model.is_given_up(cut_off.volume));
     let has_pods = model.links.pods_on(name).iter().any(|pod| !pod.belongs_to_its_node() && !pod.is_finished());
     let holds_something = has_pods || !model.links.attachments_to(name).is_empty();
-    let is_fenced = node.is_some_and(|node| node.out_of_service_taint().is_some());
+    let is_fenced = node.is_some_and(Node::is_fenced);
     let does_harm = items.iter().any(|item| matches!(item.status, Status::Blocked | Status::Stranded));
 
     let mut choices = BTreeSet::new();

@@ -15,7 +15,8 @@ pub fn stranded<'a>(model: &Model<'a>) -> Vec<Placed<'a>> {
         names.copied().filter(|name| model.nodes.get(name).is_none()).collect()
     };
     let mut found = Vec::new();
-    for cut_off in model.cut_off.values().filter(|cut_off| cut_off.is_unreachable) {
+    for cut_off in model.cut_off.values().filter(|cut_off| cut_off.is_unreachable && !model.is_given_up(cut_off.volume))
+    {
         let nodes = missing(&mut cut_off.nodes.iter());
         found.extend(volume_and_claim(model, cut_off.volume, Status::Stranded, &cut_off.nodes, nodes));
     }
@@ -45,6 +46,9 @@ pub fn stranded<'a>(model: &Model<'a>) -> Vec<Placed<'a>> {
 pub fn at_risk<'a>(model: &Model<'a>, leaving: &BTreeSet<&'a str>) -> Vec<Placed<'a>> {
     let mut found = Vec::new();
     for volume in model.snapshot.volumes.iter().filter(|_| !leaving.is_empty()) {
+        if model.is_given_up(volume) && model.cut_off.contains_key(&*volume.object.name) {
+            continue;
+        }
         let nodes: BTreeSet<&str> = if volume.selector.admits_every_node() {
             // A directory that names no node is on whichever one has used it.
             let claim = model.links.claim_of(volume).filter(|_| volume.disk.path().is_some());

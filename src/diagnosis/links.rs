@@ -1,9 +1,12 @@
 //! Follows the links between Pods, claims, volumes and the objects around them.
 
-use std::{collections::HashMap, hash::Hash};
+use std::{
+    collections::{BTreeMap, HashMap},
+    hash::Hash,
+};
 
 use super::{
-    objects::{Attachment, Claim, DeviceClaim, Disk, Event, Pod, VendorVolume, Volume, Workload},
+    objects::{Attachment, Claim, DeviceClaim, Disk, Event, Memo, Pod, Reference, VendorVolume, Volume, Workload},
     snapshot::Snapshot,
 };
 
@@ -22,6 +25,8 @@ pub struct Links<'a> {
     volumes_by_handle: Groups<&'a str, &'a Volume>,
     vendor_volumes_by_handle: Groups<&'a str, &'a VendorVolume>,
     failed_mounts_by_pod: Groups<&'a str, &'a Event>,
+    /// These are by the uid of the claim or the volume that the memo is about.
+    memos: BTreeMap<&'a str, (&'a Volume, &'a Memo)>,
 }
 
 impl<'a> Links<'a> {
@@ -29,7 +34,10 @@ impl<'a> Links<'a> {
         let Snapshot { volumes, claims, devices, workloads, pods, attachments, vendor_volumes, .. } = snapshot;
         let claims_of = |pod: &'a Pod| pod.claims.iter().map(move |claim| ((pod.namespace(), &*claim.name), pod));
         let kind_and_key = |workload: &'a Workload| (&*workload.object.kind.name, workload.object.key());
+        let bearers = volumes.iter().filter(|volume| !volume.is_stand_in() || volume.object.deleted.is_none());
+        let memos = bearers.filter_map(|volume| Some((volume, volume.memo.as_deref()?)));
         Links {
+            memos: memos.map(|(bearer, memo)| (&*memo.uid, (bearer, memo))).collect(),
             volumes: volumes.iter().map(|volume| (&*volume.object.name, volume)).collect(),
             claims: claims.iter().map(|claim| (claim.object.key(), claim)).collect(),
             devices: devices.iter().map(|device| (device.object.key(), device)).collect(),
@@ -68,11 +76,7 @@ impl<'a> Links<'a> {
     /// A claim that names a volume which belongs to another claim, or to an earlier one of its name, is not bound to it.
     pub fn volume_of(&self, claim: &Claim) -> Option<&'a Volume> {
         let volume = self.volume(claim.volume.as_ref()?)?;
-        let is_its_own = volume.claim.as_ref().is_none_or(|own| {
-            (&*own.namespace, &*own.name) == claim.object.key()
-                && own.uid.as_ref().is_none_or(|uid| *uid == claim.object.uid)
-        });
-        is_its_own.then_some(volume)
+        (volume.claim.is_none() || volume.is_for(claim)).then_some(volume)
     }
 
     /// A released volume still names its old claim, and a new claim of that name may have another volume.
@@ -80,6 +84,15 @@ impl<'a> Links<'a> {
         let own = volume.claim.as_ref()?;
         let claim = self.claim(&own.namespace, &own.name)?;
         self.volume_of(claim).filter(|bound| bound.object.name == volume.object.name).map(|_| claim)
+    }
+
+    /// Each memo of `recover`, with the volume that bears it.
+    pub fn memos(&self) -> impl Iterator<Item = (&'a Volume, &'a Memo)> {
+        self.memos.values().copied()
+    }
+
+    pub fn bearer_for(&self, object: &Reference) -> Option<&'a Volume> {
+        self.memos.get(&*object.uid).map(|(bearer, _)| *bearer)
     }
 
     pub fn pods_using(&self, claim: &'a Claim) -> &[&'a Pod] {

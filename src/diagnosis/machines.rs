@@ -27,6 +27,7 @@ pub enum Machine<'a> {
 }
 
 /// A sign of life, with the path to it from the name that was asked about.
+#[derive(Clone)]
 pub struct Trace<'a> {
     pub path: Vec<Join<'a>>,
     pub sign: Sign<'a>,
@@ -93,7 +94,9 @@ impl<'m, 'a> Machines<'m, 'a> {
         let mut traces = Vec::new();
         let mut seen = HashSet::from([short_name(name)]);
         let mut queue = VecDeque::from([(name, Vec::new())]);
+        let mut is_any_in_doubt = false;
         while let Some((name, path)) = queue.pop_front() {
+            is_any_in_doubt |= self.model.snapshot.asked.get(name).is_some_and(|answer| *answer != Answer::NotFound);
             for &sign in self.signs.get(short_name(name)) {
                 traces.push(Trace { path: path.clone(), sign });
             }
@@ -113,7 +116,7 @@ impl<'m, 'a> Machines<'m, 'a> {
         traces.sort_by_key(|trace| !trace.sign.is_use());
 
         let mut unread = snapshot.unread.clone();
-        if nodes.all.is_empty() || (!exists && snapshot.asked.get(name) != Some(&Answer::NotFound)) {
+        if nodes.all.is_empty() || is_any_in_doubt || (!exists && snapshot.asked.get(name) != Some(&Answer::NotFound)) {
             unread.insert(Source::Nodes);
         }
         if !traces.is_empty() {
@@ -236,6 +239,15 @@ impl<'m, 'a> Machines<'m, 'a> {
 
     /// A disk that one Ready Node can reach, and that was made under another name, shows that the machine has that name.
     fn add_reachable_disk(&mut self, volume: &'a Volume) {
+        if let Some(from) = &volume.moved_from {
+            let is_a_later_machine =
+                self.model.nodes.get(from).is_some_and(|node| volume.object.is_older_than(&node.object));
+            let node = self.model.reaching(volume).find(|node| node.is_ready());
+            if let Some(node) = node.filter(|_| !is_a_later_machine) {
+                self.add_sign(from, Sign::Moved(volume, node));
+            }
+            return;
+        }
         let Some(made_on) = self.model.made_on(volume).filter(|name| !self.model.nodes.is_ready(name)) else { return };
         let mut reaching = self.model.reaching(volume);
         let Some(node) = reaching.find(|node| node.is_ready()) else { return };

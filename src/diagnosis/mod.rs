@@ -14,7 +14,7 @@
 //! [`Choice`] that gives something up.
 //!
 //! **Typed causes.** An [`Item`] holds the objects that lead from it to the node. The page and the JSON are two views of
-//! that, and the words for both are in `commands/inspect/`.
+//! that, and a plan of [`recovery`] is a third. The words for all of them are in `commands/`.
 
 mod choices;
 mod constraint;
@@ -30,6 +30,7 @@ mod node_sets;
 pub mod objects;
 mod pods;
 mod question;
+pub mod recovery;
 mod replicas;
 mod report;
 mod selector;

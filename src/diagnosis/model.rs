@@ -11,7 +11,7 @@ use super::{
     links::{Groups, Links},
     naming::{Holder, Named, Naming, names_a_group},
     node_sets::{Fields, NodeIndex},
-    objects::{Capacity, Event, Node, Volume},
+    objects::{Capacity, Event, Memo, Node, Volume},
     selector::Selector,
     snapshot::{Answer, Snapshot},
 };
@@ -107,6 +107,23 @@ impl<'a> Model<'a> {
     /// When Kubernetes last removed a Node of this name, if an Event still tells.
     pub fn removal_of(&self, name: &'a str) -> Option<Timestamp> {
         self.removals.get(name).iter().filter_map(|event| event.time).max()
+    }
+
+    /// Whether `recover` has given `volume` up, and no claim has taken it since.
+    pub fn is_given_up(&self, volume: &'a Volume) -> bool {
+        volume.is_set_aside() && self.links.claim_of(volume).is_none()
+    }
+
+    /// The memos for `node` whose claim or volume has gone, each with its bearer.
+    pub fn unfinished_on(&self, node: &str) -> Vec<(&'a Volume, &'a Memo)> {
+        let has_gone = |memo: &'a Memo| {
+            let object = match &memo.namespace {
+                Some(namespace) => self.links.claim(namespace, &memo.name).map(|claim| &claim.object),
+                None => self.links.volume(&memo.name).map(|volume| &volume.object),
+            };
+            object.is_none_or(|object| object.uid != memo.uid)
+        };
+        self.links.memos().filter(|(_, memo)| *memo.node == *node && has_gone(memo)).collect()
     }
 
     pub fn is_hidden(&self, name: &str) -> bool {

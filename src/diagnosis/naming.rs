@@ -48,7 +48,9 @@ impl<'a> Naming<'a> {
         let outright = (snapshot.catalogued.iter().map(|catalogued| &*catalogued.node))
             .chain(without_volume.filter_map(|claim| claim.selected_node.as_deref()))
             .chain(snapshot.pods.iter().filter_map(|pod| pod.node.as_deref()))
-            .chain(snapshot.attachments.iter().map(|attachment| &*attachment.node));
+            .chain(snapshot.attachments.iter().map(|attachment| &*attachment.node))
+            .chain(snapshot.volumes.iter().filter_map(|volume| volume.given_up_with.as_deref()))
+            .chain(snapshot.volumes.iter().filter_map(|volume| Some(&*volume.memo.as_ref()?.node)));
         let departed: BTreeSet<&str> = outright.filter(|name| nodes.get(name).is_none()).collect();
         let mut departed_by_short_name = HashMap::<_, Vec<_>>::new();
         for &name in &departed {

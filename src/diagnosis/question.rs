@@ -12,6 +12,8 @@ const MOST_TYPOS: usize = 2;
 pub struct Question {
     /// The overview is of every node in trouble, and reads less of each.
     pub is_overview: bool,
+    /// `recover` needs every Pod, from one consistent list, and nothing that only explains.
+    pub is_for_recovery: bool,
     /// Nodes as the user has spelled them. A hostname or a short name will do.
     pub nodes: Vec<String>,
     pub objects: Vec<Target>,

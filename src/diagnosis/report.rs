@@ -17,7 +17,7 @@ use super::{
     machines::{Machine, Machines},
     mention::Search,
     model::Model,
-    objects::{Node, Pod, Reference},
+    objects::{Node, Pod, Reference, Volume},
     pods::PodJudge,
     question::{Directory, Lookup, Question, Target, TargetKind},
     snapshot::Snapshot,
@@ -42,6 +42,8 @@ pub struct Diagnosis<'a> {
     pub notes: Vec<Note<'a>>,
     /// An item that is put down to several nodes is shared between them.
     pub items: Vec<Rc<Item<'a>>>,
+    /// How many of its volumes `recover` has given up. They are kept, and are no trouble.
+    pub given_up: usize,
     /// This is `None` for a Ready Node.
     pub machine: Option<Machine<'a>>,
     pub choices: BTreeSet<Choice<'a>>,
@@ -73,7 +75,9 @@ impl Diagnosis<'_> {
 
     fn is_in_trouble(&self) -> bool {
         let is_tainted = self.notes.iter().any(|note| matches!(note, Note::OutOfService));
-        self.state != State::Ready || !self.items.is_empty() || is_tainted
+        let is_unfinished = self.choices.iter().any(|choice| matches!(choice, Choice::Resume(_)));
+        let is_down = !matches!(self.state, State::Ready | State::Missing);
+        is_down || !self.items.is_empty() || is_tainted || is_unfinished
     }
 }
 
@@ -149,6 +153,7 @@ struct Sorter<'m, 'a> {
     items: BTreeMap<&'a str, Vec<Rc<Item<'a>>>>,
     /// The objects of the catalogue's `report` kinds, by their Node.
     reported: Groups<&'a str, &'a Reference>,
+    given_up: Groups<&'a str, &'a Volume>,
 }
 
 impl<'m, 'a> Sorter<'m, 'a> {
@@ -169,11 +174,18 @@ impl<'m, 'a> Sorter<'m, 'a> {
         }
         let catalogued = model.snapshot.catalogued.iter();
         let reported = catalogued.map(|catalogued| (&*catalogued.node, &catalogued.object)).collect();
-        Sorter { model, machines: Machines::new(model), items, reported }
+        let given_up = Groups::by(&model.snapshot.volumes, |volume| {
+            volume.given_up_with.as_deref().filter(|_| model.is_given_up(volume))
+        });
+        Sorter { model, machines: Machines::new(model), items, reported, given_up }
     }
 
-    fn is_known(&self, name: &str) -> bool {
-        self.model.nodes.get(name).is_some() || self.items.contains_key(name) || self.model.is_hidden(name)
+    fn is_known(&self, name: &'a str) -> bool {
+        let was_recovered = !self.given_up.get(name).is_empty() || !self.model.unfinished_on(name).is_empty();
+        self.model.nodes.get(name).is_some()
+            || self.items.contains_key(name)
+            || self.model.is_hidden(name)
+            || was_recovered
     }
 
     /// Returns `None` for a name that has no Node, and that nothing is put down to.
@@ -201,7 +213,8 @@ impl<'m, 'a> Sorter<'m, 'a> {
         };
         let machine = (!model.nodes.is_ready(name) && state != State::Hidden).then(|| self.machines.of(name));
         let choices = choices(model, name, machine.as_ref(), &borrowed);
-        Some(Diagnosis { name, node, state, since, notes, items, machine, choices })
+        let given_up = self.given_up.get(name).len();
+        Some(Diagnosis { name, node, state, since, notes, items, given_up, machine, choices })
     }
 
     /// The nodes that hold up a Pod, or a claim or any Pod that uses it.

@@ -21,6 +21,8 @@ pub enum Sign<'a> {
     MadeOn(&'a Volume, &'a Node),
     /// A disk that was made on the machine now belongs to a Ready Node.
     NowOn(&'a Volume, &'a Node),
+    /// `recover` has moved one of the machine's disks to a Ready Node. That was a user's word, and so is no witness.
+    Moved(&'a Volume, &'a Node),
     /// A vendor has a copy of the volume's data on a Ready Node.
     Replica(&'a Volume, &'a VendorVolume),
     /// Its kubelet wrote this after the Node was removed.
@@ -48,6 +50,7 @@ impl<'a> Sign<'a> {
             | Sign::NowOn(_, node) => Some(node),
             Sign::Heartbeat(_)
             | Sign::Mounting(..)
+            | Sign::Moved(..)
             | Sign::Replica(..)
             | Sign::KubeletEvent(_)
             | Sign::StrayHeartbeat(_)

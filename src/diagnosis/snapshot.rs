@@ -68,4 +68,6 @@ pub enum Source {
     Pods,
     Events,
     VendorVolumes,
+    /// These hold no sign of life. Only `recover` needs all of them, to know who makes a claim again.
+    StatefulSets,
 }

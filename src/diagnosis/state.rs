@@ -74,7 +74,7 @@ pub fn notes<'a>(
         notes.push(Note::OutOfService);
     }
     for cut_off in model.cut_off_with(node.name()).iter().filter(|cut_off| cut_off.is_unreachable) {
-        if !explained.contains(&&cut_off.volume.object) {
+        if !explained.contains(&&cut_off.volume.object) && !model.is_given_up(cut_off.volume) {
             notes.push(Note::Unmatched(cut_off.volume, unmet_labels(&cut_off.volume.selector, node)));
         }
     }

@@ -249,6 +249,7 @@ fn add_doubt(snapshot: &mut Snapshot, random: &mut Rng) {
                 Source::Pods => snapshot.pods.clear(),
                 Source::Events => snapshot.kubelet_events.clear(),
                 Source::VendorVolumes => snapshot.vendor_volumes.clear(),
+                Source::StatefulSets => snapshot.workloads.clear(),
             }
             snapshot.unread.insert(source);
         }

@@ -18,7 +18,10 @@ pub enum Read {
     PodsOn(Box<str>),
     /// The Pods of a namespace that have claims.
     PodsIn(Box<str>),
+    /// Every Pod that has a claim.
+    PodsEverywhere,
     WorkloadsIn(WorkloadKind, Box<str>),
+    StatefulSetsEverywhere,
     DevicesIn(Box<str>),
     FailedMounts,
     /// The removals of Nodes, and what their kubelets have said since.
@@ -55,6 +58,11 @@ pub fn wanted(snapshot: &Snapshot, question: &Question) -> Wanted {
     }
 
     let mut reads = BTreeSet::from_iter(nodes.iter().map(|node| Read::PodsOn(Box::from(*node))));
+    if question.is_for_recovery {
+        reads.extend([Read::PodsEverywhere, Read::StatefulSetsEverywhere]);
+        reads.extend([Read::FailedMounts, Read::KubeletEvents, Read::VendorVolumes]);
+        return Wanted { reads, absent };
+    }
     for Target { kind, namespace, name } in &question.objects {
         let namespace = namespace.as_str().into();
         reads.insert(match kind {

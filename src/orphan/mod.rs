@@ -28,7 +28,7 @@ pub use guard::{Guard, Guards, Orphan, Overrides};
 pub use guess::{clues, guess};
 pub use lease::{Lease, Leases};
 pub use nodes::{Node, Nodes};
-pub use object::{KEEP_ANNOTATION, Object, Owner};
+pub use object::{KEEP_ANNOTATION, Object, Owner, is_kept_by};
 pub use outcome::Outcome;
 pub use rule::{Kind, Origin, Rule, kind_label};
 pub use source::{NodeSource, could_name_a_node, is_label_value, is_made_of};

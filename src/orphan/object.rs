@@ -9,6 +9,11 @@ use super::{nodes::Nodes, rule::Kind, source::NodeSource};
 
 pub const KEEP_ANNOTATION: &str = "nrt-gc/keep";
 
+/// Whether this value of the annotation protects an object. Whoever wrote "True" or "yes" meant to keep it too.
+pub fn is_kept_by(value: &str) -> bool {
+    value != "false"
+}
+
 /// A scan holds one of these for every object, so it is kept small.
 #[derive(Clone, Debug)]
 pub struct Object {

@@ -7,7 +7,7 @@ use super::{
     claims::{Claim, claimants},
     lease::{Lease, Leases},
     nodes::{Names, Nodes},
-    object::Object,
+    object::{Object, is_kept_by},
 };
 
 pub const UNKNOWN_EFFECT: &str = "the plugin does not know what a delete of this kind does";
@@ -70,8 +70,7 @@ fn verdict(object: &Object, supplied: &Names, nodes: &Nodes, leases: &Leases) ->
             format!("Already being deleted since {since}{}", finalizers("waits on finalizers")),
         );
     }
-    // Whoever wrote "True" or "yes" meant to keep it too.
-    if let Some(keep) = object.keep.as_deref().filter(|keep| *keep != "false") {
+    if let Some(keep) = object.keep.as_deref().filter(|keep| is_kept_by(keep)) {
         return (Status::Protected, format!("Kept by the annotation nrt-gc/keep={keep}"));
     }
     let (test, mark) = (rule.entry.and_then(|entry| entry.protected.as_ref()), object.protection.as_deref());

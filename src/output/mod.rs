@@ -21,7 +21,7 @@ pub use column::Column;
 pub use coverage::Coverage;
 pub use fit::Heading;
 pub use layout::{Format, Layout};
-pub use records::{Record, print_document, print_records};
+pub use records::{Record, print_document, print_records, render_records, write_records};
 pub use report::Report;
 pub use row::Row;
 pub use screen::Screen;

@@ -1,4 +1,4 @@
-//! The question that `prune` asks.
+//! The question that `prune` and `recover` ask.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -38,19 +38,27 @@ pub async fn confirm(
     stop: &Stop,
 ) -> io::Result<bool> {
     notes.extend(finalizer_note(orphans).into_iter().chain([OWNED_OBJECTS.into(), format!("This is {cluster}.")]));
-    let (terminal, screen) = (Term::stderr(), Screen::stderr(layout));
-    let table = preview.table(layout, screen);
-    terminal.write_line(&table)?;
-    let (height, width) = terminal.size();
+    let screen = Screen::stderr(layout);
+    let mut table = preview.table(layout, screen);
+    let (height, width) = Term::stderr().size();
     let lines = table.lines().chain(notes.iter().map(String::as_str));
     let lines: usize = lines.map(|line| measure_text_width(line).div_ceil(width.max(1).into())).sum();
     if lines + LINES_OF_QUESTION > height.into() {
-        terminal.write_line(&counts(preview, screen))?;
+        table = format!("{table}\n{}", counts(preview, screen));
     }
+    ask(&table, &notes, &format!("Delete {}?", count(orphans.len(), "orphaned object")), stop).await
+}
+
+/// Shows `table` and `notes` on the terminal, and returns whether the answer is yes.
+pub async fn ask(table: &str, notes: &[String], question: &str, stop: &Stop) -> io::Result<bool> {
+    let terminal = Term::stderr();
+    terminal.write_line(table)?;
     // The notes get lines of their own, since dialoguer garbles a prompt that wraps.
-    notes.iter().try_for_each(|note| terminal.write_line(&escape(note)))?;
+    for note in notes {
+        terminal.write_line(&escape(note))?;
+    }
     // A whole line is read, because dialoguer's Confirm takes the y of "nay", or of anything pasted, for a yes.
-    let question = format!("Delete {}? [y/N]", count(orphans.len(), "orphaned object"));
+    let question = format!("{question} [y/N]");
     let ask = || Input::<String>::new().with_prompt(question).allow_empty(true).interact_text_on(&Term::stderr());
     // A signal ends this thread's read, except on Windows, where Ctrl-C would leave the prompt waiting.
     let answer: io::Result<String> = if cfg!(windows) {

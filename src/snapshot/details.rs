@@ -38,10 +38,15 @@ pub async fn read(cluster: &Cluster, reads: &BTreeSet<Read>, reading: &mut Readi
             }
             Read::KubeletEvents => read_kubelet_events(cluster, reading).await,
             Read::VendorVolumes => read_vendor_volumes(cluster, reading).await,
-            Read::Pod { .. } | Read::PodsOn(_) | Read::PodsIn(_) => {}
+            Read::StatefulSetsEverywhere => {
+                let sets = list_workloads(cluster, WorkloadKind::StatefulSet, None).await;
+                reading.snapshot.workloads = reading.detail(sets, Some(Source::StatefulSets));
+            }
+            Read::Pod { .. } | Read::PodsOn(_) | Read::PodsIn(_) | Read::PodsEverywhere => {}
         }
     }
-    let lists = join_some(AT_ONCE, workloads.iter().map(|(kind, namespace)| list_workloads(cluster, *kind, namespace)));
+    let lists =
+        join_some(AT_ONCE, workloads.iter().map(|(kind, namespace)| list_workloads(cluster, *kind, Some(namespace))));
     for ((kind, _), list) in workloads.iter().zip(lists.await) {
         // Only its Job says whether a Pod is replaced while it terminates, and so whether it is blocked.
         let found = if *kind == WorkloadKind::Job { reading.essential(list, None) } else { reading.detail(list, None) };
@@ -66,13 +71,17 @@ async fn read_kubelet_events(cluster: &Cluster, reading: &mut Reading) {
     reading.snapshot.kubelet_events = reading.detail(from_kubelets, Some(Source::Events));
 }
 
-async fn list_workloads(cluster: &Cluster, kind: WorkloadKind, namespace: &str) -> Result<Vec<Workload>, ApiError> {
+async fn list_workloads(
+    cluster: &Cluster,
+    kind: WorkloadKind,
+    namespace: Option<&str>,
+) -> Result<Vec<Workload>, ApiError> {
     let (api_version, plural) = match kind {
         WorkloadKind::ReplicaSet => ("apps/v1", "replicasets"),
         WorkloadKind::StatefulSet => ("apps/v1", "statefulsets"),
         WorkloadKind::Job => ("batch/v1", "jobs"),
     };
-    let from = Collection::new(api_version, plural, Some(namespace));
+    let from = Collection::new(api_version, plural, namespace);
     let kind = KindName::new(kind.into(), api_version, &from.to_string());
     list_some(cluster, from, ListParams::default(), move |wire| Some(Workload::new(&kind, wire))).await
 }

@@ -10,9 +10,6 @@ use crate::{
     transport::ApiError,
 };
 
-pub const PODS: Collection<'static> = Collection::built_in("", "pods");
-pub const VOLUMES: Collection<'static> = Collection::built_in("", "persistentvolumes");
-pub const CLAIMS: Collection<'static> = Collection::built_in("", "persistentvolumeclaims");
 pub const EVENTS: Collection<'static> = Collection::built_in("", "events");
 pub const CAPACITIES: Collection<'static> = Collection::built_in("storage.k8s.io", "csistoragecapacities");
 pub const ATTACHMENTS: Collection<'static> = Collection::built_in("storage.k8s.io", "volumeattachments");

@@ -16,7 +16,7 @@ use std::{collections::BTreeSet, sync::Arc};
 pub use self::reading::Reading;
 use self::{catalogue::Catalogue, lists::list, pods::Pods};
 use crate::{
-    api::{Cluster, field_is},
+    api::{CLAIMS, Cluster, PODS, VOLUMES, field_is},
     diagnosis::{Question, Read, Source, wanted},
     scan::list_leases,
     transport::ApiError,
@@ -74,11 +74,11 @@ impl Reader<'_> {
         };
         let (first, volumes, claims, capacities, attachments, pending) = futures::join!(
             nodes_then_catalogue,
-            list(cluster, lists::VOLUMES, Default::default()),
-            list(cluster, lists::CLAIMS, Default::default()),
+            list(cluster, VOLUMES, Default::default()),
+            list(cluster, CLAIMS, Default::default()),
             list(cluster, lists::CAPACITIES, Default::default()),
             list(cluster, lists::ATTACHMENTS, Default::default()),
-            list(cluster, lists::PODS, field_is("status.phase", "Pending")),
+            list(cluster, PODS, field_is("status.phase", "Pending")),
         );
         let (nodes, catalogue) = first?;
         reading.snapshot.nodes = nodes;

@@ -9,11 +9,11 @@ use std::{
 use kube::api::ListParams;
 
 use super::{
-    lists::{PODS, list, list_some},
+    lists::{list, list_some},
     reading::Reading,
 };
 use crate::{
-    api::{AT_ONCE, Cluster, field_is, list_cached},
+    api::{AT_ONCE, Cluster, PODS, field_is, list_cached},
     diagnosis::{Read, Source, objects::Pod},
     task::join_some,
 };
@@ -50,11 +50,12 @@ impl Pods {
             }
         }
 
-        if nodes.len() > AT_ONCE.max(reading.snapshot.nodes.len() / NODES_FOR_ONE_LIST) {
+        let is_everywhere = reads.contains(&Read::PodsEverywhere);
+        if is_everywhere || nodes.len() > AT_ONCE.max(reading.snapshot.nodes.len() / NODES_FOR_ONE_LIST) {
             let ready = reading.snapshot.nodes.iter().filter(|node| node.is_ready() && !nodes.contains(node.name()));
             let passed_over = Arc::new(HashSet::from_iter(ready.map(|node| node.object.name.clone())));
             self.passed_over = Some(passed_over.clone());
-            let wants_claims = !namespaces.is_empty();
+            let wants_claims = is_everywhere || !namespaces.is_empty();
             let keep = move |pod: Pod| {
                 let is_on_one = pod.node.as_ref().is_some_and(|node| !passed_over.contains(node));
                 (is_on_one || (wants_claims && !pod.claims.is_empty())).then_some(pod)

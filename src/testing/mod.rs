@@ -1,5 +1,6 @@
 //! What the tests in virtual time share. Under a paused clock, minutes pass at once.
 
+pub mod incident;
 mod logs;
 pub mod samples;
 mod server;
@@ -8,7 +9,10 @@ mod simulation;
 use std::{sync::Arc, time::Duration};
 
 pub use logs::said;
-pub use server::{FEATURES, Fault, LEASES, METERS, NODES, NRTS, Network, Seen, Server, key};
+pub use server::{
+    ATTACHMENTS, CLAIMS, EVENTS, FEATURES, Fault, LEASES, METERS, NODES, NRTS, Network, PODS, Seen, Server, VOLUMES,
+    key,
+};
 
 use crate::{
     api::Cluster,

@@ -34,6 +34,18 @@ impl Attempt<'_> {
         Ok(self.fetch_with(call, PhantomData).await?.0)
     }
 
+    /// Returns `None` only if the API server itself says that no object is called `name`.
+    pub async fn fetch_if_there<T: DeserializeOwned + Send + 'static>(
+        &self,
+        call: &Call,
+        name: &str,
+    ) -> Result<Option<T>, ApiError> {
+        match self.fetch(call).await {
+            Err(error) if error.is_absence_of(name) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
     /// Returns the decoded reply, and how many bytes it had.
     pub async fn fetch_with<T: Send + 'static>(
         &self,

@@ -6,7 +6,7 @@ use kube::client::Body;
 use crate::connect::Gate;
 
 /// The verbs are spelled as in RBAC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Verb {
     Discover,

@@ -12,6 +12,7 @@ mod agent;
 mod at_risk;
 mod chart;
 mod host;
+mod recover;
 mod staging;
 mod states;
 mod watch;

@@ -11,7 +11,7 @@ use kube::{Client, client::Body};
 
 use crate::{
     prelude::*,
-    support::{RUNTIME, admin::Admin},
+    support::{RUNTIME, admin::Admin, workloads::*},
 };
 
 const TABLE: &str = "application/json;as=Table;g=meta.k8s.io;v=v1";
@@ -43,7 +43,8 @@ impl Api {
     fn send(&self, method: &str, path: &str, accept: &str, body: Value) -> (u16, Vec<Value>) {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.origin)).header("accept", accept);
         let body = if body.is_null() { Vec::new() } else { body.to_string().into_bytes() };
-        let request = request.header("content-type", "application/json").body(body.into()).unwrap();
+        let content_type = if method == "PATCH" { "application/merge-patch+json" } else { "application/json" };
+        let request = request.header("content-type", content_type).body(body.into()).unwrap();
         RUNTIME.block_on(async {
             let (head, body) = self.client.send(request).await.unwrap().into_parts();
             let bytes = body.collect().await.unwrap().to_bytes();
@@ -247,5 +248,38 @@ fn a_status_is_written_apart_and_each_writer_is_recorded() {
         assert_eq!([&written["spec"]["a"], &written["status"]["a"]], [1, 2]);
         assert_eq!(writers(&written), [r#""one" null"#, r#""two" "status""#]);
         assert_eq!(put().0, 409);
+    });
+}
+
+#[test]
+fn a_patch_has_preconditions_and_ends_a_deletion_with_the_last_finalizer() {
+    on_both(|api| {
+        let node = api.create(&NODE, "a", json!({ "finalizers": ["example.com/x"], "labels": { "old": "" } }));
+        let patch =
+            |query: &str, metadata| api.call("PATCH", &(NODE.path_of("a") + query), json!({ "metadata": metadata }));
+        let relabel = json!({ "resourceVersion": version(&node).to_string(), "labels": { "old": null, "new": "" } });
+        for query in ["?dryRun=All", ""] {
+            assert_eq!(patch(query, relabel.clone()).1["metadata"]["labels"], json!({ "new": "" }));
+        }
+        assert_eq!(patch("", relabel).0, 409);
+        api.call("DELETE", &NODE.path_of("a"), Value::Null);
+        assert_eq!(patch("", json!({ "finalizers": null })).0, 200);
+        assert!(names(&api.get(NODES)).is_empty());
+    });
+}
+
+#[test]
+fn only_a_pod_that_has_a_node_gets_time_to_stop() {
+    let cluster = Cluster::empty();
+    cluster.allow_pods();
+    beside(&cluster, |api| {
+        for pod in [pod("waiting", &[]), on_node(pod("bound", &[]), "a")] {
+            api.call("POST", &POD.path(None), pod.clone());
+            api.call("DELETE", &POD.path_of(name_of(&pod)), Value::Null);
+        }
+        assert_eq!(names(&api.get(&POD.path(None))), ["bound"]);
+        assert_eq!(names(&api.get(&(POD.path(None) + "?fieldSelector=spec.nodeName%3Db"))), [""; 0]);
+        api.call("DELETE", &POD.path_of("bound"), json!({ "gracePeriodSeconds": 0 }));
+        assert_eq!(names(&api.get(&POD.path(None))), [""; 0]);
     });
 }

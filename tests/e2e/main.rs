@@ -35,6 +35,7 @@ mod metrics;
 mod plans;
 mod pool;
 mod prune;
+mod recover;
 mod restore;
 mod round_trip;
 mod terminal;

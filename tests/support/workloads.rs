@@ -177,6 +177,22 @@ impl Admin {
         self.set_status(&CLAIM, name, json!({ "phase": "Bound" }));
     }
 
+    /// A StatefulSet with a running Pod on each of `nodes`, and a disk there under the policy `Delete`. The claims have no
+    /// finalizer, since no controller would remove it.
+    pub fn create_stateful_set(&self, name: &str, nodes: &[String]) {
+        let spec = json!({ "replicas": nodes.len(), "volumeClaimTemplates": [claim("data")] });
+        self.create(&STATEFUL_SET, [workload(&STATEFUL_SET, name, spec)]);
+        for (ordinal, node) in nodes.iter().enumerate() {
+            let member = format!("{name}-{ordinal}");
+            let claim = format!("data-{member}");
+            let mut volume = disk_on(node, &member);
+            volume["spec"]["persistentVolumeReclaimPolicy"] = "Delete".into();
+            self.create_bound(volume, &claim);
+            self.patch(&CLAIM, &claim, json!({ "metadata": { "finalizers": null } }));
+            self.create_running([made_by(on_node(pod(&member, &[&claim]), node), "StatefulSet", name)]);
+        }
+    }
+
     /// Creates the Pods, and says of each what its kubelet would.
     pub fn create_running(&self, pods: impl IntoIterator<Item = Value> + Clone) {
         self.create(&POD, pods.clone());

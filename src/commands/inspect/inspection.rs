@@ -45,7 +45,7 @@ impl Inspection {
             nodes.extend(selected.into_iter().map(|(name, _)| name.into_string()));
         }
         let is_overview = args.nodes.is_empty() && args.node_selector.is_none();
-        let question = Question { is_overview, nodes, objects };
+        let question = Question { is_overview, is_for_recovery: false, nodes, objects };
 
         let mut reading = snapshot::read(cluster, &question).await?;
         if args.everywhere {

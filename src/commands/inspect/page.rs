@@ -12,7 +12,7 @@ use crate::{
     commands::fleet::{Fleet, Visit},
     diagnosis::{Choice, Diagnosis, Item, Status, Unanswered},
     orphan::Status::{Ambiguous, Heartbeating, NeedsReview, Orphaned, Protected, Terminating, Unattributed},
-    output::{Screen, escape},
+    output::{Screen, count, escape},
 };
 
 /// Longer lines of prose are hard to read, however wide the terminal is.
@@ -94,6 +94,14 @@ impl Page {
         }
         self.section("Signs of life", entries);
 
+        if node.given_up > 0 {
+            self.gap();
+            self.prose(
+                0,
+                2,
+                &format!("Given up by recover, and kept under Retain: {}", count(node.given_up, "volume")),
+            );
+        }
         let orphans = node.items.iter().filter(|item| item.status == Status::Catalogued(Orphaned));
         let kinds = Vec::from_iter(BTreeSet::from_iter(orphans.map(|item| item.object.kind.label())));
         if !kinds.is_empty() {

@@ -186,6 +186,7 @@ struct Counts<'a> {
     review: usize,
     orphaned: usize,
     mentions: usize,
+    given_up: usize,
 }
 
 impl<'a> Counts<'a> {
@@ -200,6 +201,7 @@ impl<'a> Counts<'a> {
             review: node.count(Status::Catalogued(orphan::Status::NeedsReview)),
             orphaned: node.count(Status::Catalogued(orphan::Status::Orphaned)),
             mentions: node.count(Status::Mention),
+            given_up: node.given_up,
         }
     }
 }

@@ -9,7 +9,7 @@ use std::{
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use crate::orphan::{Object, kind_label};
+use crate::orphan::{KEEP_ANNOTATION, Object, is_kept_by, kind_label};
 
 /// An object as the server sends it.
 #[derive(Deserialize)]
@@ -40,8 +40,12 @@ impl Metadata {
         self.annotations.as_ref()?.get(key).filter(|value| !value.is_empty()).cloned()
     }
 
+    pub(super) fn owners(&self) -> impl Iterator<Item = &Owner> {
+        self.owner_references.iter().flatten()
+    }
+
     pub(super) fn controller(&self) -> Option<Owner> {
-        self.owner_references.iter().flatten().find(|owner| owner.controller == Some(true)).cloned()
+        self.owners().find(|owner| owner.controller == Some(true)).cloned()
     }
 }
 
@@ -49,6 +53,8 @@ impl Metadata {
 pub struct Owner {
     pub kind: Box<str>,
     pub name: Box<str>,
+    #[serde(default)]
+    pub uid: Box<str>,
     controller: Option<bool>,
 }
 
@@ -84,6 +90,9 @@ pub struct KindName {
 
 pub(super) type BuiltIn = LazyLock<Arc<KindName>>;
 
+pub(super) static VOLUME: BuiltIn = BuiltIn::new(|| KindName::new("PersistentVolume", "v1", "pv"));
+pub(super) static CLAIM: BuiltIn = BuiltIn::new(|| KindName::new("PersistentVolumeClaim", "v1", "pvc"));
+
 impl KindName {
     pub fn new(name: &str, api_version: &str, resource: &str) -> Arc<Self> {
         Arc::new(KindName { name: name.into(), api_version: api_version.into(), resource: resource.into() })
@@ -106,13 +115,17 @@ pub struct Reference {
     pub created: Option<Timestamp>,
     /// The `deletionTimestamp`. For a Pod this is the end of its time to stop, and can lie in the future.
     pub deleted: Option<Timestamp>,
-    grace_seconds: i64,
+    pub(super) grace_seconds: i64,
     pub finalizers: Box<[Box<str>]>,
+    /// Whether the annotation `nrt-gc/keep` protects it.
+    pub is_kept: bool,
 }
 
 impl Reference {
     pub fn new(kind: &Arc<KindName>, metadata: Metadata) -> Self {
+        let keep = metadata.annotations.as_ref().and_then(|annotations| annotations.get(KEEP_ANNOTATION));
         Reference {
+            is_kept: keep.is_some_and(|value| is_kept_by(value)),
             kind: kind.clone(),
             namespace: metadata.namespace,
             name: metadata.name,
@@ -129,6 +142,11 @@ impl Reference {
     pub fn terminating_since(&self) -> Option<Timestamp> {
         let deadline = self.deleted?;
         Some(deadline.checked_sub(SignedDuration::from_secs(self.grace_seconds)).unwrap_or(deadline))
+    }
+
+    /// Whether it has been deleted with no time to stop, so that another delete would do nothing.
+    pub fn awaits_only_finalizers(&self) -> bool {
+        self.deleted.is_some() && self.grace_seconds == 0
     }
 
     /// Its namespace, which is empty if it has none, and its name.
@@ -154,6 +172,7 @@ impl From<&Object> for Reference {
             deleted: object.terminating_since.as_deref().map(|text| Time::from(text.to_owned()).0),
             grace_seconds: 0,
             finalizers: object.finalizers.clone(),
+            is_kept: object.keep.as_deref().is_some_and(is_kept_by),
         }
     }
 }

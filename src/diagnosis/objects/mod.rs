@@ -1,6 +1,7 @@
 //! What a diagnosis needs of each kind of object. Whole objects would take ten times the memory.
 
 mod event;
+mod marks;
 mod metadata;
 mod node;
 mod pod;
@@ -8,8 +9,9 @@ mod storage;
 mod workload;
 
 pub use event::Event;
+pub use marks::{GIVEN_UP_WITH, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, Sequel, UNFINISHED};
 pub use metadata::{KindName, Metadata, Owner, Reference};
-pub use node::{HOSTNAME, Identifier, LabelPool, Node, OUT_OF_SERVICE};
+pub use node::{HOSTNAME, Identifier, LabelPool, Node, OUT_OF_SERVICE, WireNode};
 pub use pod::{DeviceClaim, Pod};
 pub use storage::{Attachment, Capacity, Claim, Disk, SELECTED_NODE, VendorVolume, Volume};
 pub use workload::Workload;

@@ -108,6 +108,11 @@ impl Node {
         self.taints.iter().find(|taint| &*taint.key == OUT_OF_SERVICE)
     }
 
+    /// Only with this effect does the taint evict Pods.
+    pub fn is_fenced(&self) -> bool {
+        self.taints.iter().any(|taint| &*taint.key == OUT_OF_SERVICE && &*taint.effect == "NoExecute")
+    }
+
     pub fn is_control_plane(&self) -> bool {
         CONTROL_PLANE_LABELS.iter().any(|key| self.label(key).is_some())
     }

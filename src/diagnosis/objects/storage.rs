@@ -1,19 +1,22 @@
 //! Volumes, their claims, and the objects around them.
 
+use std::path::Path;
+
 use k8s_openapi::{
     api::{core::v1::PersistentVolumeSpec, storage::v1::VolumeAttachmentSpec},
     apimachinery::pkg::apis::meta::v1::LabelSelector,
 };
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::metadata::{BuiltIn, KindName, Metadata, Reference, Wire};
+use super::{
+    marks::{GIVEN_UP_WITH, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNFINISHED},
+    metadata::{BuiltIn, CLAIM, KindName, Metadata, Owner, Reference, VOLUME, Wire},
+};
 use crate::{diagnosis::selector::Selector, orphan::Entry};
 
 /// The scheduler puts this annotation on a claim, to say where its volume is to be made.
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 
-static VOLUME: BuiltIn = BuiltIn::new(|| KindName::new("PersistentVolume", "v1", "pv"));
-static CLAIM: BuiltIn = BuiltIn::new(|| KindName::new("PersistentVolumeClaim", "v1", "pvc"));
 static CAPACITY: BuiltIn =
     BuiltIn::new(|| KindName::new("CSIStorageCapacity", "storage.k8s.io/v1", "csistoragecapacity"));
 static ATTACHMENT: BuiltIn =
@@ -31,12 +34,49 @@ pub struct Volume {
     pub is_single_node: bool,
     /// The claim that it is bound to or reserved for, or that has released it.
     pub claim: Option<ClaimReference>,
+    pub given_up_with: Option<Box<str>>,
+    pub moved_from: Option<Box<str>>,
+    pub memo: Option<Box<Memo>>,
+    pub has_unreadable_memo: bool,
 }
 
+impl Volume {
+    pub fn is_retained(&self) -> bool {
+        self.reclaim_policy.as_deref() == Some("Retain")
+    }
+
+    /// Whether its `claimRef` names `claim`, and not an earlier one of the same name.
+    pub fn is_for(&self, claim: &Claim) -> bool {
+        self.claim.as_ref().is_some_and(|own| {
+            own.key() == claim.object.key() && own.uid.as_ref().is_none_or(|uid| *uid == claim.object.uid)
+        })
+    }
+
+    pub fn is_reserved(&self) -> bool {
+        self.claim.as_ref().is_some_and(|own| &*own.namespace == NO_NAMESPACE)
+    }
+
+    /// Whether `recover` has given it up, and nothing can erase it or give it to a new claim.
+    pub fn is_set_aside(&self) -> bool {
+        self.given_up_with.is_some() && self.is_retained() && self.claim.is_some()
+    }
+
+    pub fn is_stand_in(&self) -> bool {
+        matches!(&self.disk, Disk::Csi { driver, .. } if &**driver == STAND_IN_DRIVER)
+    }
+}
+
+#[derive(PartialEq)]
 pub struct ClaimReference {
     pub namespace: Box<str>,
     pub name: Box<str>,
     pub uid: Option<Box<str>>,
+}
+
+impl ClaimReference {
+    pub fn key(&self) -> (&str, &str) {
+        (&self.namespace, &self.name)
+    }
 }
 
 /// Where a volume's data is kept.
@@ -58,6 +98,14 @@ pub enum Disk {
 }
 
 impl Disk {
+    /// Whether the two would be one disk, if they were on one machine.
+    pub fn is_same_as(&self, other: &Disk) -> bool {
+        match (self.path(), other.path()) {
+            (Some(own), Some(others)) => Path::new(own) == Path::new(others),
+            _ => self == other && *self != Disk::Other,
+        }
+    }
+
     /// Where it is in a machine's file system, if it is a directory or a device there.
     pub fn path(&self) -> Option<&str> {
         match self {
@@ -77,7 +125,12 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
             (None, None, None) => Disk::Other,
         };
         let modes = spec.access_modes.unwrap_or_default();
+        let memo = wire.metadata.annotation(UNFINISHED).map(|text| serde_json::from_str(&text));
         Volume {
+            given_up_with: wire.metadata.annotation(GIVEN_UP_WITH),
+            moved_from: wire.metadata.annotation(MOVED_FROM),
+            has_unreadable_memo: memo.as_ref().is_some_and(Result::is_err),
+            memo: memo.and_then(Result::ok),
             object: Reference::new(&VOLUME, wire.metadata),
             selector: Selector::new(spec.node_affinity.and_then(|affinity| affinity.required)),
             capacity: spec.capacity.and_then(|mut capacity| capacity.remove("storage")).map(|size| size.0.into()),
@@ -101,12 +154,18 @@ pub struct Claim {
     pub selected_node: Option<Box<str>>,
     /// Whether the volume that it was bound to has gone.
     pub is_lost: bool,
+    pub controller: Option<Box<Owner>>,
+    /// The uids of its owners.
+    pub owners: Box<[Box<str>]>,
+    pub has_data_source: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ClaimSpec {
     volume_name: Option<Box<str>>,
+    data_source: Option<IgnoredAny>,
+    data_source_ref: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -118,6 +177,9 @@ impl From<Wire<ClaimSpec, ClaimStatus>> for Claim {
     fn from(Wire { metadata, spec, status }: Wire<ClaimSpec, ClaimStatus>) -> Self {
         Claim {
             selected_node: metadata.annotation(SELECTED_NODE),
+            controller: metadata.controller().map(Box::new),
+            owners: metadata.owners().map(|owner| owner.uid.clone()).collect(),
+            has_data_source: spec.as_ref().is_some_and(|spec| spec.data_source.or(spec.data_source_ref).is_some()),
             object: Reference::new(&CLAIM, metadata),
             volume: spec.and_then(|spec| spec.volume_name).filter(|name| !name.is_empty()),
             is_lost: status.and_then(|status| status.phase).is_some_and(|phase| phase == "Lost"),

@@ -16,6 +16,8 @@ pub struct Workload {
     pub ordinals: Range<usize>,
     /// Whether a Job makes a new Pod only once the old one has stopped.
     pub waits_for_failure: bool,
+    /// The names of a StatefulSet's claim templates.
+    templates: Box<[Box<str>]>,
 }
 
 impl Workload {
@@ -28,7 +30,18 @@ impl Workload {
             node: spec.template.and_then(|template| template.spec?.node_name).filter(|node| !node.is_empty()),
             ordinals: first..first.saturating_add(spec.replicas.unwrap_or(1)),
             waits_for_failure: spec.pod_replacement_policy.is_some_and(|policy| policy == "Failed"),
+            templates: spec.volume_claim_templates.into_iter().flatten().map(|claim| claim.metadata.name).collect(),
         }
+    }
+
+    /// The Pod for which a StatefulSet makes the claim of this name, which is TEMPLATE-SET-ORDINAL.
+    pub fn pod_with_claim<'a>(&self, claim: &'a str) -> Option<&'a str> {
+        let pod_of = |template: &str| {
+            let pod = claim.strip_prefix(template)?.strip_prefix('-')?;
+            let ordinal = pod.strip_prefix(&*self.object.name)?.strip_prefix('-')?;
+            ordinal.parse::<usize>().is_ok().then_some(pod)
+        };
+        self.templates.iter().find_map(|template| pod_of(template))
     }
 }
 
@@ -42,6 +55,7 @@ struct Spec {
     ordinals: Option<Ordinals>,
     pod_replacement_policy: Option<String>,
     template: Option<Template>,
+    volume_claim_templates: Option<Vec<Wire<IgnoredAny, IgnoredAny>>>,
 }
 
 #[derive(Deserialize)]

@@ -5,7 +5,7 @@ use tokio::time::Instant;
 
 use super::{
     request::Seen,
-    store::{Key, Store},
+    store::{Key, Store, has_finalizers},
 };
 
 pub const NODES: &str = "nodes";
@@ -13,9 +13,23 @@ pub const NRTS: &str = "noderesourcetopologies.topology.node.k8s.io";
 pub const FEATURES: &str = "nodefeatures.nfd.k8s-sigs.io";
 pub const LEASES: &str = "leases.coordination.k8s.io";
 pub const METERS: &str = "meters.gauges.example.com";
+pub const PODS: &str = "pods";
+pub const VOLUMES: &str = "persistentvolumes";
+pub const CLAIMS: &str = "persistentvolumeclaims";
+pub const EVENTS: &str = "events";
+pub const ATTACHMENTS: &str = "volumeattachments.storage.k8s.io";
+pub const STATEFUL_SETS: &str = "statefulsets.apps";
+const REVIEWS: &str = "selfsubjectaccessreviews.authorization.k8s.io";
+/// The fields by which a list can select, besides the name.
+const FIELDS: [(&str, &str, &str); 4] = [
+    (PODS, "status.phase", "/status/phase"),
+    (PODS, "spec.nodeName", "/spec/nodeName"),
+    (EVENTS, "reason", "/reason"),
+    (EVENTS, "source", "/source/component"),
+];
 
 /// Each resource with its kind, and the namespace that its objects are in unless a request says otherwise.
-const KINDS: [(&str, &str, &str); 7] = [
+const KINDS: [(&str, &str, &str); 14] = [
     (NODES, "Node", ""),
     (NRTS, "NodeResourceTopology", ""),
     (FEATURES, "NodeFeature", "default"),
@@ -23,6 +37,13 @@ const KINDS: [(&str, &str, &str); 7] = [
     (METERS, "Meter", ""),
     ("csinodes.storage.k8s.io", "CSINode", ""),
     ("nodeslos.slo.koordinator.sh", "NodeSLO", ""),
+    (PODS, "Pod", "default"),
+    (VOLUMES, "PersistentVolume", ""),
+    (CLAIMS, "PersistentVolumeClaim", "default"),
+    (EVENTS, "Event", "default"),
+    (ATTACHMENTS, "VolumeAttachment", ""),
+    ("csistoragecapacities.storage.k8s.io", "CSIStorageCapacity", "default"),
+    (STATEFUL_SETS, "StatefulSet", "default"),
 ];
 
 pub type Answer = (u16, Value);
@@ -51,8 +72,17 @@ pub fn answer(store: &mut Store, seen: &Seen) -> Answer {
             .any(|field| !wanted[field].is_null() && wanted[field] != object["metadata"][field])
     };
     match (seen.verb, store.get(&key).cloned()) {
-        ("discover", _) => (200, index(&seen.resource)),
+        ("discover", _) => match seen.resource.strip_prefix("/apis/").filter(|group| !group.contains('/')) {
+            Some(group) if KINDS.iter().any(|kind| kind.0.split_once('.').is_some_and(|(_, own)| own == group)) => {
+                (200, json!({ "name": group, "versions": [{ "version": "v1" }] }))
+            }
+            Some(_) => failure(404, "NotFound", "the server could not find the requested resource"),
+            None => (200, index(&seen.resource)),
+        },
         ("list", _) => list(store, seen).map_or_else(|refusal| refusal, |list| (200, list)),
+        ("create", _) if seen.resource == REVIEWS => {
+            (201, json!({ "spec": seen.body["spec"], "status": { "allowed": true } }))
+        }
         ("create", None) => {
             let mut object = seen.body.clone();
             object.as_object_mut().unwrap().retain(|field, _| field != "status" || seen.resource != METERS);
@@ -84,9 +114,18 @@ pub fn answer(store: &mut Store, seen: &Seen) -> Answer {
             note_writer(&mut updated, seen);
             (200, json!(*store.put(key, updated, Instant::now())))
         }
-        ("delete", Some(object)) if object["metadata"]["finalizers"].is_array() => {
+        ("patch", Some(object)) => {
+            let mut patched = json!(*object);
+            merge(&mut patched, &seen.body);
+            if !seen.query.contains_key("dryRun") {
+                store.update(key, patched.clone(), Instant::now());
+            }
+            (200, patched)
+        }
+        ("delete", Some(object)) if has_finalizers(&object) || grace_seconds(&object, seen) > 0 => {
             let mut marked = json!(*object);
             marked["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into();
+            marked["metadata"]["deletionGracePeriodSeconds"] = grace_seconds(&object, seen).into();
             (200, if seen.body["dryRun"].is_array() { marked } else { json!(*store.put(key, marked, Instant::now())) })
         }
         ("delete", Some(_)) => {
@@ -96,6 +135,28 @@ pub fn answer(store: &mut Store, seen: &Seen) -> Answer {
             about((200, json!({ "kind": "Status", "status": "Success" })))
         }
         _ => failure(405, "MethodNotAllowed", "the server in memory does not do that"),
+    }
+}
+
+/// Only a Pod that may be running gets time to stop.
+fn grace_seconds(object: &Value, seen: &Seen) -> u64 {
+    let is_finished = object["status"]["phase"] == "Succeeded" || object["status"]["phase"] == "Failed";
+    let may_run = seen.resource == PODS && object["spec"]["nodeName"].is_string() && !is_finished;
+    if may_run { seen.body["gracePeriodSeconds"].as_u64().unwrap_or(30) } else { 0 }
+}
+
+/// Applies a JSON merge patch.
+pub fn merge(target: &mut Value, patch: &Value) {
+    let Some(fields) = patch.as_object() else { return target.clone_from(patch) };
+    if !target.is_object() {
+        *target = json!({});
+    }
+    for (field, value) in fields {
+        if value.is_null() {
+            target.as_object_mut().unwrap().remove(field);
+        } else {
+            merge(&mut target[field], value);
+        }
     }
 }
 
@@ -122,15 +183,19 @@ fn list(store: &Store, seen: &Seen) -> Result<Value, Answer> {
         return Err(failure(410, "Expired", "The resourceVersion for the provided list is too old."));
     }
     let (fields, labels) = (seen.query.get("fieldSelector"), seen.query.get("labelSelector"));
-    if let Some(fields) = fields.filter(|_| seen.about().is_none()) {
-        let field = fields.split('=').next().unwrap();
-        return Err(failure(400, "BadRequest", &format!("field label not supported: {field}")));
+    let mut wanted_field = None;
+    if let Some((field, value)) = fields.filter(|_| seen.about().is_none()).and_then(|fields| fields.split_once('=')) {
+        let Some((.., pointer)) = FIELDS.iter().find(|known| (known.0, known.1) == (&seen.resource, field)) else {
+            return Err(failure(400, "BadRequest", &format!("field label not supported: {field}")));
+        };
+        wanted_field = Some((pointer, json!(value)));
     }
 
     let is_selected = |(_, namespace, name): &Key, object: &Value| {
         token.as_ref().is_none_or(|token| (&**namespace, &**name) > (token[1], token[2]))
             && seen.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
             && seen.about().is_none_or(|wanted| wanted == name)
+            && wanted_field.as_ref().is_none_or(|(pointer, value)| object.pointer(pointer) == Some(value))
             && labels.iter().flat_map(|labels| labels.split(',')).all(|term| has_label(object, term))
     };
     let mut page = Vec::from_iter(

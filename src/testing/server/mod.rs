@@ -32,11 +32,13 @@ use tokio_util::sync::CancellationToken;
 use tower::BoxError;
 
 pub use self::{
-    answers::{FEATURES, LEASES, METERS, NODES, NRTS, key},
+    answers::{
+        ATTACHMENTS, CLAIMS, EVENTS, FEATURES, LEASES, METERS, NODES, NRTS, PODS, STATEFUL_SETS, VOLUMES, key, merge,
+    },
     request::Seen,
     store::{Store, Write},
 };
-use self::{pipe::Pipe, tap::DeleteTap};
+use self::{pipe::Pipe, tap::WriteTap};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Network {
@@ -81,7 +83,7 @@ struct Shared {
     store: watch::Sender<Store>,
     script: Mutex<Script>,
     seen: Mutex<Vec<Seen>>,
-    deletes_on_the_wire: Mutex<Vec<(Instant, String)>>,
+    writes_on_the_wire: Mutex<Vec<(Instant, Value)>>,
     connect_delay: Mutex<Duration>,
     network: Mutex<Network>,
     connections: Mutex<usize>,
@@ -94,13 +96,13 @@ struct Shared {
 
 impl Server {
     pub fn new() -> Self {
-        let (store, seen, deletes_on_the_wire, connect_delay, network, connections) = Default::default();
+        let (store, seen, writes_on_the_wire, connect_delay, network, connections) = Default::default();
         let (cut, silenced, frozen, sent_away) = Default::default();
         Server(Arc::new(Shared {
             store,
             script: Mutex::new(Box::new(|_| Fault::None)),
             seen,
-            deletes_on_the_wire,
+            writes_on_the_wire,
             connect_delay,
             network,
             connections,
@@ -208,9 +210,15 @@ impl Server {
         self.0.seen.lock().iter().filter(|seen| is_wanted(seen)).map(|seen| seen.at).collect()
     }
 
-    /// When the last byte of each DELETE left the client, and the uid in its preconditions.
+    /// When the last byte of each write left the client, and its body.
+    pub fn writes_on_the_wire(&self) -> Vec<(Instant, Value)> {
+        self.0.writes_on_the_wire.lock().clone()
+    }
+
+    /// The same for each DELETE, with the uid in its preconditions.
     pub fn deletes_on_the_wire(&self) -> Vec<(Instant, String)> {
-        self.0.deletes_on_the_wire.lock().clone()
+        let uid = |(at, body): &(Instant, Value)| Some((*at, body["preconditions"]["uid"].as_str()?.into()));
+        self.0.writes_on_the_wire.lock().iter().filter_map(uid).collect()
     }
 
     fn clock(&self, time: Instant) -> Timestamp {
@@ -226,10 +234,10 @@ impl Server {
         *self.0.connections.lock() += 1;
         let (streams, frozen, sent_away) =
             (self.0.network.lock().http2_streams, self.0.frozen.lock().clone(), self.0.sent_away.lock().clone());
-        let (tapped, tap) = (self.clone(), Mutex::new(DeleteTap::new(streams.is_some())));
+        let (tapped, tap) = (self.clone(), Mutex::new(WriteTap::new(streams.is_some())));
         let tap = move |bytes: &[u8]| {
-            let left = tap.lock().feed(bytes).into_iter().map(|uid| (Instant::now(), uid));
-            tapped.0.deletes_on_the_wire.lock().extend(left);
+            let left = tap.lock().feed(bytes).into_iter().map(|body| (Instant::now(), body));
+            tapped.0.writes_on_the_wire.lock().extend(left);
         };
         let (server, service) = (TokioIo::new(server), service_fn(move |request| self.clone().respond(request)));
         tokio::spawn(cut.run_until_cancelled_owned(async move {

@@ -50,9 +50,21 @@ impl Store {
         object
     }
 
+    /// An object that is being deleted goes once it has no finalizers and no time left to stop.
+    pub fn update(&mut self, key: Key, object: Value, at: Instant) {
+        let metadata = &object["metadata"];
+        let is_due = metadata["deletionTimestamp"].is_string()
+            && metadata["deletionGracePeriodSeconds"].as_u64().unwrap_or(0) == 0;
+        if is_due && !has_finalizers(&object) { self.remove(key, at) } else { _ = self.put(key, object, at) }
+    }
+
     pub fn remove(&mut self, key: Key, at: Instant) {
         let before = Some(self.objects.remove(&key).unwrap());
         self.history.push(Write { at, key, before, after: None });
+    }
+
+    pub fn all(&self, resource: &str) -> Vec<Arc<Value>> {
+        self.state(resource, self.version()).into_values().cloned().collect()
     }
 
     /// The objects of `resource` as they were at `version`.
@@ -67,4 +79,8 @@ impl Store {
         }
         state
     }
+}
+
+pub fn has_finalizers(object: &Value) -> bool {
+    object["metadata"]["finalizers"].as_array().is_some_and(|finalizers| !finalizers.is_empty())
 }

@@ -15,8 +15,8 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use super::pick;
-use crate::testing::{FEATURES, Fault, LEASES, NODES, NRTS, Network, Seen, Server, secs, server::key};
+use super::weather::{Weather, pick, up_to};
+use crate::testing::{FEATURES, LEASES, NODES, NRTS, Network, Server, secs, server::key};
 
 /// Machines come and go, and faults happen, for this long.
 pub const STORM: Duration = secs(150);
@@ -40,10 +40,6 @@ pub struct History {
     events: Vec<(Instant, Event)>,
     /// The hosts whose objects are not always found by their Node's name at the moment that it leaves.
     odd_hosts: Vec<String>,
-}
-
-fn up_to(rng: &mut Rng, most: Duration) -> Duration {
-    Duration::from_millis(rng.u64(..=most.as_millis() as u64))
 }
 
 impl History {
@@ -169,47 +165,5 @@ impl Player {
             }
         }
         pause
-    }
-}
-
-/// Decides the fault of each request. Each history has its own mix, so that no sort of fault hides the others.
-struct Weather {
-    rng: Rng,
-    calm_from: Instant,
-    down_until: Arc<Mutex<Instant>>,
-    pauses: mpsc::UnboundedSender<Duration>,
-    /// One request in so many meets a slow answer, throttling, a slow webhook, an error, or a pause of the process.
-    odds: [u8; 5],
-    can_only_list: bool,
-}
-
-impl Weather {
-    fn new(
-        mut rng: Rng,
-        calm_from: Instant,
-        down_until: Arc<Mutex<Instant>>,
-        pauses: mpsc::UnboundedSender<Duration>,
-    ) -> Self {
-        let odds = [3, 12, 1, 12, 6].map(|odds| if rng.u8(..3) == 0 { odds } else { 0 });
-        Weather { can_only_list: rng.u8(..5) == 0, rng, calm_from, down_until, pauses, odds }
-    }
-
-    fn fault(&mut self, seen: &Seen) -> Fault {
-        let (rng, is_stormy) = (&mut self.rng, seen.at < self.calm_from);
-        let [is_slow, is_throttled, has_webhook, fails, pauses] =
-            self.odds.map(|odds| is_stormy && odds > 0 && rng.u8(..odds) == 0);
-        if pauses && seen.resource == NODES {
-            self.pauses.send(up_to(rng, secs(45))).unwrap();
-        }
-        match seen.verb {
-            _ if seen.at < *self.down_until.lock() => Fault::HangUp,
-            "get" if self.can_only_list => Fault::Status(403),
-            _ if is_throttled => Fault::Throttle(pick(rng, &[None, Some(1), Some(45)])),
-            _ if fails => [Fault::Status(503), Fault::Status(500), Fault::HangUp][rng.usize(..3)].clone(),
-            "list" if is_slow => Fault::Late(up_to(rng, secs(15))),
-            "get" if is_slow => Fault::Late(up_to(rng, secs(4))),
-            "delete" if has_webhook => Fault::Slow(up_to(rng, secs(8))),
-            _ => Fault::None,
-        }
     }
 }

@@ -4,6 +4,8 @@
 
 mod history;
 mod judge;
+mod recover;
+mod weather;
 
 use std::{
     io,
@@ -20,6 +22,7 @@ use tokio::{
 use self::{
     history::{History, STORM},
     judge::{Judge, Rules},
+    weather::pick,
 };
 use super::{Server, logs, secs};
 use crate::{
@@ -35,10 +38,6 @@ const SEEDS: u64 = 6_000;
 /// This allows for a backoff, a Lease, a periodic full scan and a grace, one after another.
 const CALM: Duration = secs(500);
 const HOUR: Duration = secs(3600);
-
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
-    choices[rng.usize(..choices.len())]
-}
 
 fn parse(line: &str) -> Cli {
     log::info!("$ kubectl nrt-gc {line}");

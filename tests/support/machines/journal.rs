@@ -51,12 +51,24 @@ impl<'a> Journal<'a> {
         journal
     }
 
+    /// Returns once it runs, with an `emptyDir` in place of a claim.
+    pub fn start_without_volume(cluster: &'a Cluster, name: &'static str) -> Self {
+        let journal = Journal { cluster, name };
+        let mut set = journal.stateful_set();
+        set["spec"]["volumeClaimTemplates"] = Value::Null;
+        set["spec"]["template"]["spec"]["volumes"] = json!([{ "name": "data", "emptyDir": {} }]);
+        cluster.create(&STATEFUL_SET, [set]);
+        cluster.until(&POD, &journal.pod(), "runs", |pod| pod["status"]["phase"] == "Running");
+        journal
+    }
+
     /// Makes an empty directory on `machine`, and a volume of it that this workload can claim.
     pub fn add_volume(&self, machine: &Machine) {
         fs::create_dir_all(self.directory(machine)).unwrap();
         let name = format!("{}-on-{}", self.name, machine.name);
         let mut volume = local_volume(&name, where_label(HOSTNAME, &[&machine.name]));
         volume["spec"]["local"]["path"] = format!("/var/lib/disks/{}", self.name).into();
+        volume["spec"]["persistentVolumeReclaimPolicy"] = "Delete".into();
         volume["spec"]["storageClassName"] = self.name.into();
         self.cluster.create(&VOLUME, [volume]);
     }
@@ -71,11 +83,16 @@ impl<'a> Journal<'a> {
 
     #[track_caller]
     pub fn until_running_on(&self, machine: &Machine) {
+        self.until_placed_on(machine);
+        self.until_written_on(machine);
+    }
+
+    #[track_caller]
+    pub fn until_placed_on(&self, machine: &Machine) {
         self.cluster.until(&POD, &self.pod(), "runs", |pod| {
             let is_there = pod["spec"]["nodeName"] == machine.name && pod["metadata"]["deletionTimestamp"].is_null();
             is_there && pod["status"]["phase"] == "Running"
         });
-        self.until_written_on(machine);
     }
 
     /// Waits for more lines than there are now.

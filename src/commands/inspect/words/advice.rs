@@ -31,6 +31,7 @@ pub struct Adviser<'a> {
 
 pub fn heading_of(choice: &Choice<'_>) -> &'static str {
     match choice {
+        Choice::Resume(_) => "A run of recover has deleted something, and was cut off before it made that again:",
         Choice::RenamedTo(_)
         | Choice::RestartKubelet
         | Choice::PoweredOff
@@ -53,10 +54,24 @@ impl Adviser<'_> {
     }
 
     fn words(&self, choice: &Choice<'_>, nodes: &[&str]) -> Option<String> {
+        let is_one = nodes.len() == 1;
         // Text that is no name could pass for a flag.
         let names = Vec::from_iter(nodes.iter().copied().filter(|node| could_name_a_node(node))).join(" ");
         let nodes = Some(names).filter(|names| !names.is_empty());
         Some(match choice {
+            Choice::Resume(Some(new)) | Choice::RenamedTo(new) if could_name_a_node(new) => {
+                format!("nrt-gc recover {} --moved-to {new}", nodes?)
+            }
+            Choice::PoweredOff => format!("nrt-gc recover {} --powered-off", nodes?),
+            // No Node can have a name in capitals, so this changes nothing until it is filled in.
+            Choice::MovedElsewhere if is_one => format!("nrt-gc recover {} --moved-to NEW", nodes?),
+            Choice::MovedElsewhere => "nrt-gc recover NODE --moved-to NEW".into(),
+            Choice::Resume(None) | Choice::DisksLost => format!("nrt-gc recover {} --disks-lost", nodes?),
+            Choice::DiskEmpty(claims) => {
+                let flag =
+                    |claim: &&Reference| format!(" --claim {}", quoted(&format!("{}/{}", claim.key().0, claim.name)));
+                format!("nrt-gc recover {} --disks-lost{}", nodes?, String::from_iter(claims.iter().map(flag)))
+            }
             Choice::LiftTaint => format!("taint node {} {OUT_OF_SERVICE}-", nodes?),
             Choice::Reschedule(claim) => {
                 format!("annotate {} {SELECTED_NODE}- --resource-version={}", target(claim), quoted(&claim.version))
@@ -79,22 +94,18 @@ impl Adviser<'_> {
 
 fn explain(choice: &Choice<'_>) -> (String, Option<&'static str>) {
     let (when, action) = match choice {
-        Choice::RenamedTo(node) => {
-            return (
-                format!("It is now {node}"),
-                Some("Its volumes must be made again for that Node, which keeps the data."),
-            );
-        }
+        Choice::Resume(_) => ("Finish it", None),
+        Choice::RenamedTo(node) => return (format!("It is now {node}"), None),
         Choice::RestartKubelet => ("It is up", Some("Restart its kubelet.")),
-        Choice::PoweredOff => ("It is off for now", Some("Its Pods and attached volumes can be let go.")),
-        Choice::MovedElsewhere => ("Its disks are elsewhere", Some("Its volumes must be made again for that Node.")),
-        Choice::DisksLost => ("Its disks are gone", Some("Its claims must be given up, and the Pods start empty.")),
+        Choice::PoweredOff => ("It is off for now", None),
+        Choice::MovedElsewhere => ("Its disks are elsewhere", None),
+        Choice::DisksLost => ("Its disks are gone", None),
         Choice::LiftTaint => ("It is fit for Pods", None),
         Choice::RestoreLabels => {
             ("It lacks a label", Some("Restart the driver or agent that sets it, or set it as before."))
         }
         Choice::MountDisk => ("The disk is there", Some("Mount it, or start its driver. The kubelet tries again.")),
-        Choice::DiskEmpty(_) => ("The data is gone", Some("Its claims must be given up, and the Pods start empty.")),
+        Choice::DiskEmpty(_) => ("The data is gone", None),
         Choice::ChangeTemplate => {
             ("A Pod is pinned", Some("To run it elsewhere, change what pins it, in the workload that makes it."))
         }

@@ -8,4 +8,5 @@ mod wording;
 
 pub use advice::{Advice, Adviser, heading_of, inspect_command};
 pub use items::not_held_up;
-pub use wording::Wording;
+pub use nodes::source_name;
+pub use wording::{Wording, some_of};

@@ -93,5 +93,6 @@ pub fn source_name(source: Source) -> &'static str {
         Source::Pods => "Pods",
         Source::Events => "Events",
         Source::VendorVolumes => "storage vendors' objects",
+        Source::StatefulSets => "StatefulSets",
     }
 }

@@ -40,6 +40,9 @@ impl Wording<'_> {
             Sign::NowOn(volume, node) => {
                 format!("{} was made on it, and now belongs to the Ready Node {}", volume.object, node.name())
             }
+            Sign::Moved(volume, node) => {
+                format!("{} was moved from it to the Ready Node {}", volume.object, node.name())
+            }
             Sign::Replica(volume, vendor) => {
                 format!("{} has data on the Ready Node {}, in {}", volume.object, vendor.node, vendor.object)
             }

@@ -1,0 +1,91 @@
+//! What `recover` says on stderr: what it could not read or find, what it has done, and what is left to others.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::{
+    ledger::Ledger,
+    row::{Outcome, Row},
+};
+use crate::{
+    commands::setup::note_failures,
+    connect::Kubectl,
+    diagnosis::{
+        Unanswered,
+        objects::OUT_OF_SERVICE,
+        recovery::{Action, Plan},
+    },
+    output::count,
+    snapshot::Reading,
+};
+
+/// A kind that holds no sign of life, such as one of the catalogue, is of no matter here.
+pub fn note_unread(reading: &Reading) {
+    if !reading.snapshot.unread.is_empty() {
+        note_failures(reading.failures.iter().chain(&reading.lesser_failures));
+    }
+}
+
+/// A name that nothing refers to is no error, since a node that has been recovered can be one.
+pub fn check_names(plan: &Plan<'_>) -> Result<()> {
+    if let Some((namespace, name)) =
+        plan.unknown_claims.first().filter(|_| plan.held.is_empty() || !plan.jobs.is_empty())
+    {
+        bail!("nothing was changed, because the namespace {namespace} has no claim {name}; check --claim");
+    }
+    for unanswered in &plan.unanswered {
+        match unanswered {
+            Unanswered::AmbiguousName { name, nodes } => {
+                bail!("nothing was changed, because {name} fits several nodes; name one of {}", nodes.join(", "));
+            }
+            Unanswered::UnknownName { name, suggestions } => {
+                let similar = if suggestions.is_empty() { "" } else { ". Similar names: " };
+                log::info!("No Node is called {name}, and nothing refers to it{similar}{}", suggestions.join(", "));
+            }
+            Unanswered::NoSuchObject(_) | Unanswered::NotHeldUp(..) => {}
+        }
+    }
+    Ok(())
+}
+
+pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {
+    let rows = ledger.rows();
+    if rows.is_empty() {
+        return log::info!("Nothing to do");
+    }
+    let not_attempted = rows.iter().filter(|row| row.outcome.is_none()).count();
+    let counts = ledger.counts().into_iter().chain([("not attempted", not_attempted)]);
+    let counts =
+        Vec::from_iter(counts.filter(|(_, number)| *number > 0).map(|(what, number)| format!("{number} {what}")));
+    log::info!("{}: {}", count(rows.len(), "step"), counts.join(", "));
+    if let Some(path) = backup {
+        log::info!("The objects are saved, as they were, in {}", path.display());
+    }
+    if not_attempted > 0 || rows.iter().any(|row| row.outcome == Some(Outcome::Failed)) {
+        log::info!("The same command finishes the work, and is safe to run again");
+    }
+
+    let done = |action: Action, kind: &str| {
+        let is_it = |row: &&Row| row.object.as_ref().is_some_and(|object| object.kind.name == kind);
+        let rows = rows.iter().filter(|row| row.action == Some(action) && row.outcome == Some(Outcome::Done));
+        Vec::from_iter(rows.filter(is_it).map(|row| &*row.node))
+    };
+    let tainted = done(Action::Taint, "Node");
+    if !tainted.is_empty() {
+        log::info!("Kubernetes now removes the Pods and detaches the volumes, which takes up to a minute");
+    }
+    if !done(Action::Delete, "VolumeAttachment").is_empty() {
+        log::info!("Their drivers now detach the volumes");
+    }
+    if !done(Action::Move, "PersistentVolume").is_empty() {
+        log::info!("Kubernetes now binds the claims again, and starts their Pods on the new Node");
+    }
+    if !done(Action::Delete, "PersistentVolumeClaim").is_empty() {
+        log::info!("Each Pod starts once its new claim has a volume. The old volumes stay, under Retain");
+    }
+    if !tainted.is_empty() {
+        log::info!("When a machine is back and fit for Pods, take its taint off:");
+        log::info!("  {}", kubectl.command(&format!("taint node {} {OUT_OF_SERVICE}-", tainted.join(" "))));
+    }
+}

@@ -1,0 +1,197 @@
+//! Puts a plan, and what stands in its way, into words.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+
+use crate::{
+    commands::inspect::words::{Wording, some_of, source_name},
+    diagnosis::{
+        objects::{Pod, UNFINISHED},
+        recovery::{Detail, Fact, Held, Hold, Job, Maker, Plan},
+    },
+    output::count,
+    recover::Setback,
+};
+
+const MOST_SIGNS: usize = 3;
+
+pub fn purpose(detail: Detail<'_>) -> String {
+    match detail {
+        Detail::Retained => "So that nothing erases its data".into(),
+        Detail::Unclaimed => "So that no new claim is given this disk".into(),
+        Detail::Twin => "It is the same disk, so no other claim may get it".into(),
+        Detail::Taint => "Kubernetes then lets its Pods and attached volumes go".into(),
+        Detail::Pod(pod) if pod.is_finished() => "It has finished".into(),
+        Detail::Pod(pod) if pod.controller.is_none() => "Nothing makes it again".into(),
+        Detail::Pod(_) => "Its controller makes a new one".into(),
+        Detail::Attachment => "So that its volume can be attached elsewhere".into(),
+        Detail::Claim(Maker::Recover) => "Its data is given up".into(),
+        Detail::Claim(Maker::StatefulSet { .. }) => "Its data is given up, and its StatefulSet makes a new one".into(),
+        Detail::Claim(Maker::Controller(owner)) => {
+            format!("Its data is given up, and its {} has to make a new one", owner.kind)
+        }
+        Detail::Claim(Maker::Nobody) => "It is being deleted already, and is not made again".into(),
+        Detail::NewClaim => "Unbound, so that it gets a new, empty volume".into(),
+        Detail::MovedTo(node) => format!("To {node}, with its data and its claim"),
+        Detail::Resumed => "An earlier run was cut off here".into(),
+    }
+}
+
+pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
+    let wording = Wording { node: held.node, now };
+    let overrule = match held.object.filter(|object| object.namespace.is_some()) {
+        Some(claim) => format!("If you know better, add --claim {}/{}", claim.key().0, claim.name),
+        None => "It has no claim for --claim to name".into(),
+    };
+    match &held.hold {
+        Hold::NodeIsReady => {
+            "The Node is Ready. If it has lost a disk, inspect prints the command that names the claim".into()
+        }
+        Hold::NotSurelyGone(name) => {
+            format!("The API server has not said that the Node {name} is gone. Use a login that can get every Node")
+        }
+        Hold::NodeChanged => "The Node has changed since the plan was made. Inspect it again".into(),
+        Hold::Unread(sources) => {
+            let sources = Vec::from_iter(sources.iter().map(|source| source_name(*source))).join(", ");
+            format!("These could not all be read: {sources}. Run it again with a login that can list them")
+        }
+        Hold::UnreadableMemo(volume) => {
+            format!("The annotation {UNFINISHED} of {} cannot be read. Mend or remove it", volume.object)
+        }
+        Hold::Kept(object) => format!("{object} has the annotation nrt-gc/keep. Remove that to go on"),
+        Hold::Use(trace) => format!("{}, so the machine is alive", wording.trace(trace)),
+        Hold::Hint(trace) => format!("{}, so the data may be alive. {overrule}", wording.trace(trace)),
+        Hold::UsedFrom(pod) => {
+            let node = pod.node.as_deref().unwrap_or_default();
+            format!("{} has the claim on {node}, and may be writing to it. Inspect that node", pod.object)
+        }
+        Hold::NotConfined => {
+            "Its volume is not tied to the named nodes alone, so its data may be elsewhere. Name all of its nodes"
+                .into()
+        }
+        Hold::OutlivesNodes => format!("Its volume is not on a node's own disk, so its data may be alive. {overrule}"),
+        Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
+        Hold::NoFailedMount => {
+            "The Node is Ready, and its kubelet has not failed to mount this, so the disk may be there".into()
+        }
+        Hold::FewerReplicas => "Fewer replicas keep their data than you were shown. Inspect the nodes again".into(),
+        Hold::BeingMoved => "Its volume is being moved, and its data is not lost".into(),
+        Hold::TargetNotReady(name) => format!("No Ready Node is called {name}. Give --moved-to the Node's full name"),
+        Hold::TargetLacks(name, key) => {
+            format!("The Node {name} lacks the label {key} that the volume needs. Start what sets it, or set it")
+        }
+        Hold::NoWitness(name) => {
+            format!(
+                "Nothing shows that the machine is now {name}, and this sort of volume could start empty. {overrule}"
+            )
+        }
+        Hold::OtherSuccessor(name) => format!("The machine seems to be {name} now. {overrule}"),
+        Hold::TwinHasClaim(twin) => {
+            format!("{} is the same path on the new Node, and has or had a claim. See whose data is there", twin.object)
+        }
+    }
+}
+
+pub fn setback(setback: &Setback) -> String {
+    match setback {
+        Setback::Stale => "The evidence expired before its turn. Run the command again".into(),
+        Setback::Changed => "It keeps changing. Run the command again".into(),
+        Setback::Finalizing(finalizers) => {
+            format!("It is deleted, and waits on {}. Run the command again once it is gone", finalizers.join(", "))
+        }
+        Setback::AwaitsSnapshot => "It is made again, and not yet tidied up. Run the command again".into(),
+        Setback::NodeChanged(name) => format!("The Node {name} has changed since the plan was made. Inspect it again"),
+        Setback::Kept => "It has got the annotation nrt-gc/keep. Remove that to go on".into(),
+        Setback::PolicyReverted(name) => format!(
+            "Something has set the volume {name} back from Retain, so it could be erased. Set Retain in what manages it"
+        ),
+        Setback::PodStays(pod) => {
+            format!(
+                "{pod} still holds it, and waits on {}. Run the command again once that is gone",
+                pod.finalizers.join(", ")
+            )
+        }
+        Setback::NameTaken => "Another volume has taken its name. The backup has the old one".into(),
+        Setback::Failed(error) => error.to_string(),
+        Setback::Stopped => "Interrupted".into(),
+    }
+}
+
+pub fn question(fact: &Fact) -> &'static str {
+    match fact {
+        Fact::PoweredOff => "Is it off?",
+        Fact::MovedTo(_) => "Move the volumes?",
+        Fact::DisksLost => "Give the data up?",
+    }
+}
+
+/// What a person must know before agreeing. The table can have scrolled away, so the gravest part is repeated.
+pub fn cautions(plan: &Plan<'_>, now: Timestamp) -> Vec<String> {
+    let mut down = BTreeSet::new();
+    let mut bare_pods = BTreeSet::new();
+    let mut owned_claims = Vec::new();
+    let mut given_up = Vec::new();
+    let mut moved = BTreeMap::<&str, usize>::new();
+    for job in &plan.jobs {
+        if job.verdict().standings()[0].node.is_none_or(|node| !node.is_ready()) {
+            down.insert(job.verdict().node());
+        }
+        let mut pods = Vec::<&Pod>::new();
+        match job {
+            Job::Fence(fence) => {
+                pods.extend(&fence.pods);
+                owned_claims.extend(fence.claims.iter().map(|claim| name_of(claim.object.key())));
+            }
+            Job::GiveUp(give_up) => {
+                pods.extend(give_up.pods_before.iter().chain(&give_up.pods_after));
+                given_up.push(give_up);
+            }
+            Job::Move(job) => *moved.entry(job.to.name()).or_default() += 1,
+            Job::Spare(_) | Job::Resume(_) => {}
+        }
+        for pod in pods {
+            if pod.controller.is_none() && !pod.is_finished() {
+                bare_pods.insert(name_of(pod.object.key()));
+            }
+        }
+    }
+
+    let mut cautions = Vec::new();
+    for (node, trace) in plan.signs.iter().take(MOST_SIGNS) {
+        cautions.push(format!("A sign of life of {node}: {}.", Wording { node, now }.trace(trace)));
+    }
+    if !bare_pods.is_empty() {
+        cautions
+            .push(format!("These Pods go, and nothing makes them again: {}.", Vec::from_iter(bare_pods).join(", ")));
+    }
+    if !owned_claims.is_empty() {
+        cautions.push(format!("These ephemeral claims go with their Pods: {}.", owned_claims.join(", ")));
+    }
+    for (node, volumes) in moved {
+        cautions.push(format!("The data of {} must be on {node}, at the same paths.", count(volumes, "volume")));
+    }
+    if !given_up.is_empty() {
+        cautions.push(format!("This gives up the data of {}. No disk is erased.", count(given_up.len(), "claim")));
+    }
+    let wiped_out = given_up.iter().filter(|job| job.replicas.is_some_and(|replicas| replicas.intact == 0));
+    let sets = BTreeSet::from_iter(wiped_out.filter_map(|job| match job.maker {
+        Maker::StatefulSet { name, .. } => Some(name_of((job.claim.object.key().0, name))),
+        Maker::Recover | Maker::Controller(_) | Maker::Nobody => None,
+    }));
+    if !sets.is_empty() {
+        cautions.push(format!("NO REPLICA keeps its data in StatefulSet {}.", Vec::from_iter(sets).join(", ")));
+    }
+    if !down.is_empty() {
+        cautions.push(format!(
+            "You assert that nothing still runs as {}. A machine that is only cut off would go on writing beside its \
+             replacements.",
+            some_of(&Vec::from_iter(down))
+        ));
+    }
+    cautions
+}
+
+fn name_of((namespace, name): (&str, &str)) -> String {
+    format!("{namespace}/{name}")
+}

@@ -1,0 +1,65 @@
+//! Why something is left alone.
+
+use std::collections::BTreeSet;
+
+use crate::diagnosis::{
+    machines::Trace,
+    objects::{Pod, Reference, Volume},
+    snapshot::Source,
+};
+
+pub struct Held<'a> {
+    pub node: &'a str,
+    /// The id that its job would have.
+    pub id: &'a str,
+    /// The claim or the volume that is held back, or `None` for the whole node.
+    pub object: Option<&'a Reference>,
+    pub hold: Hold<'a>,
+}
+
+#[derive(Clone)]
+pub enum Hold<'a> {
+    NodeIsReady,
+    /// The server has not said in its own words that there is no Node of this name.
+    NotSurelyGone(&'a str),
+    /// The Node has come, gone or changed its readiness since the user was asked.
+    NodeChanged,
+    Unread(BTreeSet<Source>),
+    /// This volume's memo may be about the node.
+    UnreadableMemo(&'a Volume),
+    /// This object has the annotation `nrt-gc/keep`.
+    Kept(&'a Reference),
+    Use(Trace<'a>),
+    /// `--claim` overrules this one.
+    Hint(Trace<'a>),
+    /// The Pod has the claim on a node that is not Ready and that the user has not spoken for.
+    UsedFrom(&'a Pod),
+    /// The volume's selector admits more than the named nodes.
+    NotConfined,
+    /// The source is NFS or the like. `--claim` overrules this one.
+    OutlivesNodes,
+    /// A new claim would be filled from a snapshot or another claim. `--claim` overrules this one.
+    HasDataSource,
+    /// The Node is Ready, and its kubelet has not failed to mount the volume.
+    NoFailedMount,
+    FewerReplicas,
+    /// The claim has lost its volume only because a move is under way.
+    BeingMoved,
+    TargetNotReady(&'a str),
+    /// The new Node lacks the label with this key, or the value that the volume needs.
+    TargetLacks(&'a str, &'a str),
+    /// Nothing shows that the machine is now this Node. `--claim` overrules this one.
+    NoWitness(&'a str),
+    /// The machine seems to have become this other Node. `--claim` overrules this one.
+    OtherSuccessor(&'a str),
+    /// Another volume stands for the same path on the new Node, and has or had a claim.
+    TwinHasClaim(&'a Volume),
+}
+
+/// Refuses if any of `objects` has the annotation `nrt-gc/keep`.
+pub(super) fn none_is_kept<'a>(objects: impl IntoIterator<Item = &'a Reference>) -> Result<(), Hold<'a>> {
+    match objects.into_iter().find(|object| object.is_kept) {
+        Some(kept) => Err(Hold::Kept(kept)),
+        None => Ok(()),
+    }
+}

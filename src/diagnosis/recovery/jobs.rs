@@ -1,0 +1,135 @@
+//! What a plan consists of. Each job has a [`Verdict`], so only the planner can make one.
+
+use super::{hold::Held, verdict::Verdict};
+use crate::diagnosis::{
+    machines::Trace,
+    objects::{Attachment, Claim, Memo, Node, Owner, Pod, Volume},
+    replicas::Replicas,
+    report::Unanswered,
+};
+
+#[derive(Default)]
+pub struct Plan<'a> {
+    pub jobs: Vec<Job<'a>>,
+    pub held: Vec<Held<'a>>,
+    /// The signs of life of each named node, whether or not they hold anything back.
+    pub signs: Vec<(&'a str, Trace<'a>)>,
+    pub unanswered: Vec<Unanswered<'a>>,
+    /// The claims that the user has named and that do not exist.
+    pub unknown_claims: Vec<&'a (String, String)>,
+}
+
+pub enum Job<'a> {
+    Fence(Fence<'a>),
+    Spare(Spare<'a>),
+    GiveUp(GiveUp<'a>),
+    Move(Move<'a>),
+    Resume(Resume<'a>),
+}
+
+/// Lets the Pods and the attached volumes of a node go.
+pub struct Fence<'a> {
+    pub verdict: Verdict<'a>,
+    /// A Node that exists is tainted, and Kubernetes does the rest. Otherwise the Pods and attachments are deleted.
+    pub node: Option<&'a Node>,
+    pub pods: Vec<&'a Pod>,
+    pub attachments: Vec<&'a Attachment>,
+    /// The claims that those Pods own, which Kubernetes deletes with them.
+    pub claims: Vec<&'a Claim>,
+    /// The volumes of those claims that are not under `Retain` yet.
+    pub volumes: Vec<&'a Volume>,
+}
+
+/// Keeps a lost disk's volume that has no claim from being erased, or given to a new claim.
+pub struct Spare<'a> {
+    pub verdict: Verdict<'a>,
+    pub volume: &'a Volume,
+}
+
+/// Deletes a claim whose disk is lost.
+pub struct GiveUp<'a> {
+    pub verdict: Verdict<'a>,
+    pub claim: &'a Claim,
+    /// This is `None` for a claim that is Lost.
+    pub volume: Option<&'a Volume>,
+    /// The volumes of other claims that go with its Pods, and that are not under `Retain` yet.
+    pub other_volumes: Vec<&'a Volume>,
+    /// These Pods are on the dead node or have finished, and go before the claim.
+    pub pods_before: Vec<&'a Pod>,
+    /// These are on a Ready Node. They go after the claim, or a new one would take hold of it at once.
+    pub pods_after: Vec<&'a Pod>,
+    pub maker: Maker<'a>,
+    pub replicas: Option<Replicas>,
+    /// The volume on which an earlier run has left a memo for this claim.
+    pub bearer: Option<&'a Volume>,
+}
+
+/// Who makes a claim again.
+#[derive(Clone, Copy)]
+pub enum Maker<'a> {
+    Recover,
+    StatefulSet {
+        name: &'a str,
+        pod: &'a str,
+    },
+    Controller(&'a Owner),
+    /// Somebody else had asked for its deletion.
+    Nobody,
+}
+
+/// Deletes a volume, and makes it again for another Node.
+pub struct Move<'a> {
+    pub verdict: Verdict<'a>,
+    pub volume: &'a Volume,
+    pub claim: Option<&'a Claim>,
+    pub to: &'a Node,
+    /// Each label key by which the volume names its node, with the new Node's value.
+    pub labels: Vec<(&'a str, &'a str)>,
+    /// The other volumes that stand for the same disk on the new Node, and are not reserved yet.
+    pub twins: Vec<&'a Volume>,
+    /// The stand-in that an earlier run has made.
+    pub bearer: Option<&'a Volume>,
+}
+
+/// Does what a memo says, now that its claim or volume has gone.
+pub struct Resume<'a> {
+    pub verdict: Verdict<'a>,
+    pub bearer: &'a Volume,
+    pub memo: &'a Memo,
+    /// This and the fields below are for a move. A provisioner can publish twins until the volume has been made again.
+    pub is_made_again: bool,
+    pub twins: Vec<&'a Volume>,
+    /// The moved volume's claim, if that still says that it was made on another node.
+    pub claim: Option<&'a Claim>,
+    /// The Pods that wait for the volume on a Ready Node which does not have it.
+    pub pods: Vec<&'a Pod>,
+}
+
+impl<'a> Job<'a> {
+    pub fn verdict(&self) -> &Verdict<'a> {
+        match self {
+            Job::Fence(Fence { verdict, .. })
+            | Job::Spare(Spare { verdict, .. })
+            | Job::GiveUp(GiveUp { verdict, .. })
+            | Job::Move(Move { verdict, .. })
+            | Job::Resume(Resume { verdict, .. }) => verdict,
+        }
+    }
+
+    /// Tells a job from the others, and stays the same from one plan to the next: a node's name, or an object's uid.
+    pub fn id(&self) -> &'a str {
+        match self {
+            Job::Fence(fence) => fence.verdict.node(),
+            Job::Spare(Spare { volume, .. }) | Job::Move(Move { volume, .. }) => &volume.object.uid,
+            Job::GiveUp(give_up) => &give_up.claim.object.uid,
+            Job::Resume(resume) => &resume.memo.uid,
+        }
+    }
+
+    pub fn replicas(&self) -> Option<Replicas> {
+        match self {
+            Job::GiveUp(give_up) => give_up.replicas,
+            Job::Fence(_) | Job::Spare(_) | Job::Move(_) | Job::Resume(_) => None,
+        }
+    }
+}

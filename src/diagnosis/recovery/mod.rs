@@ -1,0 +1,20 @@
+//! Plans what `recover` may do. Each rule that holds something back is a function that returns a [`Hold`].
+//!
+//! A plan depends on the snapshot alone, so a run that was cut off is finished by planning again.
+
+mod approval;
+mod fence;
+mod give_up;
+mod hold;
+mod jobs;
+mod moving;
+mod planner;
+mod steps;
+mod verdict;
+
+pub use approval::Approval;
+pub use hold::{Held, Hold};
+pub use jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Resume};
+pub use planner::plan;
+pub use steps::{Action, Detail, Step};
+pub use verdict::{Fact, Request, Standing, Verdict};

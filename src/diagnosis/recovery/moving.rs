@@ -1,0 +1,130 @@
+//! Plans the move of a volume under `--moved-to`, and what is left of a move or a give-up that has begun.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::{
+    hold::{Hold, none_is_kept},
+    jobs::{Move, Resume},
+    verdict::{Named, Standing, Storage},
+};
+use crate::diagnosis::{
+    model::Model,
+    naming::Holder,
+    node_sets::{Fields, admits},
+    objects::{Disk, Memo, Node, Sequel, Volume},
+};
+
+pub(super) fn moving<'a>(
+    model: &Model<'a>,
+    storage: &Storage<'_, 'a>,
+    volume: &'a Volume,
+    to: &'a Node,
+) -> Result<Move<'a>, Hold<'a>> {
+    let bearer = model.links.bearer_for(&volume.object);
+    let memo = bearer.and_then(|bearer| bearer.memo.as_ref());
+    let has_begun =
+        memo.is_some_and(|memo| matches!(&memo.sequel, Sequel::Move { to: noted, .. } if **noted == *to.name()));
+    storage.is_idle(model)?;
+    is_used_nowhere_else(storage, to)?;
+    // The fence removes Pods that may have been the witnesses.
+    if !has_begun {
+        storage.is_out_of_reach(model)?;
+        is_on(storage, volume, to)?;
+    }
+    let mut verdict = storage.verdict();
+    let twins = twins(model, volume, verdict.node(), to)?;
+    verdict.standings.push(Standing { name: to.name(), node: Some(to) });
+    Ok(Move { verdict, volume, claim: storage.claim, to, labels: labels(model, volume, to)?, twins, bearer })
+}
+
+/// The machine's other disks may be in use on the Node that it has become.
+fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), Hold<'a>> {
+    for trace in storage.traces().filter(|trace| trace.sign.is_use()) {
+        if trace.sign.successor().map(Node::name) != Some(to.name()) {
+            return Err(Hold::Use(trace.clone()));
+        }
+    }
+    Ok(())
+}
+
+/// A `local` volume fails to mount on the wrong machine. A `hostPath` can be created there empty, and a CSI driver has
+/// records of its own, so those need a witness.
+fn is_on<'a>(storage: &Storage<'_, 'a>, volume: &Volume, to: &'a Node) -> Result<(), Hold<'a>> {
+    let successors = BTreeSet::from_iter(storage.traces().filter_map(|trace| trace.sign.successor()).map(Node::name));
+    if storage.is_named || successors.contains(to.name()) {
+        Ok(())
+    } else if let Some(other) = successors.first() {
+        Err(Hold::OtherSuccessor(other))
+    } else if matches!(volume.disk, Disk::Local { .. }) {
+        Ok(())
+    } else {
+        Err(Hold::NoWitness(to.name()))
+    }
+}
+
+/// The new Node's value for each key that names nodes. It must meet every other requirement as that stands.
+fn labels<'a>(model: &Model<'a>, volume: &'a Volume, to: &'a Node) -> Result<Vec<(&'a str, &'a str)>, Hold<'a>> {
+    let mut labels = Vec::new();
+    for label in volume.selector.labels() {
+        let names_nodes = model.naming.lists_nodes(label, Holder::Storage);
+        match to.label(&label.key) {
+            Some(value) if names_nodes => labels.push((&*label.key, value)),
+            value if !names_nodes && label.holds_for(value) => {}
+            _ => return Err(Hold::TargetLacks(to.name(), &label.key)),
+        }
+    }
+    Ok(labels)
+}
+
+/// local-static-provisioner publishes each disk again when its machine gets a new name. A claim that got this *twin*
+/// would see the data, and have it wiped on release.
+fn twins<'a>(model: &Model<'a>, volume: &Volume, from: &str, to: &Node) -> Result<Vec<&'a Volume>, Hold<'a>> {
+    let mut twins = Vec::new();
+    for other in &model.snapshot.volumes {
+        let is_same_disk = other.disk.is_same_as(&volume.disk) && other.object.name != volume.object.name;
+        let is_there = !other.selector.admits_every_node() && admits(&other.selector, to, Fields::Matched);
+        if !is_same_disk || !is_there || other.moved_from.as_deref() == Some(from) {
+            continue;
+        }
+        if other.claim.is_some() && !other.is_reserved() {
+            return Err(Hold::TwinHasClaim(other));
+        }
+        if !other.is_reserved() || !other.is_retained() {
+            none_is_kept([&other.object])?;
+            twins.push(other);
+        }
+    }
+    Ok(twins)
+}
+
+pub(super) fn resume<'a>(
+    model: &Model<'a>,
+    named: &Named<'a>,
+    bearer: &'a Volume,
+    memo: &'a Memo,
+) -> Result<Resume<'a>, Hold<'a>> {
+    let verdict = named.verdict.clone();
+    let is_made_again = model.links.volume(&memo.name).is_some();
+    let mut resume = Resume { verdict, bearer, memo, is_made_again, twins: Vec::new(), claim: None, pods: Vec::new() };
+    let Sequel::Move { to, volume } = &memo.sequel else { return Ok(resume) };
+    let volume = Volume::deserialize(volume).map_err(|_| Hold::UnreadableMemo(bearer))?;
+    if let Some(to) = model.nodes.get(to) {
+        resume.twins = twins(model, &volume, named.name, to)?;
+    }
+    let uid = volume.claim.and_then(|own| own.uid);
+    if let Some(claim) = model.snapshot.claims.iter().find(|claim| Some(&claim.object.uid) == uid.as_ref()) {
+        resume.claim = Some(claim).filter(|claim| claim.selected_node.as_ref().is_some_and(|node| node != to));
+        for &pod in model.links.pods_using(claim) {
+            let is_astray = pod.node.as_ref().is_some_and(|node| node != to && model.nodes.is_ready(node));
+            // A Pod with no controller would not come back, and nor would the claims that a Pod owns.
+            let owns_claims = model.links.claims_of(pod).any(|other| other.owners.contains(&pod.object.uid));
+            let is_replaceable = pod.controller.is_some() && !pod.object.is_kept && !owns_claims;
+            if is_astray && pod.waits_to_start() && is_replaceable {
+                resume.pods.push(pod);
+            }
+        }
+    }
+    Ok(resume)
+}

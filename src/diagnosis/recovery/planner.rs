@@ -1,0 +1,240 @@
+//! Puts a plan together: first the nodes, then their storage, and last their fences.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    approval::Approval,
+    fence::fence,
+    give_up::{give_up, spare},
+    hold::{Held, Hold},
+    jobs::{Job, Plan, Spare},
+    moving::{moving, resume},
+    verdict::{Fact, Named, Request, Standing, Storage, Verdict},
+};
+use crate::diagnosis::{
+    machines::Machines,
+    model::{Model, is_on_machines},
+    naming::Holder,
+    objects::{Reference, Volume},
+    question::{Directory, Lookup},
+    replicas::ReplicaCounter,
+    report::Unanswered,
+    snapshot::Snapshot,
+};
+
+/// With an `approval`, the plan has only jobs that the user has agreed to.
+pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&Approval>) -> Plan<'a> {
+    let model = Model::new(snapshot);
+    let mut planner = Planner { model: &model, request, approval, plan: Plan::default() };
+    let named = planner.look_up_nodes();
+    let accepted = planner.judge_nodes(&named);
+    if request.fact != Fact::PoweredOff {
+        planner.plan_storage(&named, &accepted);
+    }
+    for named in accepted.values() {
+        planner.plan_fence(named);
+    }
+    planner.find_unknown_claims();
+    planner.plan
+}
+
+type Accepted<'n, 'a> = BTreeMap<&'a str, &'n Named<'a>>;
+
+struct Planner<'p, 'a> {
+    model: &'p Model<'a>,
+    request: &'a Request,
+    approval: Option<&'p Approval>,
+    plan: Plan<'a>,
+}
+
+impl<'a> Planner<'_, 'a> {
+    fn look_up_nodes(&mut self) -> BTreeMap<&'a str, Named<'a>> {
+        let model = self.model;
+        let directory = Directory::new(model);
+        let machines = Machines::new(model);
+        let mut found = BTreeMap::new();
+        for typed in &self.request.question.nodes {
+            let name = match directory.look_up(typed) {
+                Lookup::One(name) => name,
+                Lookup::Unknown => {
+                    let suggestions = directory.suggestions(typed);
+                    self.plan.unanswered.push(Unanswered::UnknownName { name: typed, suggestions });
+                    typed
+                }
+                Lookup::Several(nodes) => {
+                    self.plan.unanswered.push(Unanswered::AmbiguousName { name: typed, nodes });
+                    continue;
+                }
+            };
+            let node = model.nodes.get(name);
+            let mut standings = vec![Standing { name, node }];
+            // What is known of a missing node may be only its hostname, and it would return under the name as typed.
+            if node.is_none() && name != typed {
+                standings.push(Standing { name: typed, node: None });
+            }
+            let machine = (!model.nodes.is_ready(name)).then(|| machines.of(name));
+            found.insert(name, Named { name, node, verdict: Verdict { standings }, machine });
+        }
+        found
+    }
+
+    /// Returns the nodes that nothing refuses. What an earlier run has deleted is made again even for the others.
+    fn judge_nodes<'n>(&mut self, all: &'n BTreeMap<&'a str, Named<'a>>) -> Accepted<'n, 'a> {
+        let model = self.model;
+        let mut accepted = Accepted::new();
+        for named in all.values() {
+            let mut judged = named.is_seen(model);
+            if judged.is_ok() {
+                for (bearer, memo) in model.unfinished_on(named.name) {
+                    let job = resume(model, named, bearer, memo).map(Job::Resume);
+                    self.add(named.name, &memo.uid, &bearer.object, job);
+                }
+                judged = self.may_go_on(named);
+            }
+            match judged {
+                Ok(()) => _ = accepted.insert(named.name, named),
+                Err(hold) => self.plan.held.push(Held { node: named.name, id: named.name, object: None, hold }),
+            }
+            self.plan.signs.extend(named.traces().iter().map(|trace| (named.name, trace.clone())));
+        }
+        accepted
+    }
+
+    fn may_go_on(&self, named: &Named<'a>) -> Result<(), Hold<'a>> {
+        named.may_be_down(self.request)?;
+        if let Some(approval) = self.approval {
+            approval.still_fits(&named.verdict)?;
+        }
+        if let Fact::MovedTo(to) = &self.request.fact
+            && !self.model.nodes.is_ready(to)
+        {
+            return Err(Hold::TargetNotReady(to));
+        }
+        fence(self.model, named).map(drop)
+    }
+
+    fn plan_storage(&mut self, all: &BTreeMap<&'a str, Named<'a>>, accepted: &Accepted<'_, 'a>) {
+        let model = self.model;
+        let request = self.request;
+        let leaving = BTreeSet::from_iter(all.keys().copied());
+        let replicas = ReplicaCounter::new(model, &leaving);
+        let mut unclaimed = Vec::new();
+        for storage in self.find_storage(accepted) {
+            let node = storage.nodes[0].name;
+            let is_chosen = request.claims.is_empty() || storage.is_named;
+            match (&request.fact, storage.claim, storage.volume) {
+                (Fact::DisksLost, Some(claim), _) if is_chosen => {
+                    let job = give_up(model, &replicas, &storage, claim).map(Job::GiveUp);
+                    self.add(node, &claim.object.uid, &claim.object, job);
+                }
+                (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),
+                (Fact::MovedTo(to), _, Some(volume)) if is_chosen => {
+                    let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
+                    let job = to.and_then(|to| moving(model, &storage, volume, to)).map(Job::Move);
+                    let shown = storage.claim.map_or(&volume.object, |claim| &claim.object);
+                    self.add(node, &volume.object.uid, shown, job);
+                }
+                _ => {}
+            }
+        }
+
+        let give_ups = self.plan.jobs.iter().filter(|job| matches!(job, Job::GiveUp(_)));
+        let giving_up = BTreeSet::from_iter(give_ups.map(|job| job.verdict().node()));
+        for (storage, volume) in unclaimed {
+            let node = storage.nodes[0].name;
+            if request.claims.is_empty() {
+                self.add(node, &volume.object.uid, &volume.object, spare(model, &storage, volume).map(Job::Spare));
+            } else if giving_up.contains(node) && !volume.object.is_kept {
+                // A new claim could otherwise be given another disk of the same machine.
+                let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
+                self.add(node, &volume.object.uid, &volume.object, Ok(job));
+            }
+        }
+    }
+
+    /// Finds the volumes that only the accepted nodes can reach, and the claims that have lost a volume there.
+    fn find_storage<'n>(&mut self, accepted: &Accepted<'n, 'a>) -> Vec<Storage<'n, 'a>> {
+        let model = self.model;
+        let mut found = Vec::new();
+        for volume in &model.snapshot.volumes {
+            let claim = model.links.claim_of(volume);
+            let is_named = claim.is_some_and(|claim| self.request.names(claim.object.key()));
+            let (on, is_confined) = self.nodes_of(volume, is_named);
+            let nodes = Vec::from_iter(on.iter().filter_map(|name| accepted.get(name).copied()));
+            let Some(first) = nodes.first() else { continue };
+            if is_confined && nodes.len() == on.len() {
+                if is_named || !nodes.iter().any(|named| named.is_ready()) {
+                    found.push(Storage { nodes, claim, volume: Some(volume), is_named });
+                }
+            } else if let Some(claim) = claim
+                && (is_named || (self.request.claims.is_empty() && is_on_machines(volume)))
+            {
+                self.add(first.name, &claim.object.uid, &claim.object, Err(Hold::NotConfined));
+            }
+        }
+        for claim in model.snapshot.claims.iter().filter(|claim| claim.is_lost) {
+            let named = claim.selected_node.as_deref().and_then(|name| accepted.get(name));
+            if let Some(named) = named.filter(|_| model.links.volume_of(claim).is_none()) {
+                let is_named = self.request.names(claim.object.key());
+                found.push(Storage { nodes: vec![named], claim: Some(claim), volume: None, is_named });
+            }
+        }
+        found
+    }
+
+    /// The nodes that `volume` is put down to, and whether its selector admits those alone and names each of them.
+    fn nodes_of(&self, volume: &'a Volume, is_named: bool) -> (BTreeSet<&'a str>, bool) {
+        let model = self.model;
+        let cut_off = model.cut_off.get(&*volume.object.name);
+        if cut_off.is_none() && !is_named {
+            return (BTreeSet::new(), false);
+        }
+        let named = model.named_by(&volume.selector, Holder::Storage);
+        let mut nodes = named.nodes.clone();
+        nodes.extend(cut_off.iter().flat_map(|cut_off| cut_off.nodes.iter()));
+        nodes.extend(model.reaching(volume).map(|node| node.name()));
+        let is_confined = !named.is_open && nodes == named.nodes;
+        (nodes, is_confined)
+    }
+
+    /// If all that the user has asked for on a node is held back, the fact is in doubt, and the node is left as it is.
+    fn plan_fence(&mut self, named: &Named<'a>) {
+        let is_on_it = |job: &&Job<'a>| job.verdict().standings().iter().any(|standing| standing.name == named.name);
+        let has_work = self.plan.jobs.iter().filter(is_on_it).any(|job| matches!(job, Job::GiveUp(_) | Job::Move(_)));
+        let is_in_doubt = self.plan.held.iter().any(|held| held.node == named.name);
+        let is_wanted = match self.approval {
+            Some(approval) => approval.covers(named.name) && !is_in_doubt,
+            None => self.request.claims.is_empty() && !is_in_doubt,
+        };
+        if (has_work || is_wanted)
+            && let Ok(Some(fence)) = fence(self.model, named)
+        {
+            self.plan.jobs.push(Job::Fence(fence));
+        }
+    }
+
+    /// A claim that has been given up may be gone for good, and is no mistake.
+    fn find_unknown_claims(&mut self) {
+        let Model { snapshot, links, .. } = self.model;
+        for key @ (namespace, name) in &self.request.claims {
+            let had_it = |volume: &Volume| volume.claim.as_ref().is_some_and(|own| own.key() == (namespace, name));
+            let is_noted = links.memos().any(|(_, memo)| memo.deleted().key() == (namespace, name));
+            if links.claim(namespace, name).is_none() && !snapshot.volumes.iter().any(had_it) && !is_noted {
+                self.plan.unknown_claims.push(key);
+            }
+        }
+    }
+
+    fn add(&mut self, node: &'a str, id: &'a str, object: &'a Reference, mut job: Result<Job<'a>, Hold<'a>>) {
+        if let (Some(approval), Ok(planned)) = (self.approval, &job) {
+            if !approval.covers(id) {
+                return;
+            }
+            job = approval.loses_no_more(planned).and(job);
+        }
+        match job {
+            Ok(job) => self.plan.jobs.push(job),
+            Err(hold) => self.plan.held.push(Held { node, id, object: Some(object), hold }),
+        }
+    }
+}

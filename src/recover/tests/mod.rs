@@ -1,0 +1,46 @@
+//! The real command, in virtual time, beside stand-ins for Kubernetes' controllers and a provisioner.
+
+mod cut_off;
+mod facts;
+mod holds;
+mod traps;
+
+mod prelude {
+    pub use serde_json::json;
+
+    pub use crate::{
+        commands::Exit::{Done, Failed},
+        testing::{
+            incident::{Incident, Loss, objects::*, patch_on},
+            *,
+        },
+    };
+
+    pub const FACTS: [&str; 3] = ["dead --powered-off", "dead --moved-to new", "dead --disks-lost"];
+    pub const LOSSES: [Loss; 2] = [Loss::NotReady, Loss::Missing];
+
+    /// The usual incident. For a move, the machine is back as `new`, and has published its disks again.
+    pub fn staged(fact: &str, loss: Loss) -> Incident {
+        let incident = Incident::usual(loss);
+        if fact.contains("--moved-to") {
+            incident.boot_as("new");
+        }
+        incident.settle();
+        incident
+    }
+
+    /// Only the StatefulSet's disk is on `dead`.
+    pub fn one_disk(loss: Loss) -> Incident {
+        let incident = Incident::empty();
+        incident.add_stateful_set();
+        incident.lose(loss);
+        incident
+    }
+
+    /// Checks that the run changes nothing, for a reason with `words` in it.
+    pub async fn assert_refused(incident: &Incident, args: &str, words: &str) {
+        let before = incident.writes();
+        incident.recover(args).await.holds_back(words);
+        assert_eq!(incident.writes(), before, "{args}");
+    }
+}
