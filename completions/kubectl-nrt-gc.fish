@@ -51,6 +51,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "disco
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "recover" -d 'Free what a dead machine blocks, and erase no disk'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
@@ -445,6 +446,44 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l moved-to -d 'Its disks are now in the Ready Node NEW: move its volumes there' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l claim -d 'Only this claim, even if a hint says that its data is alive; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l dry-run -d 'Make every check but change nothing, even with --yes' -r -f -a "client\t''
+server\t''
+none\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l backup -d 'First save the objects to this new file [default: nrt-gc-recover-*.json]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l contexts -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l powered-off -d 'It is off: let its Pods and attached volumes go'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l disks-lost -d 'Its disks are gone: delete their claims, so that the Pods start empty'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s y -l yes -d 'Go ahead, without asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l all-contexts
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l dry-run -d 'Say what would be restored, and write nothing' -r -f -a "client\t''
 server\t''
 none\t''"
@@ -603,12 +642,13 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "inspect" -d 'Show what a node in trouble blocks, and what to do'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune restore watch completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "inspect" -d 'Show what a node in trouble blocks, and what to do'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "recover" -d 'Free what a dead machine blocks, and erase no disk'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -52,6 +52,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             [CompletionResult]::new('list-orphans', 'list-orphans', [CompletionResultType]::ParameterValue, 'Show each object that has no Node, and why')
             [CompletionResult]::new('list-missing', 'list-missing', [CompletionResultType]::ParameterValue, 'Show each live Node that has no object of a kind')
             [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Delete the orphaned objects, after showing them and asking')
+            [CompletionResult]::new('recover', 'recover', [CompletionResultType]::ParameterValue, 'Free what a dead machine blocks, and erase no disk')
             [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Put back what `prune --backup` saved; never overwrites')
             [CompletionResult]::new('watch', 'watch', [CompletionResultType]::ParameterValue, 'Collect what Nodes leave as they go; only reports without --yes')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print the completion script for the kubectl-nrt-gc command')
@@ -285,6 +286,48 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             break
         }
+        'kubectl-nrt-gc;recover' {
+            [CompletionResult]::new('--moved-to', '--moved-to', [CompletionResultType]::ParameterName, 'Its disks are now in the Ready Node NEW: move its volumes there')
+            [CompletionResult]::new('--claim', '--claim', [CompletionResultType]::ParameterName, 'Only this claim, even if a hint says that its data is alive; repeatable')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Make every check but change nothing, even with --yes')
+            [CompletionResult]::new('--backup', '--backup', [CompletionResultType]::ParameterName, 'First save the objects to this new file [default: nrt-gc-recover-*.json]')
+            [CompletionResult]::new('--contexts', '--contexts', [CompletionResultType]::ParameterName, 'contexts')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The output format')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The output format')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log level: 1 adds retries, 6 every request')
+            [CompletionResult]::new('--v', '--v', [CompletionResultType]::ParameterName, 'Log level: 1 adds retries, 6 every request')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context to use')
+            [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster to use')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'The kubeconfig user to use')
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'The address of the API server')
+            [CompletionResult]::new('--server', '--server', [CompletionResultType]::ParameterName, 'The address of the API server')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'A bearer token for the API server')
+            [CompletionResult]::new('--as', '--as', [CompletionResultType]::ParameterName, 'A user or service account to impersonate')
+            [CompletionResult]::new('--as-group', '--as-group', [CompletionResultType]::ParameterName, 'A group to impersonate; repeatable')
+            [CompletionResult]::new('--as-uid', '--as-uid', [CompletionResultType]::ParameterName, 'A UID to impersonate')
+            [CompletionResult]::new('--as-user-extra', '--as-user-extra', [CompletionResultType]::ParameterName, 'An extra attribute of the user to impersonate; repeatable')
+            [CompletionResult]::new('--kuberc', '--kuberc', [CompletionResultType]::ParameterName, 'kubectl''s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]')
+            [CompletionResult]::new('--certificate-authority', '--certificate-authority', [CompletionResultType]::ParameterName, 'The certificate authority that signed the server''s certificate')
+            [CompletionResult]::new('--client-certificate', '--client-certificate', [CompletionResultType]::ParameterName, 'A client certificate for TLS')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'The key of the client certificate')
+            [CompletionResult]::new('--tls-server-name', '--tls-server-name', [CompletionResultType]::ParameterName, 'The name to expect in the server''s certificate')
+            [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'Taken so that kubectl''s aliases work. Nothing is cached')
+            [CompletionResult]::new('--request-timeout', '--request-timeout', [CompletionResultType]::ParameterName, 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s')
+            [CompletionResult]::new('--powered-off', '--powered-off', [CompletionResultType]::ParameterName, 'It is off: let its Pods and attached volumes go')
+            [CompletionResult]::new('--disks-lost', '--disks-lost', [CompletionResultType]::ParameterName, 'Its disks are gone: delete their claims, so that the Pods start empty')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Go ahead, without asking')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Go ahead, without asking')
+            [CompletionResult]::new('--no-headers', '--no-headers', [CompletionResultType]::ParameterName, 'Print tables without their header line')
+            [CompletionResult]::new('--all-contexts', '--all-contexts', [CompletionResultType]::ParameterName, 'all-contexts')
+            [CompletionResult]::new('--insecure-skip-tls-verify', '--insecure-skip-tls-verify', [CompletionResultType]::ParameterName, 'Do not check the server''s certificate, which makes the connection insecure')
+            [CompletionResult]::new('--disable-compression', '--disable-compression', [CompletionResultType]::ParameterName, 'Do not ask the server to compress its replies')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            break
+        }
         'kubectl-nrt-gc;restore' {
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Say what would be restored, and write nothing')
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The output format')
@@ -414,6 +457,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             [CompletionResult]::new('list-orphans', 'list-orphans', [CompletionResultType]::ParameterValue, 'Show each object that has no Node, and why')
             [CompletionResult]::new('list-missing', 'list-missing', [CompletionResultType]::ParameterValue, 'Show each live Node that has no object of a kind')
             [CompletionResult]::new('prune', 'prune', [CompletionResultType]::ParameterValue, 'Delete the orphaned objects, after showing them and asking')
+            [CompletionResult]::new('recover', 'recover', [CompletionResultType]::ParameterValue, 'Free what a dead machine blocks, and erase no disk')
             [CompletionResult]::new('restore', 'restore', [CompletionResultType]::ParameterValue, 'Put back what `prune --backup` saved; never overwrites')
             [CompletionResult]::new('watch', 'watch', [CompletionResultType]::ParameterValue, 'Collect what Nodes leave as they go; only reports without --yes')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print the completion script for the kubectl-nrt-gc command')
@@ -433,6 +477,9 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
             break
         }
         'kubectl-nrt-gc;help;prune' {
+            break
+        }
+        'kubectl-nrt-gc;help;recover' {
             break
         }
         'kubectl-nrt-gc;help;restore' {
