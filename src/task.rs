@@ -27,7 +27,10 @@ where
 
 /// Runs at most `at_once` of `futures` at a time, and returns their results in order. A slow one holds up no other.
 pub async fn join_some<F: Future>(at_once: usize, futures: impl IntoIterator<Item = F>) -> Vec<F::Output> {
-    let numbered = futures.into_iter().enumerate().map(|(place, future)| join(ready(place), future));
+    let mut numbered = Vec::new();
+    for (place, future) in futures.into_iter().enumerate() {
+        numbered.push(join(ready(place), future));
+    }
     let mut results: Vec<_> = stream::iter(numbered).buffer_unordered(at_once).collect().await;
     results.sort_unstable_by_key(|(place, _)| *place);
     results.into_iter().map(|(_, result)| result).collect()

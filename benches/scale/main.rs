@@ -8,8 +8,10 @@ mod discover;
 mod field;
 mod growth;
 mod incident;
+mod limits;
 mod many_kinds;
 mod one_shot;
+mod pool;
 mod relay;
 mod scene;
 mod server;
@@ -19,8 +21,9 @@ use std::{env, process::ExitCode};
 
 use scene::Scene;
 
-const PARTS: [&str; 12] = [
-    "list", "prune", "usual", "network", "server", "watch", "discover", "field", "kinds", "inspect", "growth", "large",
+const PARTS: [&str; 15] = [
+    "list", "prune", "usual", "network", "server", "watch", "pool", "backlog", "nfd", "discover", "field", "kinds",
+    "inspect", "growth", "large",
 ];
 
 fn main() -> ExitCode {
@@ -61,6 +64,15 @@ fn main() -> ExitCode {
             watch::churn(&scene);
         }
     }
+    if wanted("pool") {
+        pool::replacement();
+    }
+    if wanted("backlog") {
+        pool::backlog();
+    }
+    if wanted("nfd") {
+        watch::in_place_of_nfd_gc();
+    }
     if wanted("discover") {
         discover::round_trips();
     }
@@ -69,6 +81,7 @@ fn main() -> ExitCode {
     }
     if wanted("kinds") {
         many_kinds::list_and_watch();
+        many_kinds::list_owned();
     }
     if wanted("inspect") {
         incident::inspect();

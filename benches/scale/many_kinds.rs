@@ -22,16 +22,49 @@ struct Kind {
 }
 
 pub fn list_and_watch() {
-    let (scene, kinds) = (Scene::with_orphans(5_000, DEAD_NODES, false), kinds());
+    let scene = Scene::with_orphans(5_000, DEAD_NODES, false);
+    let kinds = kinds();
+    populate(&scene, &kinds, |_| json!({}));
+    list(&scene, &kinds, "");
+    watch(&scene);
+}
+
+/// Without `managedFields` the server has less to encode, so the plugin's own share of the time is larger.
+pub fn list_owned() {
+    let scene = Scene::with_orphans(5_000, DEAD_NODES, false);
+    let kinds = kinds();
+    scene.cluster.delete(&LEASE, names("live", scene.nodes));
+    populate(&scene, &kinds, |node| {
+        let owner =
+            json!({ "apiVersion": "v1", "kind": "Node", "name": node, "uid": format!("{:036x}", fastrand::u128(..)) });
+        json!({ "ownerReferences": [owner] })
+    });
+    for kind in &kinds {
+        let paths = all_nodes(&scene).into_iter().map(|node| kind.resource.path_of(&node));
+        // One empty entry is how a client asks the server to drop them all.
+        scene.cluster.send_all("PATCH", paths.map(|path| (path, json!({ "metadata": { "managedFields": [{}] } }))));
+        assert!(scene.cluster.get(&kind.resource, &scene.orphans[0])["metadata"]["managedFields"].is_null());
+    }
+    list(&scene, &kinds, " with owners");
+}
+
+fn all_nodes(scene: &Scene) -> Vec<String> {
+    [names("live", scene.nodes), scene.orphans.clone()].concat()
+}
+
+fn populate(scene: &Scene, kinds: &[Kind], metadata_for: fn(&str) -> Value) {
     let is_new = |resource: &&Resource| CUSTOM.iter().all(|custom| custom.plural != resource.plural);
     scene.cluster.install(kinds.iter().map(|kind| &kind.resource).filter(is_new));
-    let nodes = [names("live", scene.nodes), scene.orphans.clone()].concat();
     for Kind { resource, label } in kinds.iter().filter(|kind| kind.resource.plural != NRT.plural) {
-        let labels = |node: &String| Value::from_iter(label.iter().map(|key| (key.clone(), node.clone())));
-        scene.cluster.create(resource, nodes.iter().map(|node| resource.with(node, json!({ "labels": labels(node) }))));
+        let object = |node: String| {
+            let mut metadata = metadata_for(&node);
+            if let Some(key) = label {
+                metadata["labels"][key] = json!(node);
+            }
+            resource.with(&node, metadata)
+        };
+        scene.cluster.create(resource, all_nodes(scene).into_iter().map(object));
     }
-    list(&scene, &kinds);
-    watch(&scene);
 }
 
 fn kinds() -> Vec<Kind> {
@@ -50,7 +83,7 @@ fn kinds() -> Vec<Kind> {
     kinds
 }
 
-fn list(scene: &Scene, kinds: &[Kind]) {
+fn list(scene: &Scene, kinds: &[Kind], shape: &str) {
     let urls = [&NODE].into_iter().chain(kinds.iter().map(|kind| &kind.resource));
     let urls = String::from_iter(urls.map(|resource| format!(r#" -o /dev/null "$SERVER{}""#, resource.path(None))));
     let curl = format!(
@@ -59,7 +92,7 @@ fn list(scene: &Scene, kinds: &[Kind]) {
     );
     let shell = scene.shell_at(scene.cluster.port);
     let contenders = [("kubectl-nrt-gc list-orphans --kinds known", LIST), ("curl", &curl)];
-    take_turns(&contenders, 5, &format!(", {KINDS} kinds"), |(_, script)| {
+    take_turns(&contenders, 15, &format!(", {KINDS} kinds{shape}"), |(_, script)| {
         let (stdout, took, kib) = measure(&shell, script);
         assert_eq!(stdout.lines().count(), if script == LIST { KINDS * DEAD_NODES } else { 0 }, "{script}");
         (took, kib)

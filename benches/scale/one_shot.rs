@@ -20,9 +20,11 @@ const CURL: Contender = (
         -H 'Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' \
         -o /dev/null "$SERVER/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies" -o /dev/null "$SERVER/api/v1/nodes""#,
 );
-const LIST: Contender = ("kubectl-nrt-gc list-orphans", "kubectl-nrt-gc list-orphans -o name");
+const LIST: Contender = ("kubectl-nrt-gc list-orphans", "kubectl-nrt-gc list-orphans --no-headers | second_column");
+const LIST_NAMES: Contender = ("kubectl-nrt-gc list-orphans -o name", "kubectl-nrt-gc list-orphans -o name");
 const PRUNE: Contender = ("kubectl-nrt-gc prune --yes", "kubectl-nrt-gc prune --yes -o name");
-const LIST_VIA_KUBECTL: Contender = ("kubectl nrt-gc list-orphans", "kubectl nrt-gc list-orphans -o name");
+const LIST_VIA_KUBECTL: Contender =
+    ("kubectl nrt-gc list-orphans", "kubectl nrt-gc list-orphans --no-headers | second_column");
 const PRUNE_VIA_KUBECTL: Contender = ("kubectl nrt-gc prune --yes", "kubectl nrt-gc prune --yes -o name");
 const BEST_LIST: Contender = ("kubectl at its best, listing", "best");
 const BEST_PRUNE: Contender =
@@ -33,6 +35,7 @@ const USUAL_PRUNE: Contender =
 
 const FUNCTIONS: &str = r#"
 set -euo pipefail
+second_column() { awk '{ print $2 }'; }
 rows() { kubectl get "$1" --no-headers | cut -d ' ' -f 1 | sort; }
 names() { kubectl get "$1" -o name | cut -d / -f 2 | sort; }
 best() { comm -23 <(rows noderesourcetopologies) <(rows nodes); }
@@ -41,8 +44,9 @@ manifests() { sed 's|.*|{"apiVersion":"topology.node.k8s.io/v1alpha2","kind":"No
 "#;
 
 pub fn list(scene: &Scene, with_kubectl: bool) {
-    let (shell, contenders) = (scene.shell_at(scene.cluster.port), [LIST, CURL, BEST_LIST, LIST_VIA_KUBECTL]);
-    race(scene, &shell, &contenders[..if with_kubectl { 4 } else { 2 }], 15, "");
+    let (shell, contenders) =
+        (scene.shell_at(scene.cluster.port), [LIST, CURL, LIST_NAMES, BEST_LIST, LIST_VIA_KUBECTL]);
+    race(scene, &shell, &contenders[..if with_kubectl { 5 } else { 2 }], 15, "");
 }
 
 pub fn prune(scene: &Scene, with_kubectl: bool) {
@@ -57,7 +61,7 @@ pub fn as_usually_typed(scene: &Scene) {
 pub fn over_a_network(scene: &Scene) {
     let relay = Relay::start(scene.cluster.port, FAR);
     let (shell, condition) = (scene.shell_at(relay.port), format!(", {FAR:?} away"));
-    race(scene, &shell, &[LIST, CURL, BEST_LIST], 15, &condition);
+    race(scene, &shell, &[LIST, CURL, LIST_NAMES, BEST_LIST], 15, &condition);
     race(scene, &shell, &[PRUNE], 5, &condition);
     race(scene, &shell, &[BEST_PRUNE], 1, &condition);
     for contender in [LIST, CURL, BEST_LIST, PRUNE] {

@@ -10,7 +10,7 @@ use std::{
 use crate::{
     scene::{self, Scene, names},
     support::{
-        objects::{NODE, NRT},
+        objects::{LEASE, NODE, NRT},
         process::Process,
         proxy::Proxy,
         shell::Shell,
@@ -97,6 +97,37 @@ pub fn burst(scene: &Scene) {
         println!("watch --grace={grace}, 1000 Nodes in a burst: {each:.2} requests an object, done in {took:.1} s");
         watch.finish(scene);
     }
+}
+
+/// The conditions are those under which nfd-gc was measured: its role, small Nodes and no Leases.
+pub fn in_place_of_nfd_gc() {
+    let scene = Scene::load(5_000, false);
+    let cluster = &scene.cluster;
+    let live = names("live", scene.nodes);
+    cluster.delete(&LEASE, &live);
+    let token = cluster.token_for(&[
+        ("", "nodes", &["list", "watch"]),
+        ("topology.node.k8s.io", "*", &["list", "delete"]),
+        ("nfd.k8s-sigs.io", "*", &["list", "delete"]),
+    ]);
+    let shell = cluster.shell_at(cluster.port, &token);
+
+    let start = Instant::now();
+    let watch = Watch::start(&scene, &shell, "0s --kinds=nrt,nodefeature");
+    println!("as nfd-gc, from the start until {} orphans are gone: {:.1?}", scene.orphans.len(), start.elapsed());
+    let time_to_collect = |nodes: &[String]| {
+        let start = Instant::now();
+        cluster.delete(&NODE, nodes);
+        watch.until_deleted(nodes.len()) - start
+    };
+    println!("as nfd-gc, 200 Nodes in a burst: {:.1?}", time_to_collect(&live[..200]));
+    let mut times = Vec::new();
+    for node in live[200..220].chunks(1) {
+        thread::sleep(Duration::from_secs(1));
+        times.push(time_to_collect(node));
+    }
+    times.sort();
+    println!("as nfd-gc, one Node: median {:.0?} of 20, peak {:.1} MiB", times[10], watch.mib("VmHWM"));
 }
 
 pub fn churn(scene: &Scene) {

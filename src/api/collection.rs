@@ -6,7 +6,7 @@ use kube::{
     Resource,
     api::{
         ApiResource, DeleteParams, DynamicObject, GetParams, GroupVersionKind, ListParams, Patch, PatchParams,
-        PostParams, WatchParams,
+        PostParams, Preconditions, WatchParams,
     },
     core::Request,
 };
@@ -27,6 +27,14 @@ pub struct Collection<'a> {
     version: &'a str,
     pub plural: &'a str,
     pub namespace: Option<&'a str>,
+}
+
+/// One version of one object.
+#[derive(Clone, Copy)]
+pub struct Exactly<'a> {
+    pub name: &'a str,
+    pub uid: &'a str,
+    pub version: &'a str,
 }
 
 pub const NODES: Collection<'static> = Collection::built_in("", "nodes");
@@ -74,8 +82,18 @@ impl<'a> Collection<'a> {
         Call::new(Verb::Watch, self.to_string(), self.request().watch(params, version)).accepting(shape.accept_one())
     }
 
-    pub fn delete(self, name: &str, params: &DeleteParams) -> Call {
-        Call::new(Verb::Delete, self.to_string(), self.request().delete(name, params))
+    /// There is no way to ask for a delete without preconditions.
+    pub fn delete(self, object: Exactly<'_>, grace_period_seconds: Option<u32>, dry_run: bool) -> Call {
+        let preconditions =
+            Preconditions { uid: Some(object.uid.into()), resource_version: Some(object.version.into()) };
+        // A propagation policy would make the server strip the finalizers of the other policies, so none is set.
+        let params = DeleteParams {
+            dry_run,
+            grace_period_seconds,
+            preconditions: Some(preconditions),
+            propagation_policy: None,
+        };
+        Call::new(Verb::Delete, self.to_string(), self.request().delete(object.name, &params))
     }
 
     pub fn create(self, object: Vec<u8>, dry_run: bool) -> Call {

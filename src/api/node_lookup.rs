@@ -1,15 +1,22 @@
-//! Asks the API server whether one Node exists, and takes only a sure "no" for an answer.
+//! Asks the API server whether a Node exists, and takes only a sure "no" for an answer.
+//!
+//! A gateway that hides a Node leaves it out of lists, and refuses a GET of it in the very words of RBAC. A role such
+//! as nfd-gc's, which may list Nodes but get none, meets the same refusal. Only for such a role is a list enough.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use http::StatusCode;
 use serde::de::IgnoredAny;
 
-use super::{cluster::Cluster, collection::NODES, get::list_by_name};
+use super::{cluster::Cluster, collection::NODES, get::list_by_name, rights::AccessReview};
 use crate::{
     clock::Moment,
-    transport::{ApiError, Attempt, Cause},
+    task::join_some,
+    transport::{ApiError, Attempt, Cause, Verb},
 };
+
+/// kube-apiserver allows this many requests at once on a connection, and a "not found" costs it little.
+const GETS_AT_ONCE: usize = 100;
 
 /// Whether one Node exists, and when that answer was read.
 pub struct NodeLookup {
@@ -17,9 +24,6 @@ pub struct NodeLookup {
     pub answered: Moment,
 }
 
-/// A gateway that hides a Node refuses a GET of it, and leaves it out of lists. So a list by name is proof only for
-/// a role such as nfd-gc's, which can get no Node at all. A refusal can be stray, so each proof needs two.
-///
 /// `visible` is a Node that the user can see.
 pub async fn look_up_node(
     cluster: &Cluster,
@@ -30,20 +34,85 @@ pub async fn look_up_node(
     if let Reply::Exists(exists) = get(cluster, attempt, name).await? {
         return Ok(NodeLookup { exists, answered: Moment::now() });
     }
-    let doubt = |why: &str| {
-        let why = format!("{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept");
-        attempt.error(&NODES.get(name), Cause::InDoubt(format!("{why}; use a login that can get every Node")))
-    };
-    let visible = visible.ok_or_else(|| doubt("no Node is visible"))?;
-    let probe = async || match get(cluster, attempt, visible).await? {
-        Reply::Forbidden(refusal) if !refusal.is_servers(StatusCode::FORBIDDEN) => Err(refusal),
-        _ if cluster.can_get_nodes.load(Relaxed) => Err(doubt("other Nodes are not")),
-        _ => Ok(()),
-    };
-    probe().await?;
+    // A server that has just restarted refuses everything for a moment, so one sign comes before the list and one after.
+    require_refusal_of_visible(cluster, attempt, name, visible).await?;
     let exists = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
     let answered = Moment::now();
-    probe().await.map(|()| NodeLookup { exists, answered })
+    require_role_without_get(cluster, attempt, name).await?;
+    Ok(NodeLookup { exists, answered })
+}
+
+/// Those of `names`, which a list of the Nodes has left out, of which the API server does not say "not found".
+///
+/// It returns `None` for a role that may get no Node, since asking then shows nothing.
+pub async fn withheld_among<'a>(
+    cluster: &Cluster,
+    names: &[&'a str],
+    visible: Option<&str>,
+) -> Result<Option<Vec<&'a str>>, ApiError> {
+    let mut gets = Vec::new();
+    for &name in names {
+        let ask = move |attempt| async move { get(cluster, &attempt, name).await };
+        gets.push(async move { cluster.transport.retrying(&NODES.get(name), ask).await });
+    }
+    let mut withheld = Vec::new();
+    let mut refused = None;
+    for (&name, reply) in names.iter().zip(join_some(GETS_AT_ONCE, gets).await) {
+        match reply {
+            Ok(Reply::Exists(false)) => continue,
+            Ok(Reply::Exists(true)) => {}
+            Ok(Reply::Forbidden(_)) => refused = Some(name),
+            Err(error) if is_withheld(&error) => {}
+            Err(error) => return Err(error),
+        }
+        withheld.push(name);
+    }
+    let Some(name) = refused else { return Ok(Some(withheld)) };
+    let ask = |attempt| async move { look_up_node(cluster, &attempt, name, visible).await };
+    match cluster.transport.retrying(&NODES.get(name), ask).await {
+        Ok(_) if !cluster.can_get_nodes.load(Relaxed) => Ok(None),
+        Err(error) if !is_withheld(&error) => Err(error),
+        _ => Ok(Some(withheld)),
+    }
+}
+
+/// Gateways refuse a Node that they hide, or say "not found" in words of their own.
+pub fn is_withheld(error: &ApiError) -> bool {
+    matches!(error.cause, Cause::InDoubt(_)) || error.is(StatusCode::FORBIDDEN) || error.is(StatusCode::NOT_FOUND)
+}
+
+async fn require_refusal_of_visible(
+    cluster: &Cluster,
+    attempt: &Attempt<'_>,
+    name: &str,
+    visible: Option<&str>,
+) -> Result<(), ApiError> {
+    let Some(visible) = visible else { return Err(doubt(attempt, name, "no Node is visible")) };
+    if let Reply::Forbidden(refusal) = get(cluster, attempt, visible).await?
+        && !refusal.is_servers(StatusCode::FORBIDDEN)
+    {
+        return Err(refusal);
+    }
+    require_no_answered_get(cluster, attempt, name)
+}
+
+async fn require_role_without_get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<(), ApiError> {
+    if AccessReview::new(Verb::Get, NODES).is_allowed(attempt).await? {
+        return Err(doubt(attempt, name, "your role allows it"));
+    }
+    require_no_answered_get(cluster, attempt, name)
+}
+
+fn require_no_answered_get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<(), ApiError> {
+    if cluster.can_get_nodes.load(Relaxed) { Err(doubt(attempt, name, "other Nodes are not")) } else { Ok(()) }
+}
+
+fn doubt(attempt: &Attempt<'_>, name: &str, why: &str) -> ApiError {
+    let doubt = format!(
+        "{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept; \
+         use a login that can get every Node"
+    );
+    attempt.error(&NODES.get(name), Cause::InDoubt(doubt))
 }
 
 enum Reply {

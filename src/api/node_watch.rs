@@ -2,10 +2,13 @@
 //!
 //! A watch is served from the API server's cache, which can lag behind its storage, so a quiet watch proves nothing.
 //! The proof is that the watch has passed the version that storage had reached when the question was put.
+//!
+//! Where no Node changes, only a *bookmark* moves the watch on: an event that says how far the cache has come. The
+//! cache of an older server learns of no writes but those to Nodes, so it reports no such progress. There, a fresh
+//! list that agrees with the copy is the proof.
 
 use std::{collections::BTreeSet, convert::Infallible, future::pending, sync::Arc, time::Duration};
 
-use http::StatusCode;
 use tokio::{
     sync::{Notify, watch},
     time::sleep,
@@ -13,7 +16,7 @@ use tokio::{
 
 use super::{
     cluster::Cluster,
-    node_history::{NodeCount, parse_version},
+    node_storage::{are_as_they_were, current_version, parse_version},
     node_stream::{LONG_REQUEST, Message, SHORT_REQUEST, request},
     nodes::{list_nodes, nodes_in_doubt},
     shapes::Shape,
@@ -24,8 +27,10 @@ use crate::{
     transport::ApiError,
 };
 
-/// Asking storage this many questions is quicker than waiting for a bookmark.
-const FEW_REQUESTS: u64 = 8;
+/// A new request of the watch has this long to tell what a silent connection had missed, before a list is tried.
+const REPLAY: Duration = Duration::from_secs(1);
+/// A proof that takes longer than this is overdue.
+const USUAL_PROOF: Duration = Duration::from_secs(6);
 
 #[derive(Debug)]
 pub enum NodeEvent {
@@ -53,6 +58,8 @@ struct State {
     nodes: Dated<Arc<Nodes>>,
     /// The copy has every change up to this version. It is `None` while the watch is lost.
     version: Option<u64>,
+    /// Whether a bookmark has ever moved the watch on. From then on, silence means that the cache lags.
+    has_reported_progress: bool,
     /// The shape in which the last list got through.
     shape: Shape,
     /// While a list is under way, the Nodes whose changes that list may be too old to have.
@@ -62,8 +69,8 @@ struct State {
 impl NodeWatch {
     pub fn new(cluster: Arc<Cluster>, report: impl Fn(NodeEvent) + Send + Sync + 'static) -> Self {
         let nodes = Dated { value: Arc::default(), as_of: Moment::now() };
-        let state = watch::Sender::new(State { nodes, version: None, shape: Shape::Metadata, changed: None });
-        NodeWatch { cluster, state, wants_bookmark: Notify::new(), report: Box::new(report) }
+        let state = State { nodes, version: None, has_reported_progress: false, shape: Shape::Metadata, changed: None };
+        NodeWatch { cluster, state: watch::Sender::new(state), wants_bookmark: Notify::new(), report: Box::new(report) }
     }
 
     /// Follows the Nodes from each list on. It needs a task of its own, since the server drops a slow reader.
@@ -110,49 +117,62 @@ impl NodeWatch {
 
     /// Waits until the copy is proven to miss no change that was made before this call.
     pub async fn current(&self) -> Result<Dated<Arc<Nodes>>, ApiError> {
-        let (as_of, heard) = (Moment::now(), self.state.borrow().version);
-        let now = NodeCount::at(&self.cluster, None).await?;
-        if heard > Some(now.version) {
+        let as_of = Moment::now();
+        let heard = self.state.borrow().version;
+        let stored = current_version(&self.cluster).await?;
+        if heard > Some(stored) {
             self.lose(nodes_in_doubt(&self.cluster, "their version has gone back, as after etcd is restored"));
         }
-        let reached = tokio::select! {
+        tokio::select! {
             biased;
-            version = self.version_when(|version| version.is_none_or(|version| version >= now.version)) => version,
-            never = self.catch_up(now) => match never {},
-        };
-        reached.ok_or_else(|| nodes_in_doubt(&self.cluster, "the watch of them was lost"))?;
+            _ = self.version_when(|version| version.is_none_or(|version| version >= stored)) => {}
+            compared = self.compare_with_a_list() => compared?,
+            never = self.ask_for_bookmarks() => match never {},
+            never = self.report_when_overdue() => match never {},
+        }
+        if self.state.borrow().version.is_none() {
+            return Err(nodes_in_doubt(&self.cluster, "the watch of them was lost"));
+        }
         Ok(Dated { as_of, ..self.last_seen() })
     }
 
-    /// Where no Node changes, only a bookmark moves the watch on. An older server's cache does not know of other
-    /// writes and sends none, so then storage is asked instead.
-    async fn catch_up(&self, now: NodeCount) -> Infallible {
-        let heard = || self.state.borrow().version.unwrap_or(now.version);
-        let mut patience = if now.requests_since(heard()) <= FEW_REQUESTS { Duration::ZERO } else { SHORT_REQUEST };
-        loop {
-            if !patience.is_zero() {
-                self.wants_bookmark.notify_one();
-                sleep(patience).await;
+    /// Ends once a list agrees with the copy, or else loses the watch. On a server that reports progress it waits for ever.
+    async fn compare_with_a_list(&self) -> Result<(), ApiError> {
+        for pause in [REPLAY, SHORT_REQUEST] {
+            sleep(pause).await;
+            self.wait_if_progress_is_reported().await;
+            let version = self.state.borrow().version.unwrap_or_default();
+            let count = self.state.borrow().nodes.value.count();
+            let agrees = are_as_they_were(&self.cluster, version, count).await?;
+            self.wait_if_progress_is_reported().await;
+            if agrees {
+                return Ok(());
             }
-            let since = heard();
-            match now.is_unchanged_since(&self.cluster, since).await {
-                Ok(true) if heard() >= since => {
-                    self.receive(Message::Bookmark(now.version));
-                    return pending().await;
-                }
-                Ok(_) => {}
-                // Storage has forgotten that version, so only a new list can prove anything.
-                Err(error) if error.is(StatusCode::GONE) => {
-                    self.lose(error);
-                    return pending().await;
-                }
-                Err(error) => log::warn!("{error} (waiting for the watch of Nodes instead)"),
-            }
-            if patience == SHORT_REQUEST {
-                (self.report)(NodeEvent::Behind);
-            }
-            patience = (patience * 2).clamp(SHORT_REQUEST, LONG_REQUEST);
         }
+        self.lose(nodes_in_doubt(&self.cluster, "the watch of them has missed a change"));
+        Ok(())
+    }
+
+    async fn wait_if_progress_is_reported(&self) {
+        if self.state.borrow().has_reported_progress {
+            pending().await
+        }
+    }
+
+    /// The server sends a bookmark just before a request ends, so a short request brings one soon.
+    async fn ask_for_bookmarks(&self) -> Infallible {
+        let mut pause = SHORT_REQUEST;
+        loop {
+            self.wants_bookmark.notify_one();
+            sleep(pause).await;
+            pause = (pause * 2).min(LONG_REQUEST);
+        }
+    }
+
+    async fn report_when_overdue(&self) -> Infallible {
+        sleep(USUAL_PROOF).await;
+        (self.report)(NodeEvent::Behind);
+        pending().await
     }
 
     async fn version_when(&self, is_reached: impl Fn(Option<u64>) -> bool) -> Option<u64> {
@@ -168,10 +188,14 @@ impl NodeWatch {
         };
         self.state.send_modify(|state| {
             if let Some((name, node)) = change {
-                state.changed.iter_mut().for_each(|changed| _ = changed.insert(name.clone()));
+                if let Some(changed) = &mut state.changed {
+                    changed.insert(name.clone());
+                }
                 if self.report_change(state.nodes.value.get(&name), node.as_ref()) {
                     Arc::make_mut(&mut state.nodes.value).set(&name, node);
                 }
+            } else if state.version.is_some_and(|heard| version > heard) {
+                state.has_reported_progress = true;
             }
             state.version = state.version.map(|heard| heard.max(version));
         });

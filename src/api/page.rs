@@ -26,7 +26,6 @@ pub struct ListMeta {
     pub resource_version: String,
     #[serde(default, rename = "continue")]
     pub continue_token: String,
-    pub remaining_item_count: Option<usize>,
 }
 
 #[derive(Deserialize)]

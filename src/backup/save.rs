@@ -69,7 +69,7 @@ fn line(mut fields: Fields, object: &Object) -> Result<String> {
 
 fn kept(operation: Verb, why: impl std::fmt::Display) -> Outcome {
     let cause = format!("Kept, because --backup could not bring it back: {why}");
-    Outcome::Failed { operation: operation.to_string(), cause, may_have_happened: false }
+    Outcome::not_sent(operation, cause)
 }
 
 fn is_as_scanned(fields: &Fields, object: &Object) -> bool {

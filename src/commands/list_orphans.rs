@@ -9,12 +9,14 @@ use crate::{
     cli::ListOrphans,
     connect::{Flags, Kubectl},
     orphan::Status,
-    output::{Report, Row, count},
-    scan::{Scan, full_scan},
+    output::{Format, Report, Row, count},
+    scan::{AskFor, Scan, Scope, full_scan},
 };
 
 pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
-    let scope = Arc::new(args.selection.scope(&args.nodes, false));
+    // Bare names are made for piping into `kubectl delete`, which checks nothing.
+    let ask_for = if args.output.layout().format == Format::Name { AskFor::All } else { AskFor::Sample };
+    let scope = Arc::new(Scope { ask_for, ..args.selection.scope(&args.nodes, false) });
     let fleet = Fleet::visit(flags, &args.contexts, args.selection.objects.chunk_size, async |cluster| {
         let scan = full_scan(&cluster, &scope, None).await?;
         let coverage = coverage(&cluster, scan.evidence.examined, scan.failures.is_empty());

@@ -40,7 +40,7 @@ pub fn delete_all(
     stop: Stop,
 ) -> impl Stream<Item = (Orphan, Outcome)> + Unpin + use<> {
     spawn_feeding(move |results| async move {
-        let shared = &Shared { cluster: &cluster, dry_run: how.dry_run, stop: &stop };
+        let shared = &Shared { cluster: &cluster, dry_run: how.dry_run, stop: &stop, is_repeated: scan.is_none() };
         let mut batch = Batch { shared, window: Window::new(how.concurrency), results };
         let waiting = orphans.into_iter().map(Delete::new).collect();
         let left = match scan {

@@ -6,7 +6,6 @@ use std::{
 };
 
 use http::StatusCode;
-use kube::api::{DeleteParams, Preconditions};
 use parking_lot::Mutex;
 use serde::{Deserialize, de::IgnoredAny};
 
@@ -15,8 +14,8 @@ use super::{
     freshness::{EVIDENCE_LASTS, Freshness, QUESTION_LASTS},
 };
 use crate::{
-    api::{Cluster, Collection},
-    orphan::{Object, Orphan, Outcome},
+    api::{Cluster, Collection, Exactly},
+    orphan::{Orphan, Outcome},
     stop::Stop,
     transport::{ApiError, Attempt, Call, Cause, Verb},
 };
@@ -35,6 +34,8 @@ pub struct Shared<'a> {
     pub cluster: &'a Cluster,
     pub dry_run: DryRun,
     pub stop: &'a Stop,
+    /// Whether what fails is tried again in a later batch. A single batch can hurry through refusals.
+    pub is_repeated: bool,
 }
 
 pub struct Delete {
@@ -44,7 +45,7 @@ pub struct Delete {
     timeouts: usize,
     /// How many DELETEs were sent that may have taken effect unseen.
     unanswered: AtomicU32,
-    last_error: Mutex<Option<ApiError>>,
+    last_error: Mutex<Option<Box<ApiError>>>,
 }
 
 pub enum Ending {
@@ -100,7 +101,10 @@ impl Delete {
             }
             Cause::GivenUp => Ending::Abandoned,
             _ => {
-                *self.last_error.get_mut() = Some(error);
+                if shared.is_repeated {
+                    shared.cluster.transport.slow_down(&self.purpose());
+                }
+                *self.last_error.get_mut() = Some(error.into());
                 Ending::Abandoned
             }
         }
@@ -109,7 +113,9 @@ impl Delete {
     /// What to report after the last `ending`, or `None` if nothing failed and the object was certainly left alone.
     pub fn outcome(&self, ending: Ending) -> Option<Outcome> {
         let may_have_happened = self.unanswered.load(Relaxed) > 0;
-        let (verb, cause) = match (ending, self.last_error.lock().take()) {
+        let last_error = self.last_error.lock().take();
+        let lacks_permission = last_error.as_ref().is_some_and(|error| error.is_lack_of_permission());
+        let (verb, cause) = match (ending, last_error) {
             (Ending::Done(Outcome::NodeReturned { sign }), _) if may_have_happened => (Verb::Delete, sign),
             (Ending::Done(Outcome::Changed), _) if may_have_happened => (Verb::Delete, "it has changed".into()),
             (Ending::Done(outcome), _) => return Some(outcome),
@@ -119,7 +125,11 @@ impl Delete {
         };
         let doubt = "; a DELETE got no clear answer, so check whether the object still exists";
         let cause = if may_have_happened { cause + doubt } else { cause };
-        Some(Outcome::Failed { operation: verb.to_string(), cause, may_have_happened })
+        Some(Outcome::Failed { operation: verb.to_string(), cause, may_have_happened, lacks_permission })
+    }
+
+    fn purpose(&self) -> Call {
+        Call::purpose(Verb::Delete, Collection::holding(self.orphan.object()).to_string())
     }
 
     fn is_stale(&self) -> bool {
@@ -128,7 +138,7 @@ impl Delete {
 
     /// Returns `None` if it was stopped.
     async fn retrying(&self, shared: &Shared<'_>) -> Option<Result<Outcome, ApiError>> {
-        let call = &call(self.orphan.object(), shared.dry_run);
+        let call = &self.purpose();
         let mut work = pin!(shared.cluster.transport.retrying(call, |attempt| async move {
             let outcome = match check_nodes(shared.cluster, &attempt, &self.orphan).await {
                 Ok(Answer::Present(node)) => Ok(Outcome::node_returned(node)),
@@ -137,7 +147,7 @@ impl Delete {
                 Err(error) => Err(error),
             };
             if let Some(error) = outcome.as_ref().err().filter(|error| error.is_strain()) {
-                *self.last_error.lock() = Some(error.clone());
+                *self.last_error.lock() = Some(error.clone().into());
             }
             outcome
         }));
@@ -155,7 +165,7 @@ impl Delete {
         absence: Absence<'_>,
     ) -> Result<Outcome, ApiError> {
         let object = absence.orphan().object();
-        let call = call(object, shared.dry_run);
+        let call = delete_call(&absence, shared.dry_run);
         let freshness = Freshness {
             evidence: absence.orphan().as_of(),
             asked: absence.asked(),
@@ -181,15 +191,10 @@ impl Delete {
     }
 }
 
-fn call(object: &Object, dry_run: DryRun) -> Call {
-    let (uid, resource_version) = (Some(object.uid.to_string()), Some(object.resource_version.to_string()));
-    // A propagation policy would make the server strip the finalizers of the other policies, so none is set.
-    let params = DeleteParams {
-        dry_run: dry_run != DryRun::None,
-        preconditions: Some(Preconditions { uid, resource_version }),
-        ..DeleteParams::default()
-    };
-    Collection::holding(object).delete(&object.name, &params)
+fn delete_call(absence: &Absence<'_>, dry_run: DryRun) -> Call {
+    let object = absence.orphan().object();
+    let exactly = Exactly { name: &object.name, uid: &object.uid, version: &object.resource_version };
+    Collection::holding(object).delete(exactly, None, dry_run != DryRun::None)
 }
 
 /// The server answers with a Status, or with the object if that is still there or its API returns what it removed.

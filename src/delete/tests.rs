@@ -96,10 +96,10 @@ async fn a_slow_server_is_allowed_for_up_to_a_point() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_probe_after_a_list_by_name_counts_towards_the_age_of_that_answer() {
+async fn the_review_after_a_list_by_name_counts_towards_the_age_of_that_answer() {
     for (millis, deletes) in [(900, 1), (1100, 0)] {
         let server = with_orphans(NRTS, 1);
-        server.on("get", NODES, Fault::Status(403));
+        server.script(Fault::of_role_without_get);
         server.set_network(Network { round_trip: Duration::from_millis(millis), ..Network::default() });
         prune(&server).await;
         assert_eq!(server.count("delete", NRTS), deletes, "{millis}");
@@ -110,7 +110,7 @@ async fn the_probe_after_a_list_by_name_counts_towards_the_age_of_that_answer() 
 async fn probes_that_queue_behind_each_other_leave_fewer_deletes_in_flight() {
     for concurrency in [None, Some(256)] {
         let (server, round_trip) = (with_orphans(NRTS, 30), Duration::from_millis(100));
-        server.on("get", NODES, Fault::Status(403));
+        server.script(Fault::of_role_without_get);
         server.set_network(Network { http2_streams: Some(1), round_trip, ..Network::default() });
         let pruned = prune_with(&server, concurrency, Stop::default()).await.unwrap();
         assert_eq!(pruned.count("Deleted"), 30, "{:?}", pruned.outcomes);
@@ -495,4 +495,13 @@ async fn what_a_renamed_node_left_is_still_an_orphan_when_it_is_judged_again() {
     server.put(NODES, "i-7", serde_json::json!({ "metadata": { "labels": { "kubernetes.io/hostname": "rack" } } }));
     server.script(move |seen| fault.take_if(|_| seen.verb == "delete").unwrap_or(Fault::None));
     assert_eq!((prune(&server).await.outcomes, server.names(NRTS)), (vec![Outcome::Deleted], vec!["i-7".into()]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn refusals_pass_for_a_role_without_get_only_on_the_servers_word() {
+    let server = Server::with(&["a", "hidden"], &["a", "hidden"]);
+    server.change(|store| store.hidden_node = Some("hidden".into()));
+    server.on("get", NODES, Fault::Status(403));
+    assert!(prune(&server).await.only_reason().contains("hidden is forbidden and your role allows it"));
+    assert_eq!(server.names(NRTS), ["a", "hidden"]);
 }

@@ -3,5 +3,5 @@
 mod series;
 mod server;
 
-pub use series::Metrics;
+pub use series::{Census, Metrics};
 pub use server::serve;

@@ -97,15 +97,18 @@ impl Metrics {
             self.at_last_scan.reset();
             self.remaining.reset();
         }
-        let found = evidence.findings().iter().map(|finding| (&*finding.object().kind, finding.status()));
-        set_census(&self.at_last_scan, &kinds, found);
+        let mut found = Census::default();
+        for finding in evidence.findings() {
+            found.add(&finding.object().kind, finding.status(), 1);
+        }
+        found.publish(&self.at_last_scan, &kinds);
         if read_every_kind {
             self.last_scan.set(Timestamp::now().as_second());
         }
     }
 
-    pub fn set_remaining(&self, objects: &[(Arc<Kind>, Status)]) {
-        set_census(&self.remaining, &self.kinds.lock(), objects.iter().map(|(kind, status)| (&**kind, *status)));
+    pub fn set_remaining(&self, objects: &Census) {
+        objects.publish(&self.remaining, &self.kinds.lock());
     }
 
     pub fn api_error(&self, operation: &str) {
@@ -135,13 +138,22 @@ impl Metrics {
     }
 }
 
-/// Counts `objects` for each of `kinds` and each status, zeros included.
-fn set_census<'a>(gauges: &IntGaugeVec, kinds: &BTreeSet<String>, objects: impl Iterator<Item = (&'a Kind, Status)>) {
-    let mut counts: HashMap<(&str, &str), i64> = HashMap::new();
-    objects.for_each(|(kind, status)| *counts.entry((&kind.name, status.into())).or_default() += 1);
-    for kind in kinds {
-        for &status in Status::VARIANTS {
-            gauges.with_label_values(&[kind, status]).set(counts.get(&(kind, status)).copied().unwrap_or(0));
+/// How many objects there are of each kind and status.
+#[derive(Clone, Default)]
+pub struct Census(HashMap<(String, &'static str), i64>);
+
+impl Census {
+    pub fn add(&mut self, kind: &Kind, status: Status, change: i64) {
+        *self.0.entry((kind.name.clone(), status.into())).or_default() += change;
+    }
+
+    /// Sets a gauge for each of `kinds` and each status, zeros included.
+    fn publish(&self, gauges: &IntGaugeVec, kinds: &BTreeSet<String>) {
+        for kind in kinds {
+            for &status in Status::VARIANTS {
+                let count = self.0.get(&(kind.clone(), status)).copied().unwrap_or(0);
+                gauges.with_label_values(&[kind, status]).set(count);
+            }
         }
     }
 }

@@ -37,9 +37,6 @@ pub struct Entry {
     /// Whether `--kinds all` selects this kind. Scripts and roles rely on that set staying as it is.
     #[serde(default)]
     pub in_all: bool,
-    /// Whether a role that was written for an earlier `--kinds known` lacks this kind, and must go on working.
-    #[serde(default)]
-    pub may_be_forbidden: bool,
     pub only_namespace: Option<String>,
     /// Objects that pass this test are left out altogether.
     pub not_per_node: Option<Test>,

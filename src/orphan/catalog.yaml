@@ -213,21 +213,18 @@
   kind: NodePtpDevice
   node: name
   policy: collect
-  mayBeForbidden: true
   upstream: openshift/ptp-operator controllers/ptpoperatorconfig_controller.go
 
 - resource: powernodes.power.intel.com
   kind: PowerNode
   node: name
   policy: collect
-  mayBeForbidden: true
   upstream: intel/kubernetes-power-manager controllers/powerconfig_controller.go
 
 - resource: bgpsessionstates.frrk8s.metallb.io
   kind: BGPSessionState
   node: label:frrk8s.metallb.io/node
   policy: collect
-  mayBeForbidden: true
   upstream: metallb/frr-k8s cmd/status/controller/bgpsessionstate_controller.go
 
 - resource: configurationstates.metallb.io
@@ -235,7 +232,6 @@
   node: label:metallb.io/node-name
   policy: collect
   notPerNode: {at: [metadata, labels, metallb.io/component-type], is: {otherThan: speaker}}
-  mayBeForbidden: true
   upstream: metallb/metallb internal/k8s/k8s.go
 
 # A delete has lasting effects.
@@ -348,7 +344,6 @@
   node: name
   policy: report
   risk: the object's finalizer may evacuate the node's volumes, or drop them from LINSTOR
-  mayBeForbidden: true
   upstream: piraeusdatastore/piraeus-operator internal/controller/linstorsatellite_controller.go
 
 # A rule on one of these marks what is in use.

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Instant};
 use jiff::Timestamp;
 
 use super::{
+    claims::claimants,
     lease::Leases,
     nodes::{Names, Node, Nodes},
     object::Object,
@@ -19,6 +20,8 @@ pub struct SignsOfLife {
     /// Every Node of the cluster. One that was left out would make orphans of its objects.
     pub nodes: Dated<Arc<Nodes>>,
     pub leases: Dated<Leases>,
+    /// The names that `nodes` lacks, and that the server did not confirm to be missing when it was asked.
+    pub hidden: Nodes,
 }
 
 /// What the objects of a kind say of its rule. A later variant says more than an earlier one.
@@ -38,8 +41,6 @@ pub type Fits = BTreeMap<Rule, Fit>;
 pub struct Evidence {
     signs: SignsOfLife,
     findings: Vec<Arc<Finding>>,
-    /// For each rule with findings, the Nodes that have an object under their own name.
-    supplied: Arc<BTreeMap<Rule, Names>>,
     fits: Fits,
     pub kinds: Vec<Arc<Kind>>,
     /// The objects that belong to a live Node, and that the filter holds all the same.
@@ -53,59 +54,99 @@ pub struct Evidence {
 
 impl Evidence {
     /// `fits` is what earlier reads have shown of the rules.
-    pub fn new(views: Vec<View>, signs: SignsOfLife, filter: &Filter, mut fits: Fits) -> Result<Self, OutOfOrder> {
-        let (nodes, leases) = (&signs.nodes.value, &signs.leases.value);
-        let (mut findings, mut kinds, mut of_live_nodes, mut all_supplied) = (vec![], vec![], vec![], BTreeMap::new());
-        let (mut unnamed_nodes, mut examined, mut filtered_out) = (Nodes::default(), 0, 0);
+    pub fn new(views: Vec<View>, signs: SignsOfLife, filter: &Filter, fits: Fits) -> Result<Self, OutOfOrder> {
+        let mut evidence = Evidence {
+            signs,
+            findings: Vec::new(),
+            fits,
+            kinds: Vec::new(),
+            of_live_nodes: Vec::new(),
+            unnamed_nodes: Nodes::default(),
+            examined: 0,
+            filtered_out: 0,
+        };
         for view in views {
-            let (supplied, rule, found_before) = (view.supplied(nodes), &view.kind.rule, findings.len());
-            let fit = if view.objects.is_empty() { Fit::NoObjects } else { Fit::MatchesNoNode };
-            let known = fits.entry(rule.clone()).or_insert(fit);
-            *known = if supplied.is_empty() { fit.max(*known) } else { Fit::Matches };
-            // What a rule finds in another place than the catalogue's does not show that a Node has its object.
-            let supplied = if rule.overruled_source().is_none() { supplied } else { Names::new() };
-            kinds.push(view.kind.clone());
-            (examined, filtered_out) = (examined + view.admitted, filtered_out + view.filtered_out);
-            for object in &view.objects {
-                signs.require_since(view.received)?;
-                of_live_nodes.extend((filter.holds(object) && object.has_node_in(nodes)).then(|| object.clone()));
-                if !filter.admits(object.node(), object.created, leases.time) {
-                    if let Some(node) =
-                        object.node().filter(|node| !filter.nodes.contains(*node) && !nodes.contains(node))
-                    {
-                        unnamed_nodes.set(node, Some(Node::new(node, None)));
-                    }
-                    filtered_out += 1;
-                    continue;
-                }
-                examined += 1;
-                if !object.has_node_in(nodes) {
-                    findings.push(Arc::new(Finding::new(object.clone(), &supplied, nodes, leases)));
-                }
+            if !view.objects.is_empty() {
+                evidence.signs.require_since(view.received)?;
             }
-            all_supplied.extend((findings.len() > found_before).then(|| (rule.clone(), supplied)));
+            evidence.add_view(view, filter);
         }
-        findings.sort_unstable_by(|a, b| order(a.object()).cmp(&order(b.object())));
-        let supplied = Arc::new(all_supplied);
-        Ok(Evidence { signs, findings, supplied, fits, kinds, of_live_nodes, unnamed_nodes, examined, filtered_out })
+        evidence.findings.sort_unstable_by(|one, other| order(one.object()).cmp(&order(other.object())));
+        Ok(evidence)
+    }
+
+    fn add_view(&mut self, view: View, filter: &Filter) {
+        let supplied = view.supplied(self.nodes());
+        let fit = if !supplied.is_empty() {
+            Fit::Matches
+        } else if view.objects.is_empty() {
+            Fit::NoObjects
+        } else {
+            Fit::MatchesNoNode
+        };
+        let known = self.fits.entry(view.kind.rule.clone()).or_insert(fit);
+        *known = fit.max(*known);
+
+        self.kinds.push(view.kind);
+        self.examined += view.admitted;
+        self.filtered_out += view.filtered_out;
+        for object in view.objects {
+            self.add_object(object, &supplied, filter);
+        }
+    }
+
+    fn add_object(&mut self, object: Object, supplied: &Names, filter: &Filter) {
+        let has_node = object.has_node_in(self.nodes());
+        if has_node && filter.holds(&object) {
+            self.of_live_nodes.push(object.clone());
+        }
+        if !filter.admits(object.node(), object.created, self.time()) {
+            if let Some(node) = object.node().filter(|node| !has_node && !filter.nodes.contains(*node)) {
+                self.unnamed_nodes.set(node, Some(Node::new(node, None)));
+            }
+            self.filtered_out += 1;
+            return;
+        }
+        self.examined += 1;
+        if !has_node {
+            self.findings.push(Arc::new(Finding::new(object, supplied, &self.signs)));
+        }
+    }
+
+    /// The kinds with an object that is an orphan only if one of `nodes` was renamed.
+    pub fn kinds_that_rest_on_a_rename(&self, nodes: &Nodes) -> Vec<Arc<Kind>> {
+        let mut kinds = Vec::new();
+        for finding in &self.findings {
+            let object = finding.object();
+            let is_claimed = !object.has_node_in(nodes) && claimants(nodes, object).next().is_some();
+            if is_claimed && object.kind.shows_renames() && !kinds.contains(&object.kind) {
+                kinds.push(object.kind.clone());
+            }
+        }
+        kinds
     }
 
     /// Judges the same objects against newer Nodes and Leases. An object whose Node has returned has no finding.
-    pub fn renewed(&self, signs: SignsOfLife) -> Result<Self, OutOfOrder> {
+    ///
+    /// `supplied` has, by a new read, the Nodes with an object under their own name. Where it lacks a rule, no Node
+    /// counts as renamed.
+    pub fn renewed(&self, signs: SignsOfLife, supplied: &BTreeMap<Rule, Names>) -> Result<Self, OutOfOrder> {
         signs.require_since(self.as_of().instant)?;
-        let (nodes, leases) = (&signs.nodes.value, &signs.leases.value);
-        let remaining =
-            self.findings.iter().map(|finding| finding.object()).filter(|object| !object.has_node_in(nodes));
-        let judge = |object: &Object| Finding::new(object.clone(), &self.supplied[&object.kind.rule], nodes, leases);
-        let (findings, supplied) = (remaining.map(judge).map(Arc::new).collect(), self.supplied.clone());
-        let (fits, kinds, of_live_nodes) = (self.fits.clone(), self.kinds.clone(), self.of_live_nodes.clone());
+        let nobody = Names::new();
+        let mut findings = Vec::new();
+        for finding in &self.findings {
+            let object = finding.object();
+            if !object.has_node_in(&signs.nodes.value) {
+                let supplied = supplied.get(&object.kind.rule).unwrap_or(&nobody);
+                findings.push(Arc::new(Finding::new(object.clone(), supplied, &signs)));
+            }
+        }
         Ok(Evidence {
             signs,
             findings,
-            supplied,
-            fits,
-            kinds,
-            of_live_nodes,
+            fits: self.fits.clone(),
+            kinds: self.kinds.clone(),
+            of_live_nodes: self.of_live_nodes.clone(),
             unnamed_nodes: self.unnamed_nodes.clone(),
             ..*self
         })

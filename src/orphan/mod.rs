@@ -21,7 +21,7 @@ mod view;
 mod tests;
 
 pub use catalog::{CATALOG, Entry, NODE_LEASE_NAMESPACE, Policy, Test};
-pub use claims::{claim, claimants};
+pub use claims::claimants;
 pub use effects::EFFECTS;
 pub use evidence::{Evidence, Fit, Fits, OutOfOrder, SignsOfLife};
 pub use guard::{Guard, Guards, Orphan, Overrides};

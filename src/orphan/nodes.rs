@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use crate::names::NameIndex;
+
 pub type Names = BTreeSet<Arc<str>>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,25 +31,32 @@ impl Node {
 #[derive(Clone, Debug, Default)]
 pub struct Nodes {
     by_name: BTreeMap<Arc<str>, Node>,
-    /// Each alias, with the name of its Node.
-    by_alias: BTreeSet<(Arc<str>, Arc<str>)>,
+    /// The name of each Node, under each of its aliases.
+    by_alias: NameIndex,
 }
 
 impl FromIterator<Node> for Nodes {
     fn from_iter<I: IntoIterator<Item = Node>>(nodes: I) -> Self {
         let by_name: BTreeMap<_, _> = nodes.into_iter().map(|node| (node.name.clone(), node)).collect();
-        Nodes { by_alias: by_name.values().flat_map(alias_keys).collect(), by_name }
+        let aliases = by_name.values().flat_map(|node| node.aliases().map(|alias| (alias, &node.name)));
+        Nodes { by_alias: aliases.collect(), by_name }
     }
 }
 
 impl Nodes {
     /// Puts `node` in the place of any Node called `name`, or else only takes that one out.
     pub fn set(&mut self, name: &str, node: Option<Node>) {
-        for key in self.by_name.remove(name).iter().flat_map(alias_keys) {
-            self.by_alias.remove(&key);
+        if let Some(old) = self.by_name.remove(name) {
+            for alias in old.aliases() {
+                self.by_alias.remove(alias, &old.name);
+            }
         }
-        self.by_alias.extend(node.iter().flat_map(alias_keys));
-        self.by_name.extend(node.map(|node| (node.name.clone(), node)));
+        if let Some(new) = node {
+            for alias in new.aliases() {
+                self.by_alias.insert(alias, &new.name);
+            }
+            self.by_name.insert(new.name.clone(), new);
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -68,17 +77,6 @@ impl Nodes {
 
     /// The Nodes with an alias that is `name`, or is that with a DNS suffix added or taken away.
     pub fn near(&self, name: &str) -> Vec<&Node> {
-        let name = name.to_ascii_lowercase();
-        let between =
-            |first: &str, past: String| self.by_alias.range((first.into(), "".into())..(past.into(), "".into()));
-        let ends = name.match_indices('.').map(|(dot, _)| dot).chain([name.len()]);
-        let same_or_shorter = ends.flat_map(|end| between(&name[..end], format!("{}\0", &name[..end])));
-        // In ASCII the slash follows the dot.
-        let longer = between(&format!("{name}."), format!("{name}/"));
-        same_or_shorter.chain(longer).filter_map(|(_, node)| self.get(node)).collect()
+        self.by_alias.similar_to(name).into_iter().filter_map(|node| self.get(node)).collect()
     }
-}
-
-fn alias_keys(node: &Node) -> impl Iterator<Item = (Arc<str>, Arc<str>)> {
-    node.aliases().map(|alias| (alias.clone(), node.name.clone()))
 }

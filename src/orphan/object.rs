@@ -85,6 +85,11 @@ impl Object {
         self.node().is_some_and(|node| nodes.contains(node))
     }
 
+    /// Whether Kubernetes deletes the object once its Node is gone, as it does when that is the only owner.
+    pub fn is_owned_by_its_node(&self) -> bool {
+        matches!(&*self.owners, [owner] if owner.is_node() && Some(&*owner.name) == self.node())
+    }
+
     /// Every name that it gives for its node: by its rule, by its owner references, and in the catalogue's place.
     pub fn node_names(&self) -> impl Iterator<Item = &str> {
         let owners = self.owners.iter().filter(|owner| owner.is_node()).map(|owner| &*owner.name);

@@ -17,12 +17,18 @@ pub enum Outcome {
         operation: String,
         cause: String,
         may_have_happened: bool,
+        lacks_permission: bool,
     },
 }
 
 impl Outcome {
     pub fn node_returned(node: &str) -> Self {
         Self::NodeReturned { sign: format!("the Node {node} exists now") }
+    }
+
+    /// A failure that came before any delete was sent.
+    pub fn not_sent(operation: impl ToString, cause: String) -> Self {
+        Self::Failed { operation: operation.to_string(), cause, may_have_happened: false, lacks_permission: false }
     }
 
     /// Explains the outcome, unless the reason for which the object was an orphan already does.

@@ -62,11 +62,6 @@ impl Rule {
         self.entry.is_some_and(|entry| entry.policy != Policy::Guarded)
     }
 
-    /// Whether the kind is passed over with a note if the user may not list it.
-    pub fn may_be_forbidden(&self) -> bool {
-        self.origin == Origin::Known && self.entry.is_some_and(|entry| entry.may_be_forbidden)
-    }
-
     pub fn same_resource(&self, other: &Rule) -> bool {
         self.plural == other.plural && self.group == other.group
     }
@@ -124,6 +119,15 @@ pub struct Kind {
 impl Kind {
     pub fn label(&self) -> String {
         kind_label(&self.name, &self.rule.group)
+    }
+
+    /// Whether a Node's object under its own name shows that one under a similar name is left from a rename.
+    ///
+    /// That holds where a Node can have only one object, and where the catalogue knows that the place has the Node's
+    /// name. Otherwise a live Node may have some objects under each of its names.
+    pub fn shows_renames(&self) -> bool {
+        let has_one_for_each_node = self.rule.source == NodeSource::Name && !self.namespaced;
+        self.rule.overruled_source().is_none() && (has_one_for_each_node || self.rule.is_vouched_for())
     }
 
     pub fn api_version(&self) -> String {

@@ -1,9 +1,12 @@
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use jiff::Timestamp;
 use serde_json::{json, value::to_raw_value};
 
-use super::{claims::Claim, *};
+use super::{
+    claims::{Claim, claim},
+    *,
+};
 use crate::{
     clock::{self, Dated, Moment},
     testing::samples::{kind, node, nodes, object},
@@ -22,7 +25,11 @@ fn view(of: &str, names: &[&str]) -> View {
 fn signs(nodes: &Nodes, leases: &[(impl AsRef<str>, Lease)]) -> SignsOfLife {
     let leases = Leases::new(leases.iter().map(|(holder, lease)| (node(holder.as_ref()), *lease)), at(100));
     let as_of = Moment::now();
-    SignsOfLife { nodes: Dated { value: nodes.clone().into(), as_of }, leases: Dated { value: leases, as_of } }
+    SignsOfLife {
+        nodes: Dated { value: nodes.clone().into(), as_of },
+        leases: Dated { value: leases, as_of },
+        hidden: Nodes::default(),
+    }
 }
 
 const NO_LEASES: &[(&str, Lease)] = &[];
@@ -146,17 +153,19 @@ async fn nodes_or_leases_that_were_read_before_the_objects_are_no_evidence() {
     {
         assert!(Evidence::new(vec![view("nrt", &["b"])], signs, &Filter::default(), Fits::new()).is_err());
     }
-    assert!(scan(vec![view("nrt", &["b"])], &nodes(["a"])).renewed(both_early).is_err());
+    assert!(scan(vec![view("nrt", &["b"])], &nodes(["a"])).renewed(both_early, &BTreeMap::new()).is_err());
 }
 
 #[test]
-fn renewed_evidence_has_the_new_nodes_and_leases_and_still_knows_who_was_renamed() {
+fn renewed_evidence_has_the_new_nodes_and_leases_and_knows_of_a_rename_only_by_a_new_read() {
     let objects = ["back", "beating", "gone", "renamed", "renamed.lab.test", "similar"];
     let first = scan(vec![view("nrt", &objects)], &nodes(["renamed.lab.test"]));
     assert_eq!(permitted(&first, false).len(), 5);
     let later = nodes(["renamed.lab.test", "back", "similar.lab.test"]);
-    let renewed = first.renewed(signs(&later, &[("beating", Lease::renewed(at(99), None))])).unwrap();
-    assert_eq!(permitted(&renewed, false), ["gone", "renamed"]);
+    let signs = || signs(&later, &[("beating", Lease::renewed(at(99), None))]);
+    let supplied = BTreeMap::from([(kind("nrt").rule.clone(), ["renamed.lab.test".into()].into())]);
+    assert_eq!(permitted(&first.renewed(signs(), &supplied).unwrap(), false), ["gone", "renamed"]);
+    assert_eq!(permitted(&first.renewed(signs(), &BTreeMap::new()).unwrap(), false), ["gone"]);
 }
 
 #[test]

@@ -5,8 +5,9 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
 use super::{
     catalog::Policy,
     claims::{Claim, claimants},
-    lease::{Lease, Leases},
-    nodes::{Names, Nodes},
+    evidence::SignsOfLife,
+    lease::Lease,
+    nodes::Names,
     object::{Object, is_kept_by},
 };
 
@@ -35,9 +36,9 @@ pub struct Finding {
 impl Finding {
     /// `supplied` are the Nodes that have an object of this kind under their own name. If one has a similar name, it was
     /// renamed, and this object is what it left behind.
-    pub(super) fn new(object: Object, supplied: &Names, nodes: &Nodes, leases: &Leases) -> Self {
-        let (status, reason) = verdict(&object, supplied, nodes, leases);
-        Finding { lease: leases.of(&object), object, status, reason }
+    pub(super) fn new(object: Object, supplied: &Names, signs: &SignsOfLife) -> Self {
+        let (status, reason) = verdict(&object, supplied, signs);
+        Finding { lease: signs.leases.value.of(&object), object, status, reason }
     }
 
     pub fn object(&self) -> &Object {
@@ -58,8 +59,10 @@ impl Finding {
     }
 }
 
-fn verdict(object: &Object, supplied: &Names, nodes: &Nodes, leases: &Leases) -> (Status, String) {
-    let (rule, now) = (&object.kind.rule, leases.time);
+fn verdict(object: &Object, supplied: &Names, signs: &SignsOfLife) -> (Status, String) {
+    let rule = &object.kind.rule;
+    let leases = &signs.leases.value;
+    let now = leases.time;
     let finalizers = |words: &str| match &*object.finalizers {
         [] => String::new(),
         names => format!("; {words}: {}", names.join(", ")),
@@ -84,8 +87,9 @@ fn verdict(object: &Object, supplied: &Names, nodes: &Nodes, leases: &Leases) ->
     if object.uid.is_empty() || object.resource_version.is_empty() {
         return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
     }
-    let claims = claimants(nodes, object).map(|(claim, node)| (claim, &node.name));
-    match claims.filter(|(claim, node)| *claim != Claim::SimilarName || !supplied.contains(*node)).min() {
+    let was_renamed = |node: &str| object.kind.shows_renames() && supplied.contains(node);
+    let claims = claimants(&signs.nodes.value, object).map(|(claim, node)| (claim, &node.name));
+    match claims.filter(|(claim, node)| *claim != Claim::SimilarName || !was_renamed(node)).min() {
         Some((Claim::Owner, node)) => {
             return (
                 Status::Ambiguous,
@@ -96,6 +100,10 @@ fn verdict(object: &Object, supplied: &Names, nodes: &Nodes, leases: &Leases) ->
             return (Status::Ambiguous, format!("Node not found, but the live Node {node} may go by this name"));
         }
         None => {}
+    }
+    if let Some((_, node)) = claimants(&signs.hidden, object).next() {
+        let doubt = format!("the server does not say that {} is gone, so it may be hidden from you", node.name);
+        return (Status::Ambiguous, format!("Node not listed, but {doubt}"));
     }
     if let Some(lease) = leases.of(object).filter(|lease| lease.expires() >= now) {
         return (Status::Heartbeating, format!("Node not found, but its Lease {}", lease.describe(now)));

@@ -2,13 +2,12 @@
 
 use std::marker::PhantomData;
 
-use kube::api::{DeleteParams, Preconditions};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::setback::Setback;
 use crate::{
-    api::Collection,
+    api::{Collection, Exactly},
     backup::SavedCopy,
     diagnosis::objects::{Attachment, Claim, LabelPool, Node, Pod, Reference, Volume, WireNode},
     transport::Call,
@@ -107,17 +106,8 @@ impl<T: Writable> Edit<T> {
                 collection_of(object).merge(&object.name, &patch, dry_run)
             }
             Write::Delete { grace_seconds } => {
-                let preconditions = Preconditions {
-                    uid: Some(object.uid.to_string()),
-                    resource_version: Some(object.version.to_string()),
-                };
-                let params = DeleteParams {
-                    dry_run,
-                    grace_period_seconds: grace_seconds,
-                    preconditions: Some(preconditions),
-                    propagation_policy: None,
-                };
-                collection_of(object).delete(&object.name, &params)
+                let exactly = Exactly { name: &object.name, uid: &object.uid, version: &object.version };
+                collection_of(object).delete(exactly, grace_seconds, dry_run)
             }
         }
     }

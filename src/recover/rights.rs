@@ -2,12 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::api::authorization::v1::SelfSubjectAccessReview;
-use serde_json::json;
-
 use super::edit::collection_of;
 use crate::{
-    api::{AT_ONCE, CLAIMS, Cluster, Collection, NODES, PODS, VOLUMES},
+    api::{AT_ONCE, AccessReview, CLAIMS, Cluster, Collection, NODES, PODS, VOLUMES},
     diagnosis::{
         objects::{Reference, Sequel},
         recovery::{Action, Job, Maker},
@@ -15,8 +12,6 @@ use crate::{
     task::join_some,
     transport::{ApiError, Verb},
 };
-
-const REVIEWS: Collection<'static> = Collection::built_in("authorization.k8s.io", "selfsubjectaccessreviews");
 
 pub type Right<'a> = (Collection<'a>, Verb);
 
@@ -81,18 +76,6 @@ fn for_unlisted_writes<'a>(job: &Job<'a>) -> Vec<Right<'a>> {
 }
 
 async fn is_allowed(cluster: &Cluster, (resource, verb): Right<'_>) -> Result<bool, ApiError> {
-    let attributes = json!({
-        "group": resource.group,
-        "resource": resource.plural,
-        "namespace": resource.namespace,
-        "verb": verb.to_string(),
-    });
-    let review = json!({
-        "apiVersion": "authorization.k8s.io/v1",
-        "kind": "SelfSubjectAccessReview",
-        "spec": { "resourceAttributes": attributes },
-    });
-    let call = REVIEWS.create(review.to_string().into_bytes(), false);
-    let answer: SelfSubjectAccessReview = cluster.transport.fetch(&call).await?;
-    Ok(answer.status.is_some_and(|status| status.allowed))
+    let review = &AccessReview::new(verb, resource);
+    cluster.transport.retrying(review.call(), |attempt| async move { review.is_allowed(&attempt).await }).await
 }

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use futures::TryFutureExt;
+
 use super::{
+    hidden::hidden_nodes,
     objects::Query,
-    reader::{Objects, Scan, signs_of_life},
+    reader::{NodesRead, Objects, Scan, signs_of_life},
     scope::Scope,
 };
 use crate::{
@@ -40,8 +43,8 @@ pub async fn full_scan(
     let query = Query::new(cluster, scope, alive);
     let objects = Objects::read(&query, &served).await;
     let signs = match watch {
-        Some(watch) => signs_of_life(cluster, scope, watch.nodes.relist(), watch.departed).await?,
-        None => signs_of_life(cluster, scope, nodes_for(cluster, scope, &objects.views), &Nodes::default()).await?,
+        Some(watch) => signs_of_life(cluster, scope, watch.nodes.relist().ok_into(), watch.departed).await?,
+        None => signs_of_life(cluster, scope, read_nodes(cluster, scope, &objects.views), &Nodes::default()).await?,
     };
     // Every rule is named, so that its guards apply even if its kind cannot be read.
     let fits = scope.rules.iter().map(|rule| (rule.clone(), Fit::NoObjects)).collect();
@@ -49,14 +52,19 @@ pub async fn full_scan(
     Ok(Scan { absent, failures: [failures, scan.failures].concat(), ..scan })
 }
 
+async fn read_nodes(cluster: &Cluster, scope: &Scope, views: &[View]) -> Result<NodesRead, ApiError> {
+    let nodes = nodes_for(cluster, scope, views).await?;
+    let hidden = hidden_nodes(cluster, scope.ask_for, views, &nodes.value, &scope.filter).await?;
+    Ok(NodesRead { nodes, hidden })
+}
+
 /// A Node's labels cost ten times the bytes of its name, so hostnames are read only where one could keep an object.
-/// That takes a Node which lacks an object of the same kind under its own name.
+/// None can where every Node has an object of the kind under its own name, and that shows a rename.
 async fn nodes_for(cluster: &Cluster, scope: &Scope, views: &[View]) -> Result<Dated<Arc<Nodes>>, ApiError> {
     let listed = list_nodes(cluster, Shape::Names).await?;
     let nodes = &listed.nodes.value;
     let needs_hostnames = |view: &View| {
-        let is_any_lacking =
-            || view.kind.rule.overruled_source().is_some() || view.supplied(nodes).len() < nodes.count();
+        let is_any_lacking = || !view.kind.shows_renames() || view.supplied(nodes).len() < nodes.count();
         view.without_node(nodes, &scope.filter).next().is_some() && is_any_lacking()
     };
     if listed.shape != Shape::Names || !views.iter().any(needs_hostnames) {

@@ -3,6 +3,7 @@
 //! A *full scan* reads every selected object. A *recheck*, which only `watch` makes, reads those of a few nodes.
 
 mod full;
+mod hidden;
 mod leases;
 mod objects;
 mod reader;
@@ -11,6 +12,7 @@ mod scope;
 mod wire;
 
 pub use full::{Watched, full_scan};
+pub use hidden::AskFor;
 pub use leases::{LeaseList, list_leases};
 pub use objects::Query;
 pub use reader::{Objects, Scan};

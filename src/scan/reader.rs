@@ -1,9 +1,8 @@
 //! The steps that every scan shares. A kind that fails is set aside, and the others go on.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use futures::{FutureExt, TryFutureExt};
-use http::StatusCode;
 
 use super::{leases::list_leases, objects::Query, scope::Scope};
 use crate::{
@@ -32,11 +31,17 @@ impl Scan {
         Guards { evidence: &self.evidence, overrides: &self.scope.overrides }
     }
 
-    /// Reads the Nodes and Leases again, and judges the same objects by them.
+    /// Reads again the Nodes, the Leases and whatever showed a rename, and judges the same objects by them.
     pub async fn renewed_evidence(&self) -> Result<Evidence, ApiError> {
-        let nodes = list_nodes(&self.cluster, Shape::Metadata).map_ok(|listed| listed.nodes);
+        let nodes = list_nodes(&self.cluster, Shape::Metadata).map_ok(|listed| listed.nodes.into());
         let signs = signs_of_life(&self.cluster, &self.scope, nodes, &Nodes::default()).await?;
-        self.evidence.renewed(signs).map_err(|OutOfOrder| out_of_order(&self.cluster))
+        let query =
+            Query { filter: Arc::default(), ..Query::new(&self.cluster, &self.scope, signs.nodes.value.clone()) };
+        let mut supplied = BTreeMap::new();
+        for kind in self.evidence.kinds_that_rest_on_a_rename(&query.alive) {
+            supplied.insert(kind.rule.clone(), query.witnesses(&kind).await?.into_iter().collect());
+        }
+        self.evidence.renewed(signs, &supplied).map_err(|OutOfOrder| out_of_order(&self.cluster))
     }
 }
 
@@ -84,12 +89,6 @@ impl Objects {
         for (kind, read) in kinds.iter().zip(join_some(KINDS_AT_ONCE, reads).await) {
             match read {
                 Ok(view) => objects.views.push(view),
-                Err(error) if kind.rule.may_be_forbidden() && error.is_servers(StatusCode::FORBIDDEN) => {
-                    log::info!(
-                        "Skipping {}, which you may not list; add it to your role to have it looked at",
-                        kind.rule
-                    );
-                }
                 Err(error) => objects.failures.push((kind.rule.clone(), error)),
             }
         }
@@ -97,16 +96,28 @@ impl Objects {
     }
 }
 
+/// The Nodes, and the names that a gateway may have kept out of them.
+pub(super) struct NodesRead {
+    pub nodes: Dated<Arc<Nodes>>,
+    pub hidden: Nodes,
+}
+
+impl From<Dated<Arc<Nodes>>> for NodesRead {
+    fn from(nodes: Dated<Arc<Nodes>>) -> Self {
+        NodesRead { nodes, hidden: Nodes::default() }
+    }
+}
+
 /// Reads `nodes` and the Leases side by side. `departed` has the hostnames of Nodes that were seen to leave.
 pub(super) async fn signs_of_life(
     cluster: &Cluster,
     scope: &Scope,
-    nodes: impl Future<Output = Result<Dated<Arc<Nodes>>, ApiError>>,
+    nodes: impl Future<Output = Result<NodesRead, ApiError>>,
     departed: &Nodes,
 ) -> Result<SignsOfLife, ApiError> {
     // A failure of the Leases waits, since that of the Nodes says more about what is wrong.
-    let (nodes, leases) = futures::try_join!(nodes, list_leases(cluster, scope).map(Ok))?;
-    Ok(SignsOfLife { leases: leases?.without_node(&nodes.value, departed), nodes })
+    let (NodesRead { nodes, hidden }, leases) = futures::try_join!(nodes, list_leases(cluster, scope).map(Ok))?;
+    Ok(SignsOfLife { leases: leases?.without_node(&nodes.value, departed), nodes, hidden })
 }
 
 /// Whether a verdict turns on objects that were not read: one that shows a `--rule` to match a live Node, or one that
@@ -114,8 +125,11 @@ pub(super) async fn signs_of_life(
 fn needs_witnesses(scope: &Scope, view: &View, nodes: &Nodes, filter: &Filter, fits: &Fits) -> bool {
     let rule = &view.kind.rule;
     let is_in_doubt = rule.is_explicit() && !scope.overrides.lift(Some(rule)) && fits.get(rule) != Some(&Fit::Matches);
-    (is_in_doubt && !view.objects.is_empty() && view.supplied(nodes).is_empty())
-        || view.without_node(nodes, filter).any(|object| claimants(nodes, object).next().is_some())
+    if is_in_doubt && !view.objects.is_empty() && view.supplied(nodes).is_empty() {
+        return true;
+    }
+    view.kind.shows_renames()
+        && view.without_node(nodes, filter).any(|object| claimants(nodes, object).next().is_some())
 }
 
 fn out_of_order(cluster: &Cluster) -> ApiError {

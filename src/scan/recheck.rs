@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use futures::future::join_all;
+use futures::{TryFutureExt, future::join_all};
 
 use super::{
     objects::Query,
@@ -37,7 +37,7 @@ pub async fn recheck(
     // The proof can take seconds, and is wasted where there is nothing to judge.
     let is_empty = objects.views.iter().all(|view| view.objects.is_empty());
     let nodes = async { if is_empty { Ok(watch.last_seen()) } else { watch.current().await } };
-    let signs = signs_of_life(cluster, scope, nodes, &asked.departed).await?;
+    let signs = signs_of_life(cluster, scope, nodes.ok_into(), &asked.departed).await?;
     objects.conclude(cluster, scope, &query, signs, asked.fits).await
 }
 

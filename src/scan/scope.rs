@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use kube::api::ListParams;
 
+use super::hidden::AskFor;
 use crate::{
     api::Collection,
     connect::Kubectl,
@@ -17,6 +18,7 @@ pub struct Scope {
     pub namespace: Option<String>,
     pub filter: Filter,
     pub ignore_heartbeat: bool,
+    pub ask_for: AskFor,
     pub overrides: Overrides,
     /// Whether the user selected no kind.
     pub is_default: bool,

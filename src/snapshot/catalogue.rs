@@ -59,7 +59,11 @@ impl Catalogue {
             let nodes = by_name(&reading.snapshot.nodes);
             let leases = leases.without_node(&nodes, &Nodes::default());
             let query = Query::new(cluster, &self.scope, nodes.clone());
-            let signs = SignsOfLife { nodes: Dated { value: nodes, as_of: reading.nodes_as_of }, leases };
+            let signs = SignsOfLife {
+                nodes: Dated { value: nodes, as_of: reading.nodes_as_of },
+                leases,
+                hidden: Nodes::default(),
+            };
             let fits = self.scope.rules.iter().map(|rule| (rule.clone(), Fit::NoObjects)).collect();
             self.objects.conclude(cluster, &self.scope, &query, signs, fits).await
         };

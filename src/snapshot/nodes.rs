@@ -2,13 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use http::StatusCode;
 use kube::api::ListParams;
 use parking_lot::Mutex;
 
 use super::reading::Reading;
 use crate::{
-    api::{AT_ONCE, Cluster, Listing, NODES, Shape, look_up_node},
+    api::{AT_ONCE, Cluster, Listing, NODES, Shape, is_withheld, look_up_node},
     clock::Dated,
     diagnosis::{
         Answer,
@@ -16,7 +15,7 @@ use crate::{
     },
     orphan::could_name_a_node,
     task::join_some,
-    transport::{ApiError, Cause},
+    transport::ApiError,
 };
 
 pub async fn list(cluster: &Cluster) -> Result<Dated<Vec<Node>>, ApiError> {
@@ -58,9 +57,4 @@ async fn exists(cluster: &Cluster, name: &str, visible: Option<&str>) -> Result<
     }
     let ask = |attempt| async move { look_up_node(cluster, &attempt, name, visible).await };
     Ok(cluster.transport.retrying(&NODES.get(name), ask).await?.exists)
-}
-
-/// Gateways refuse a Node that they hide, or say "not found" in words of their own.
-fn is_withheld(error: &ApiError) -> bool {
-    matches!(error.cause, Cause::InDoubt(_)) || error.is(StatusCode::FORBIDDEN) || error.is(StatusCode::NOT_FOUND)
 }

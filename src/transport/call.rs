@@ -35,6 +35,11 @@ impl Call {
         call.accepting("application/json").edit_uri(|uri| uri.replacen("?&", "?", 1).trim_end_matches('?').into())
     }
 
+    /// Names a piece of work whose request is only built in its course. It cannot be sent.
+    pub fn purpose(verb: Verb, resource: String) -> Self {
+        Call { verb, resource, request: Err("it has not been built".into()) }
+    }
+
     /// A GET of the server's index, or of another path that is no resource.
     pub fn discover(path: &str) -> Self {
         Call::new(Verb::Discover, path.into(), Request::get(path).body(Vec::new()))

@@ -16,7 +16,7 @@ const FAILING_TOLERATED: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub struct Lane {
-    pub pacer: Pacer,
+    pacer: Pacer,
     /// When each attempt failed, since one last did not.
     failures: Mutex<Vec<Instant>>,
     given_up: CancellationToken,
@@ -28,9 +28,13 @@ impl Lane {
         self.given_up.run_until_cancelled(self.pacer.turn().then(|()| also)).await
     }
 
-    pub async fn succeeded(&self) {
+    pub fn succeeded(&self) {
         self.failures.lock().clear();
-        self.pacer.speed_up().await;
+        self.pacer.speed_up();
+    }
+
+    pub fn slow_down(&self) {
+        self.pacer.slow_down(None);
     }
 
     /// Returns whether the lane is given up on from now on, since each further request would take as long to fail.

@@ -8,7 +8,7 @@ mod lane;
 mod pacer;
 mod retry;
 mod server_state;
-mod slots;
+mod throttle;
 
 pub use attempt::Attempt;
 pub use call::{Call, Verb};

@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use tokio::{
-    sync::Mutex,
-    time::{Instant, sleep_until},
-};
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep_until};
 
 const FIRST_GAP: Duration = Duration::from_millis(125);
 /// A delete attempt is two requests, so this keeps a failing server under five a second.
@@ -14,7 +12,7 @@ const NEGLIGIBLE_GAP: Duration = Duration::from_millis(20);
 
 /// Concurrent requests share a pacer, and get their turns in the order in which they asked.
 pub struct Pacer {
-    line: Mutex<()>,
+    line: tokio::sync::Mutex<()>,
     pace: Mutex<Pace>,
 }
 
@@ -25,7 +23,10 @@ struct Pace {
 
 impl Default for Pacer {
     fn default() -> Self {
-        Pacer { line: Mutex::new(()), pace: Mutex::new(Pace { gap: Duration::ZERO, not_before: Instant::now() }) }
+        Pacer {
+            line: tokio::sync::Mutex::new(()),
+            pace: Mutex::new(Pace { gap: Duration::ZERO, not_before: Instant::now() }),
+        }
     }
 }
 
@@ -33,26 +34,30 @@ impl Pacer {
     pub async fn turn(&self) {
         let _first_in_line = self.line.lock().await;
         // A failure during the sleep can move the time further off.
-        loop {
-            let mut pace = self.pace.lock().await;
-            let (now, not_before) = (Instant::now(), pace.not_before);
-            if now >= not_before {
-                pace.not_before = now + pace.gap;
-                return;
-            }
-            drop(pace);
-            sleep_until(not_before).await;
+        while let Some(time) = self.take_turn() {
+            sleep_until(time).await;
         }
     }
 
-    pub async fn slow_down(&self, retry_after: Option<Duration>) {
-        let mut pace = self.pace.lock().await;
+    /// Returns when to ask again, if it is too early.
+    fn take_turn(&self) -> Option<Instant> {
+        let mut pace = self.pace.lock();
+        let now = Instant::now();
+        if now < pace.not_before {
+            return Some(pace.not_before);
+        }
+        pace.not_before = now + pace.gap;
+        None
+    }
+
+    pub fn slow_down(&self, retry_after: Option<Duration>) {
+        let mut pace = self.pace.lock();
         pace.gap = (pace.gap * 2).clamp(FIRST_GAP, WIDEST_GAP);
         pace.not_before = pace.not_before.max(Instant::now() + pace.gap.max(retry_after.unwrap_or_default()));
     }
 
-    pub async fn speed_up(&self) {
-        let mut pace = self.pace.lock().await;
+    pub fn speed_up(&self) {
+        let mut pace = self.pace.lock();
         pace.gap = if pace.gap < NEGLIGIBLE_GAP { Duration::ZERO } else { pace.gap.mul_f32(0.7) };
     }
 }
@@ -67,12 +72,12 @@ mod tests {
         pacer.turn().await;
         assert_eq!(start.elapsed(), Duration::ZERO);
 
-        pacer.slow_down(Some(Duration::from_secs(2))).await;
+        pacer.slow_down(Some(Duration::from_secs(2)));
         pacer.turn().await;
         assert_eq!(start.elapsed(), Duration::from_secs(2));
 
         for _ in 0..10 {
-            pacer.speed_up().await;
+            pacer.speed_up();
             pacer.turn().await;
         }
         let recovered = Instant::now();

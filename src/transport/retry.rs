@@ -17,9 +17,8 @@ use super::{
     call::{Call, Verb},
     error::{ApiError, Cause},
     lane::Lane,
-    pacer::Pacer,
     server_state::ServerState,
-    slots::Slots,
+    throttle::Throttle,
 };
 use crate::connect::Session;
 
@@ -46,9 +45,7 @@ pub struct Transport {
     session: Arc<Session>,
     server: ServerState,
     patience: Patience,
-    /// This paces all requests when the server asks everybody to slow down.
-    everybody: Pacer,
-    slots: Slots,
+    throttle: Throttle,
     /// Each verb and resource has a lane, so that one that fails does not slow the others.
     lanes: Mutex<HashMap<(Verb, String), Arc<Lane>>>,
     /// Until when the user has been told to expect a wait.
@@ -57,8 +54,14 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(session: impl Into<Arc<Session>>, patience: Patience) -> Self {
-        let (server, everybody, slots, lanes, announced) = Default::default();
-        Transport { session: session.into(), server, patience, everybody, slots, lanes, announced }
+        Transport {
+            session: session.into(),
+            server: ServerState::default(),
+            patience,
+            throttle: Throttle::default(),
+            lanes: Mutex::default(),
+            announced: Mutex::default(),
+        }
     }
 
     pub fn session(&self) -> &Arc<Session> {
@@ -94,21 +97,22 @@ impl Transport {
     where
         F: Future<Output = Result<T, ApiError>>,
     {
-        let lane = self.lanes.lock().entry((call.verb, call.resource.clone())).or_default().clone();
-        let (mut first_failure, mut last_error, mut renewed, mut not_taken) = (None, None, false, 0);
+        let lane = self.lane(call);
+        let mut first_failure = None;
+        let mut last_error = None;
+        let mut renewed = false;
+        let mut not_taken = 0;
         loop {
-            let Some(slot) = lane.turn(self.slots.take()).await.flatten() else {
+            let Some(slot) = lane.turn(self.throttle.turn()).await.flatten() else {
                 return Err(last_error.unwrap_or_else(|| self.error(call, Cause::GivenUp)));
             };
-            self.everybody.turn().await;
             let login =
                 self.session().login().await.map_err(|why| self.error(call, Cause::Login(format!("{why:#}"))))?;
             let error = match work(Attempt { session: &self.session, server: &self.server, login: login.clone() }).await
             {
                 Ok(value) => {
-                    lane.succeeded().await;
-                    self.everybody.speed_up().await;
-                    self.slots.succeeded();
+                    lane.succeeded();
+                    self.throttle.succeeded();
                     return Ok(value);
                 }
                 // A server that sheds a connection is not in trouble.
@@ -124,19 +128,12 @@ impl Transport {
                 continue;
             }
 
-            let throttled = error.is(StatusCode::TOO_MANY_REQUESTS);
-            if throttled {
-                self.slots.throttled(slot);
-            }
-            if throttled || (error.is_transient() && error.retry_after().is_some()) {
-                self.everybody.slow_down(error.retry_after()).await;
-            } else if error.is_strain() || (self.patience == Patience::FailFast && call.verb == Verb::Delete) {
-                // A one-shot command hurries through refused deletes; `watch` would meet them again and again.
-                lane.pacer.slow_down(None).await;
+            if !self.throttle.failed(slot, &error) && error.is_strain() {
+                lane.slow_down();
             }
             let retry_for = match self.patience {
                 Patience::FailFast => Duration::ZERO,
-                _ if throttled => RETRY_THROTTLED_FOR,
+                _ if error.is(StatusCode::TOO_MANY_REQUESTS) => RETRY_THROTTLED_FOR,
                 Patience::Retry | Patience::BestEffort if error.is_transient() => RETRY_FOR,
                 _ => Duration::ZERO,
             };
@@ -152,6 +149,15 @@ impl Transport {
             }
             last_error = Some(error);
         }
+    }
+
+    /// Spaces out the requests of the same verb and resource as `call`, until they succeed again.
+    pub fn slow_down(&self, call: &Call) {
+        self.lane(call).slow_down();
+    }
+
+    fn lane(&self, call: &Call) -> Arc<Lane> {
+        self.lanes.lock().entry((call.verb, call.resource.clone())).or_default().clone()
     }
 
     fn announce(&self, error: &ApiError, again: bool) {

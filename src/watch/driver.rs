@@ -8,7 +8,11 @@ use futures::{
     channel::{mpsc::UnboundedSender, oneshot},
     future::OptionFuture,
 };
-use tokio::{sync::mpsc, task::JoinSet, time::sleep_until};
+use tokio::{
+    sync::mpsc,
+    task::{JoinSet, coop::consume_budget},
+    time::sleep_until,
+};
 
 use super::{
     machine::{Machine, Settings},
@@ -75,6 +79,8 @@ impl Driver {
     }
 
     async fn step(&mut self) -> Result<()> {
+        // The endpoints and the connections share this thread, and a burst of inputs must not starve them.
+        consume_budget().await;
         if let Ok(input) = self.inputs.1.try_recv() {
             return self.handle(input);
         }

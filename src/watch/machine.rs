@@ -30,6 +30,8 @@ use crate::{
 const LEASE_MARGIN: Duration = Duration::from_secs(1);
 /// A round is followed by a rest as long as its recheck took, up to this. Nodes that go meanwhile share the next one.
 const LONGEST_REST: Duration = Duration::from_secs(10);
+/// Kubernetes gets this long to collect what a Node owned, before such an object is shown or deleted.
+const COLLECTED_WITHIN: Duration = Duration::from_secs(5);
 /// After this long, a batch of deletes ends as soon as one fails or another node is due.
 const LONGEST_BATCH: Duration = Duration::from_secs(5);
 
@@ -113,7 +115,7 @@ impl Machine {
                 self.trouble(error, now);
             }
             Input::Deleted(orphan, outcome) => self.deleted(&orphan, &outcome, now),
-            Input::DeletesEnded => self.finish_round(now),
+            Input::DeletesEnded => self.deletes_ended(now),
         }
         if self.sync.review(self.kinds.all_read()) {
             self.tell(Notice::InSync);
@@ -133,7 +135,7 @@ impl Machine {
         {
             return Action::End(endings);
         }
-        // A census takes a pass over every object, so none is taken after each delete of a batch.
+        // Publishing a census sets every gauge, so that is not done after each delete of a batch.
         if self.round.is_none()
             && let Some(census) = self.known.new_census()
         {
@@ -143,7 +145,7 @@ impl Machine {
         let mut wake = NextWake { now, time: None };
         if !self.is_scanning && wake.is_due(self.next_scan) {
             (self.is_scanning, self.next_scan) = (true, None);
-            return Action::FullScan { departed: self.departed.nodes() };
+            return Action::FullScan { departed: self.departed.with_hostnames() };
         }
         if wake.is_due(self.kinds.next_rediscovery) {
             return Action::Rediscover(self.kinds.begin_rediscovery());
@@ -152,8 +154,12 @@ impl Machine {
         if may_recheck && wake.is_due(self.queue.next_due().map(|due| due.max(self.rest_until))) {
             let due = self.queue.take_due(now);
             self.round = Some(Round::new(&due, now));
-            let (kinds, fits, departed) = (self.kinds.readable.clone(), self.fits.clone(), self.departed.nodes());
-            return Action::Recheck(Recheck { missing: due.into_iter().collect(), kinds, fits, departed });
+            return Action::Recheck(Recheck {
+                missing: due.iter().map(|node| Box::from(&**node)).collect(),
+                kinds: self.kinds.readable.clone(),
+                fits: self.fits.clone(),
+                departed: self.departed.with_hostnames(),
+            });
         }
         Action::Sleep(wake.time)
     }
@@ -180,7 +186,7 @@ impl Machine {
             object.node().is_some() && !found.contains(&*object.uid) && scan.evidence.kinds.contains(&object.kind)
         };
         let was_read = |object: &Object| scan.failures.iter().all(|(rule, _)| *rule != object.kind.rule);
-        self.known.update(&scan.evidence, |object| was_read(object) && !is_left_to_recheck(object));
+        self.known.update(self.known.all(), &scan.evidence, |object| was_read(object) && !is_left_to_recheck(object));
         self.known.show_again(|node| !self.queue.contains(node));
         for node in self.known.nodes() {
             match &mut self.round {
@@ -218,7 +224,8 @@ impl Machine {
     fn judge(&mut self, scan: &Scan, following_since: Instant, now: Instant) {
         let (Some(round), evidence) = (&mut self.round, &scan.evidence) else { return };
         let is_taken = |object: &Object| object.node().is_some_and(|node| self.queue.is_taken(node));
-        self.known.update(evidence, |object| is_taken(object) && evidence.kinds.contains(&object.kind));
+        let earlier = self.known.of_nodes(self.queue.taken().map(|node| &**node));
+        self.known.update(earlier, evidence, |object| is_taken(object) && evidence.kinds.contains(&object.kind));
 
         let permitted = scan.guards().permit().into_iter().map(|orphan| (orphan.object().uid.clone(), orphan));
         let (mut permitted, mut news) = (permitted.collect::<HashMap<_, _>>(), Vec::new());
@@ -230,6 +237,11 @@ impl Machine {
                 continue;
             }
             let grace_ends = self.known.grace_began(object, as_of).max(following_since) + self.settings.grace;
+            let collected_by = self.departed.left_at(node).map(|left| left + COLLECTED_WITHIN);
+            if let Some(time) = collected_by.filter(|time| as_of < *time && object.is_owned_by_its_node()) {
+                round.plan(node, Next::GraceEnds(time));
+                continue;
+            }
             let heartbeat = finding.lease().and_then(|lease| self.sync.heartbeat_left(lease, evidence.time(), as_of));
             let orphan = permitted.remove(&object.uid).filter(|_| !self.known.has_had_dry_run(object));
             match (heartbeat, orphan, limited_until) {
@@ -330,6 +342,13 @@ impl Machine {
         }
     }
 
+    fn deletes_ended(&mut self, now: Instant) {
+        if let Some(round) = &self.round {
+            self.sync.cannot_delete = round.got_nowhere().unwrap_or(self.sync.cannot_delete);
+        }
+        self.finish_round(now);
+    }
+
     fn stop_round(&mut self) {
         let Some(round) = &mut self.round else { return };
         match round.stage {
@@ -344,6 +363,7 @@ impl Machine {
         for (node, next) in self.round.take().map(Round::finish).unwrap_or_default() {
             self.queue.finish(node, next, self.jitter.f64(), now);
         }
+        self.sync.cannot_delete &= self.queue.waiting() > 0;
         if let Some(until) = self.limit.reached_until(now).filter(|_| !was_limited && self.queue.is_any_over_limit()) {
             self.tell(Notice::OverLimit { most: self.settings.max_deletes.unwrap_or_default(), wait: until - now });
         }

@@ -5,6 +5,7 @@
 //! objects, and deletes those whose *grace* is over. A name that leaves nothing to wait for gets one *second look*.
 
 mod backoff;
+mod by_node;
 mod departed;
 mod driver;
 mod kinds;

@@ -4,6 +4,7 @@ use std::{io::Write, ops::ControlFlow, sync::Arc, time::Duration};
 
 use anyhow::{Error, Result};
 use futures::{StreamExt, channel::oneshot};
+use jiff::Timestamp;
 use tokio::time::timeout;
 
 use crate::{
@@ -15,6 +16,8 @@ use crate::{
 
 /// The printer wakes at least this often, to show `/healthz` that it is alive.
 const PULSE: Duration = Duration::from_secs(10);
+/// A row takes several kilobytes while it is laid out, so a backlog is printed in parts.
+const ROWS_AT_ONCE: usize = 200;
 
 pub enum Printout {
     /// What a full scan found, for the table's widths.
@@ -50,9 +53,7 @@ pub async fn print_all(
                 out.reserve(&kinds, longest_name);
                 ControlFlow::Continue(())
             }
-            Some(Printout::Kept(findings)) => {
-                out.print(&findings.iter().map(|finding| Row::new(finding, None)).collect::<Vec<_>>(), now)?
-            }
+            Some(Printout::Kept(findings)) => print_kept(&mut out, &findings, now)?,
             Some(Printout::Done(finding, outcome)) => out.print(&[Row::new(&finding, Some(&outcome))], now)?,
             Some(Printout::Receipt(_written)) => {
                 log::logger().flush();
@@ -66,4 +67,14 @@ pub async fn print_all(
         }
         printout = next().await;
     }
+}
+
+fn print_kept(out: &mut Stream<impl Write>, findings: &[Arc<Finding>], now: Timestamp) -> Result<ControlFlow<()>> {
+    for part in findings.chunks(ROWS_AT_ONCE) {
+        let rows = Vec::from_iter(part.iter().map(|finding| Row::new(finding, None)));
+        if out.print(&rows, now)?.is_break() {
+            return Ok(ControlFlow::Break(()));
+        }
+    }
+    Ok(ControlFlow::Continue(()))
 }

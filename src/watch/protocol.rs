@@ -7,7 +7,8 @@ use std::{
 
 use crate::{
     api::NodeEvent,
-    orphan::{Finding, Guard, Kind, Nodes, Orphan, Outcome, Rule, Status},
+    metrics::Census,
+    orphan::{Finding, Guard, Nodes, Orphan, Outcome, Rule},
     scan::{Recheck, Scan},
     transport::ApiError,
 };
@@ -36,7 +37,7 @@ pub enum Action {
     /// Print the last row of objects that had been shown, and have gone or got their Node back without a delete.
     End(Vec<(Arc<Finding>, Outcome)>),
     /// Publish the number of objects without a Node that are known to be there now.
-    Count(Vec<(Arc<Kind>, Status)>),
+    Count(Census),
     Tell(Notice),
     /// The server has refused `watch` ever since it started.
     Exit(ApiError),

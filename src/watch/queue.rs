@@ -1,9 +1,12 @@
 //! The names of missing nodes whose objects are to be rechecked, and when.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeSet, HashMap, VecDeque},
+    sync::Arc,
     time::{Duration, Instant},
 };
+
+use strum::EnumCount;
 
 use super::backoff::Backoff;
 
@@ -15,9 +18,11 @@ const TOO_FEW_TO_SHARE: usize = 4;
 
 pub struct Queue {
     first_tick: Instant,
-    waits: BTreeMap<Box<str>, Wait>,
+    waits: HashMap<Arc<str>, Wait>,
+    /// The names in each state, in the order in which they are due.
+    lines: [BTreeSet<(Instant, Arc<str>)>; State::COUNT],
     /// The names that await only a second look, in the order of their times.
-    second_looks: VecDeque<(Instant, Box<str>)>,
+    second_looks: VecDeque<(Instant, Arc<str>)>,
 }
 
 struct Wait {
@@ -26,7 +31,7 @@ struct Wait {
     state: State,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, EnumCount)]
 enum State {
     /// The name waits for its first recheck, a grace, a Lease or a retry.
     Waiting,
@@ -55,16 +60,16 @@ pub enum Next {
 
 impl Queue {
     pub fn new(now: Instant) -> Self {
-        Queue { first_tick: now, waits: BTreeMap::new(), second_looks: VecDeque::new() }
+        Queue { first_tick: now, waits: HashMap::new(), lines: Default::default(), second_looks: VecDeque::new() }
     }
 
     /// How many names wait for more than a second look.
     pub fn waiting(&self) -> usize {
-        self.waits.values().filter(|wait| wait.state != State::LookingAgain).count()
+        self.waits.len() - self.line(State::LookingAgain).len()
     }
 
     pub fn is_any_over_limit(&self) -> bool {
-        self.waits.values().any(|wait| wait.state == State::OverLimit)
+        !self.line(State::OverLimit).is_empty()
     }
 
     pub fn contains(&self, node: &str) -> bool {
@@ -73,30 +78,42 @@ impl Queue {
 
     /// Makes `node` due at once. If a round has it, what that round plans for it no longer counts.
     pub fn push(&mut self, node: &str, now: Instant) {
-        self.waits.insert(node.into(), Wait { due: now, backoff: Backoff::default(), state: State::Waiting });
+        self.insert(node.into(), Wait { due: now, backoff: Backoff::default(), state: State::Waiting });
     }
 
     /// Returns whether this cancelled a wait that the user knows of.
     pub fn cancel(&mut self, node: &str) -> bool {
-        self.waits.remove(node).is_some_and(|wait| wait.state != State::LookingAgain)
+        self.remove(node).is_some_and(|wait| wait.state != State::LookingAgain)
     }
 
     pub fn next_due(&self) -> Option<Instant> {
-        self.waits.values().map(|wait| wait.due).chain(self.second_looks.front().map(|(due, _)| *due)).min()
+        let second_look = self.second_looks.front().map(|(due, _)| *due);
+        self.first_in_line().map(|(due, _)| due).into_iter().chain(second_look).min()
     }
 
     /// Whether a name waits for the round under way to end. A second look can wait longer.
     pub fn is_any_due(&self, now: Instant) -> bool {
-        self.waits.values().any(|wait| wait.due <= now && matches!(wait.state, State::Waiting | State::OverLimit))
+        self.first_in_line().is_some_and(|(due, _)| due <= now)
     }
 
     /// Hands the names that are due to a round, which must [`finish`](Self::finish) each.
-    pub fn take_due(&mut self, now: Instant) -> Vec<Box<str>> {
-        self.waits.values_mut().filter(|wait| wait.due <= now).for_each(|wait| wait.state = State::Rechecking);
-        while let Some((due, node)) = self.second_looks.pop_front_if(|(due, _)| *due <= now) {
-            self.waits.entry(node).or_insert(Wait { due, backoff: Backoff::default(), state: State::LookingAgain });
+    pub fn take_due(&mut self, now: Instant) -> Vec<Arc<str>> {
+        while let Some((_, node)) = self.first_in_line().filter(|(due, _)| *due <= now)
+            && let Some(wait) = self.remove(&node)
+        {
+            self.insert(node, Wait { state: State::Rechecking, ..wait });
         }
-        self.waits.keys().filter(|node| self.is_taken(node)).cloned().collect()
+        while let Some((due, node)) = self.second_looks.pop_front_if(|(due, _)| *due <= now) {
+            if !self.contains(&node) {
+                self.insert(node, Wait { due, backoff: Backoff::default(), state: State::LookingAgain });
+            }
+        }
+        self.taken().cloned().collect()
+    }
+
+    /// The names that the round under way has.
+    pub fn taken(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.line(State::Rechecking).iter().chain(self.line(State::LookingAgain)).map(|(_, node)| node)
     }
 
     pub fn is_taken(&self, node: &str) -> bool {
@@ -108,24 +125,46 @@ impl Queue {
         self.waits.get(node).map(|wait| (wait.backoff, wait.due))
     }
 
-    pub fn finish(&mut self, node: Box<str>, next: Next, jitter: f64, now: Instant) {
-        let (is_taken, is_crowded) = (self.is_taken(&node), self.waits.len() > TOO_FEW_TO_SHARE);
-        let Some(wait) = self.waits.get_mut(&node).filter(|_| is_taken) else { return };
+    pub fn finish(&mut self, node: Arc<str>, next: Next, jitter: f64, now: Instant) {
+        if !self.is_taken(&node) {
+            return;
+        }
+        let is_crowded = self.waits.len() > TOO_FEW_TO_SHARE;
+        let Some(mut wait) = self.remove(&node) else { return };
         let shared = |time| if is_crowded { next_tick(self.first_tick, time) } else { time };
-        (wait.due, wait.state) = match next {
+        let (due, state) = match next {
             Next::Retry => (now + wait.backoff.next(jitter), State::Waiting),
             Next::Unfinished => (wait.due, State::Waiting),
             Next::GraceEnds(time) => (time, State::Waiting),
             Next::LeaseEnds(time) => (shared(time), State::Waiting),
             Next::OverLimitUntil(time) => (shared(time), State::OverLimit),
+            Next::Nothing if wait.state == State::LookingAgain => return,
             Next::Nothing | Next::SecondLook => {
-                let looks_again = next == Next::SecondLook || wait.state != State::LookingAgain;
-                self.waits.remove(&node);
-                return self
-                    .second_looks
-                    .extend(looks_again.then(|| (next_tick(self.first_tick, now + SECOND_LOOK), node)));
+                return self.second_looks.push_back((next_tick(self.first_tick, now + SECOND_LOOK), node));
             }
         };
+        self.insert(node, Wait { due, state, ..wait });
+    }
+
+    fn line(&self, state: State) -> &BTreeSet<(Instant, Arc<str>)> {
+        &self.lines[state as usize]
+    }
+
+    /// The name that is due first, of those that no round has.
+    fn first_in_line(&self) -> Option<(Instant, Arc<str>)> {
+        [State::Waiting, State::OverLimit].into_iter().filter_map(|state| self.line(state).first()).min().cloned()
+    }
+
+    fn insert(&mut self, node: Arc<str>, wait: Wait) {
+        self.remove(&node);
+        self.lines[wait.state as usize].insert((wait.due, node.clone()));
+        self.waits.insert(node, wait);
+    }
+
+    fn remove(&mut self, node: &str) -> Option<Wait> {
+        let (node, wait) = self.waits.remove_entry(node)?;
+        self.lines[wait.state as usize].remove(&(wait.due, node));
+        Some(wait)
     }
 }
 

@@ -20,6 +20,8 @@ pub struct SyncState {
     pub following_since: Option<Instant>,
     /// Whether a recheck is waiting for that watch to catch up.
     pub is_behind: bool,
+    /// Whether the last batch of deletes got nowhere, because RBAC forbids them or the server is too slow.
+    pub cannot_delete: bool,
     /// When a full scan last mended things. This is `None` while one is owed.
     recovered: Option<Instant>,
     first_outage: Option<Instant>,
@@ -31,7 +33,7 @@ pub struct SyncState {
 
 impl SyncState {
     pub fn is_ready(&self) -> bool {
-        self.is_ready
+        self.is_ready && !self.cannot_delete
     }
 
     pub fn scanned(&mut self, now: Instant) {

@@ -554,11 +554,12 @@ fn with_hostname(name: &str) -> Value {
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
-async fn nothing_goes_early_while_the_servers_cache_of_nodes_lags() {
-    for (has_bookmarks, is_renamed) in [(true, true), (true, false), (false, true), (false, false)] {
+async fn nothing_goes_early_while_the_cache_of_a_server_that_reports_progress_lags() {
+    for is_renamed in [true, false] {
         let server = Server::with(&["anchor", "a", "flaps", "gone"], &["anchor", "a", "flaps", "gone"]);
-        server.set_network(Network { has_bookmarks, ..Network::default() });
         let watch = Watch::start(&server, grace(10)).await;
+        server.renew("anchor", 40);
+        pass(30).await;
         ["a", "flaps", "gone"].iter().for_each(|node| server.remove(NODES, node));
         pass(2).await;
         server.set_lagging(true);
@@ -577,6 +578,63 @@ async fn nothing_goes_early_while_the_servers_cache_of_nodes_lags() {
         assert_eq!(server.names(NRTS), if is_renamed { &["a", "anchor"][..] } else { &["anchor"] });
         assert_eq!(watch.metric("nrt_gc_ready"), 1);
     }
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn a_list_shows_what_the_lagging_cache_of_an_older_server_keeps_back() {
+    let server = Server::with(&["anchor", "a", "gone"], &["anchor", "a", "gone"]);
+    server.set_network(Network { has_bookmarks: false, ..Network::default() });
+    let _watch = Watch::start(&server, grace(10)).await;
+    ["a", "gone"].iter().for_each(|node| server.remove(NODES, node));
+    pass(2).await;
+    server.set_lagging(true);
+    server.add(NODES, "a.lab.test");
+    pass(60).await;
+    assert_eq!(server.names(NRTS), ["a", "anchor"]);
+    assert_eq!(said("has missed a change").len(), 1);
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn a_proof_takes_few_requests_however_busy_an_older_server_is() {
+    let server = Server::with(&["a", "b"], &["a", "b"]);
+    server.set_network(Network { has_bookmarks: false, round_trip: Duration::from_millis(50), ..Network::default() });
+    let watch = Watch::start(&server, grace(30)).await;
+    server.remove(NODES, "b");
+    for _ in 0..40 {
+        (0..100).for_each(|_| server.renew("a", 40));
+        pass(1).await;
+    }
+    assert_eq!((server.names(NRTS), watch.metric("nrt_gc_ready")), (vec!["a".into()], 1));
+    assert!(server.count("list", NODES) <= 6, "{}", server.count("list", NODES));
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn what_kubernetes_collects_with_its_node_gets_no_row() {
+    let server = Server::with(&["a", "b", "c"], &["a"]);
+    for node in ["b", "c"] {
+        let owner = json!({ "apiVersion": "v1", "kind": "Node", "name": node });
+        server.put(NRTS, node, json!({ "metadata": { "ownerReferences": [owner] } }));
+    }
+    let watch = Watch::start(&server, grace(0)).await;
+    ["b", "c"].iter().for_each(|node| server.remove(NODES, node));
+    pass(2).await;
+    server.remove(NRTS, "b");
+    pass(300).await;
+    assert_eq!(watch.rows(), ["c Orphaned Deleted"]);
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn it_is_not_ready_while_its_role_forbids_every_delete() {
+    let server = Server::with(&["a"], &["a", "b"]);
+    server.on("delete", NRTS, Fault::Forbidden);
+    let watch = Watch::start(&server, grace(0)).await;
+    pass(60).await;
+    assert_eq!(watch.metric("nrt_gc_ready"), 0);
+
+    // One object that a webhook holds back says nothing of the others.
+    server.on("delete", NRTS, Fault::Status(403));
+    pass(60).await;
+    assert_eq!(watch.metric("nrt_gc_ready"), 1);
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
@@ -670,31 +728,14 @@ async fn an_object_that_cannot_be_converted_has_only_its_kind_tried_again() {
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
-async fn the_nodes_are_listed_again_when_storage_has_forgotten_the_version_that_the_watch_is_at() {
-    let server = Server::with(&["a", "b"], &["a", "b"]);
-    server.set_network(Network { has_bookmarks: false, ..Network::default() });
-    let _watch = Watch::start(&server, grace(10)).await;
-    server.remove(NODES, "b");
-    pass(1).await;
-    (0..3).for_each(|_| server.renew("a", 40));
-    // The cache goes on serving the watch, although storage is compacted.
-    let compacted = Some(server.store().version());
-    server.script(move |seen| match seen.query.contains_key("resourceVersionMatch") {
-        true if seen.number("resourceVersion") < compacted => Fault::Status(410),
-        _ => Fault::None,
-    });
-    pass(40).await;
-    assert_eq!(server.names(NRTS), ["a"]);
-}
-
-#[tokio::test(flavor = "local", start_paused = true)]
 async fn deletes_that_can_never_leave_in_time_are_spoken_of() {
     let server = Server::with(&["a"], &["a", "b"]);
     server.set_network(Network { http2_streams: None, ..Network::default() });
     server.script(|_| Fault::CloseFor(secs(2)));
-    let _watch = Watch::start(&server, grace(0)).await;
+    let watch = Watch::start(&server, grace(0)).await;
     pass(90).await;
     assert_eq!((server.count("delete", NRTS), said("too slow to act on").is_empty()), (0, false));
+    assert_eq!(watch.metric("nrt_gc_ready"), 0);
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]

@@ -190,21 +190,18 @@ fn a_kind_that_one_cluster_lacks_is_a_note_and_a_typo_is_an_error() {
 }
 
 #[test]
-fn a_role_from_before_a_kind_was_added_still_passes() {
+fn a_forbidden_kind_makes_a_run_on_every_known_kind_incomplete() {
     const POWER: Resource = resource("power.intel.com/v1", "PowerNode", "powernodes", Some("default"));
     let cluster = Cluster::with(&["a"], &["b"]).keep();
     cluster.install([&POWER]);
     let groups = ["", "coordination.k8s.io", "storage.k8s.io", "resource.k8s.io", NRT.group(), FEATURE.group()];
     let token = cluster.token_for(&groups.map(|group| (group, "*", &["get", "list", "watch", "delete"][..])));
-    let (shell, note) = (cluster.shell_at(cluster.port, &token), "Skipping powernodes.power.intel.com");
-    for command in ["list-orphans", "list-missing", "prune --yes"] {
-        shell.run(&format!("{command} --kinds known")).exits(0).says(note);
-        shell.run(&format!("{command} --kinds powernode")).exits(1).says("403");
-    }
-    assert!(!synced(&shell, "--kinds known").stop().says(note).stderr.contains("Warning"));
-
-    cluster.install([&CILIUM]);
-    shell.run("list-orphans --kinds known").exits(1).says("cannot list ciliumnodes");
+    let shell = cluster.shell_at(cluster.port, &token);
+    let listed = shell.run("list-orphans --kinds known -o json").exits(1).says("cannot list powernodes");
+    assert_eq!(listed.each("status"), ["b=Orphaned"]);
+    assert_eq!(listed.json()["summary"]["complete"], false);
+    shell.run("list-missing --kinds known").exits(1).says("cannot list powernodes");
+    shell.run("prune --yes --kinds known").exits(1).says("cannot list powernodes").says("1 Deleted");
 }
 
 #[test]

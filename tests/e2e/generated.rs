@@ -74,7 +74,6 @@ fn the_table_of_kinds_is_current() {
                         Vec::from_iter(path.iter().filter_map(Value::as_str)).join(".")
                     )
                 }),
-                entry["mayBeForbidden"].as_bool().map(|_| "Optional.".into()),
                 entry["onlyNamespace"].as_str().map(|namespace| format!("Only in `{namespace}`.")),
                 describe(&entry["notPerNode"]).map(|test| format!("Left out if {test}.")),
                 describe(&entry["protected"]).map(|test| format!("`Protected` if {test}.")),

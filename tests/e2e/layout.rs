@@ -99,3 +99,15 @@ fn detection_and_the_state_machine_read_no_clock_and_do_no_io() {
         }
     }
 }
+
+#[test]
+fn only_the_two_modules_that_argue_their_safety_build_a_delete() {
+    let source = source();
+    let deleting = Vec::from_iter(source.iter().filter(|(_, text)| text.contains(").delete(exactly")));
+    assert_eq!(Vec::from_iter(deleting.iter().map(|(module, _)| module.join("::"))), ["delete::one", "recover::edit"]);
+    // A delete needs this type, so no other module can make one in other words.
+    let naming = source
+        .iter()
+        .filter(|(module, text)| module.first().is_none_or(|top| top != "api") && text.contains("Exactly"));
+    assert_eq!(naming.count(), deleting.len());
+}

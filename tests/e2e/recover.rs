@@ -92,7 +92,8 @@ fn nothing_changes_without_a_yes_or_in_a_dry_run() {
 #[test]
 fn what_happens_while_the_prompt_is_open_is_taken_into_account() {
     let nodes = ["dead".into(), "second".into()];
-    let changes: [(&dyn Fn(&Cluster), &str); 3] = [
+    type Change<'a> = &'a dyn Fn(&Cluster);
+    let changes: [(Change, &str); 3] = [
         (&|cluster| cluster.set_status(&NODE, "dead", machine("dead")["status"].take()), "The Node is Ready"),
         (&|cluster| cluster.create_running([on_node(pod("reader", &["data-db-0"]), "live")]), "is in use by"),
         (&|cluster| cluster.set_status(&NODE, "second", not_ready("second", 0)["status"].take()), "Fewer replicas"),

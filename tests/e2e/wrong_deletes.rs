@@ -52,9 +52,13 @@ fn openshifts_names_for_roles_and_namespaces_are_refused_as_the_originals_are() 
 
 /// As Teleport does under a role for `dev-*`: lists lack the other Nodes, and a GET of one is refused in RBAC's words.
 fn hiding_production(cluster: &Cluster) -> Proxy {
+    hiding_production_and_refusing(cluster, |uri| !uri.contains("/dev-"))
+}
+
+fn hiding_production_and_refusing(cluster: &Cluster, is_refused: fn(&str) -> bool) -> Proxy {
     let (proxy, admin) = (Proxy::start(cluster), Admin::clone(cluster));
     proxy.script(move |seen| match seen.verb(&NODE) {
-        Some("get") if !seen.uri.contains("/dev-") => {
+        Some("get") if is_refused(&seen.uri) => {
             Action::status(403, r#"nodes "prod-1" is forbidden: User "me" cannot get resource "nodes""#)
         }
         Some("list") => {
@@ -85,6 +89,71 @@ fn a_node_that_a_gateway_hides_keeps_its_object() {
     cluster.delete(&NODE, ["dev-1"]);
     assert_eq!(proxy.shell.run("prune --yes --allow-all -o json").each("result"), ["dev-1=Deleted", "prod-1=Failed"]);
     assert_eq!(cluster.names(&NRT), ["prod-1"]);
+}
+
+#[test]
+fn a_gateway_that_refuses_every_get_does_not_pass_for_a_role_that_can_only_list() {
+    let cluster = Cluster::with(&["dev-1", "prod-1"], &["dev-1", "dev-gone", "prod-1"]);
+    let proxy = hiding_production_and_refusing(&cluster, |_| true);
+    assert_eq!(proxy.shell.run("prune --yes -o json").exits(1).each("result"), ["dev-gone=Failed", "prod-1=Failed"]);
+    assert_eq!(proxy.shell.run("list-orphans -o name").exits(0).stdout, "");
+
+    let shell = cluster.shell_at(cluster.port, &cluster.token_for(NFD_GC_ROLE));
+    assert_eq!(shell.run("list-orphans -o json").exits(0).each("status"), ["dev-gone=Orphaned"]);
+    assert_eq!(shell.run("prune --yes -o json").exits(0).each("result"), ["dev-gone=Deleted"]);
+}
+
+#[test]
+fn the_object_of_a_hidden_node_is_listed_as_ambiguous() {
+    let cluster = Cluster::with(&["dev-1", "prod-1"], &["dev-1", "dev-gone", "prod-1"]);
+    let proxy = hiding_production(&cluster);
+    let listed = proxy.shell.run("list-orphans -o json").exits(0);
+    assert_eq!(listed.each("status"), ["dev-gone=Orphaned", "prod-1=Ambiguous"]);
+    assert!(listed.each("reason")[1].contains("may be hidden from you"), "{listed:?}");
+}
+
+#[test]
+fn a_sample_of_the_missing_nodes_is_asked_for_and_all_are_for_bare_names() {
+    let cluster = Cluster::with(&["dev-1"], &["dev-1"]);
+    cluster.add(&NRT, numbered("gone", 250));
+    let proxy = Proxy::start(&cluster);
+    let gets = || proxy.seen().iter().filter(|seen| seen.is("get", &NODE)).count();
+    proxy.shell.run("list-orphans").exits(0).says("250 can be deleted");
+    assert_eq!(gets(), 100);
+    assert_eq!(proxy.shell.run("list-orphans -o name").exits(0).stdout.lines().count(), 250);
+    assert_eq!(gets(), 350);
+
+    // Two names in five are hidden, so the sample finds some and the rest must be asked for.
+    let proxy = hiding_production_and_refusing(&cluster, |uri| uri.ends_with(['3', '5', '7', '9']));
+    proxy.shell.run("list-orphans").exits(0).says("150 can be deleted");
+}
+
+#[test]
+fn a_second_object_of_a_live_node_is_not_taken_for_a_rename() {
+    const DISK: Resource = resource("storage.example.com/v1", "Disk", "disks", None);
+    let cluster = Cluster::with(&["a.lab.test"], &[]).keep();
+    cluster.install([&DISK]);
+    let disk = |(name, host): (&str, &str)| {
+        let mut disk = DISK.object(name);
+        disk["spec"] = json!({ "host": host });
+        disk
+    };
+    cluster.create(&DISK, [("first", "a.lab.test"), ("second", "a"), ("lost", "gone")].map(disk));
+    let output = cluster.shell().run("prune --yes --rule disks.storage.example.com=field:spec.host -o json").exits(0);
+    assert_eq!(output.each("status"), ["lost=Orphaned", "second=Ambiguous"]);
+    assert_eq!(cluster.names(&DISK), ["first", "second"]);
+}
+
+#[test]
+fn a_rename_is_not_taken_from_a_scan_that_is_older_than_the_prompt() {
+    let cluster = Cluster::with(&["a.lab.test", "b.lab.test"], &["a", "a.lab.test", "b", "b.lab.test"]);
+    let shell = cluster.shell();
+    let mut terminal = Terminal::run(&shell, "prune");
+    terminal.shows("[y/N]");
+    cluster.delete(&NRT, ["a.lab.test"]);
+    terminal.answer("y\r");
+    terminal.process.finish().exits(0);
+    assert_eq!(cluster.names(&NRT), ["a", "b.lab.test"]);
 }
 
 #[test]

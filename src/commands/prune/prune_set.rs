@@ -87,8 +87,6 @@ async fn what_became_of(scan: &Scan, planned: &Object) -> Outcome {
         (Ok(None), _) => Outcome::AlreadyGone,
         (Ok(Some(now)), Some(node)) if now["metadata"]["uid"] == *planned.uid => Outcome::node_returned(node),
         (Ok(Some(_)), _) => Outcome::Changed,
-        (Err(error), _) => {
-            Outcome::Failed { operation: error.verb.to_string(), cause: error.to_string(), may_have_happened: false }
-        }
+        (Err(error), _) => Outcome::not_sent(error.verb, error.to_string()),
     }
 }

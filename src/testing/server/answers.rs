@@ -19,7 +19,7 @@ pub const CLAIMS: &str = "persistentvolumeclaims";
 pub const EVENTS: &str = "events";
 pub const ATTACHMENTS: &str = "volumeattachments.storage.k8s.io";
 pub const STATEFUL_SETS: &str = "statefulsets.apps";
-const REVIEWS: &str = "selfsubjectaccessreviews.authorization.k8s.io";
+pub const REVIEWS: &str = "selfsubjectaccessreviews.authorization.k8s.io";
 /// The fields by which a list can select, besides the name.
 const FIELDS: [(&str, &str, &str); 4] = [
     (PODS, "status.phase", "/status/phase"),
@@ -192,7 +192,8 @@ fn list(store: &Store, seen: &Seen) -> Result<Value, Answer> {
     }
 
     let is_selected = |(_, namespace, name): &Key, object: &Value| {
-        token.as_ref().is_none_or(|token| (&**namespace, &**name) > (token[1], token[2]))
+        !store.is_hidden(&seen.resource, name)
+            && token.as_ref().is_none_or(|token| (&**namespace, &**name) > (token[1], token[2]))
             && seen.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
             && seen.about().is_none_or(|wanted| wanted == name)
             && wanted_field.as_ref().is_none_or(|(pointer, value)| object.pointer(pointer) == Some(value))

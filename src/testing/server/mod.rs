@@ -31,6 +31,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tower::BoxError;
 
+use self::{answers::REVIEWS, pipe::Pipe, tap::WriteTap};
 pub use self::{
     answers::{
         ATTACHMENTS, CLAIMS, EVENTS, FEATURES, LEASES, METERS, NODES, NRTS, PODS, STATEFUL_SETS, VOLUMES, key, merge,
@@ -38,7 +39,6 @@ pub use self::{
     request::Seen,
     store::{Store, Write},
 };
-use self::{pipe::Pipe, tap::WriteTap};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Network {
@@ -59,6 +59,8 @@ impl Default for Network {
 pub enum Fault {
     None,
     Status(u16),
+    /// A 403 in the words of RBAC.
+    Forbidden,
     /// A 429, with this `Retry-After` if any.
     Throttle(Option<u64>),
     Reply(&'static str),
@@ -74,7 +76,28 @@ pub enum Fault {
     HangUp,
 }
 
+impl Fault {
+    /// What a role such as nfd-gc's meets, which may list Nodes but not get them.
+    pub fn of_role_without_get(seen: &Seen) -> Self {
+        if seen.is("get", NODES) {
+            Fault::Status(403)
+        } else if seen.is("create", REVIEWS) {
+            Fault::Reply(r#"{"spec":{},"status":{"allowed":false}}"#)
+        } else {
+            Fault::None
+        }
+    }
+}
+
 type Script = Box<dyn FnMut(&Seen) -> Fault + Send>;
+
+/// One event of a watch.
+#[derive(Clone)]
+pub struct Told {
+    pub at: Instant,
+    /// A bookmark has none.
+    pub uid: Option<String>,
+}
 
 #[derive(Clone)]
 pub struct Server(Arc<Shared>);
@@ -84,6 +107,7 @@ struct Shared {
     script: Mutex<Script>,
     seen: Mutex<Vec<Seen>>,
     writes_on_the_wire: Mutex<Vec<(Instant, Value)>>,
+    told: Mutex<Vec<Told>>,
     connect_delay: Mutex<Duration>,
     network: Mutex<Network>,
     connections: Mutex<usize>,
@@ -103,6 +127,7 @@ impl Server {
             script: Mutex::new(Box::new(|_| Fault::None)),
             seen,
             writes_on_the_wire,
+            told: Mutex::default(),
             connect_delay,
             network,
             connections,
@@ -221,6 +246,11 @@ impl Server {
         self.0.writes_on_the_wire.lock().iter().filter_map(uid).collect()
     }
 
+    /// The events that watches have sent, apart from bookmarks that said nothing new.
+    pub fn told(&self) -> Vec<Told> {
+        self.0.told.lock().clone()
+    }
+
     fn clock(&self, time: Instant) -> Timestamp {
         self.0.started.1 + (time - self.0.started.0)
     }
@@ -270,6 +300,10 @@ impl Server {
             .header("date", self.clock(Instant::now()).strftime("%a, %d %b %Y %H:%M:%S GMT").to_string());
         let (code, text) = match fault {
             Fault::Status(code) => (code, answers::failure(code, "", "scripted").1.to_string()),
+            Fault::Forbidden => {
+                let words = format!("User \"me\" cannot {} resource \"{}\"", seen.verb, seen.resource);
+                (403, answers::failure(403, "Forbidden", &words).1.to_string())
+            }
             Fault::Throttle(seconds) => {
                 reply = seconds.into_iter().fold(reply, |reply, seconds| reply.header("retry-after", seconds));
                 (429, "Too many requests".into())
@@ -299,7 +333,16 @@ impl Server {
     }
 
     fn events(&self, seen: Seen) -> UnsyncBoxBody<Bytes, Infallible> {
+        let server = self.clone();
+        let mut last_version = json!(seen.query["resourceVersion"]);
         let events = watches::events(self.0.store.subscribe(), seen, self.0.network.lock().has_bookmarks);
+        let events = events.inspect(move |event| {
+            let metadata = &event["object"]["metadata"];
+            if event["type"] != "ERROR" && metadata["resourceVersion"] != last_version {
+                last_version = metadata["resourceVersion"].clone();
+                server.0.told.lock().push(Told { at: Instant::now(), uid: metadata["uid"].as_str().map(Into::into) });
+            }
+        });
         let silenced = self.0.silenced.lock().clone();
         let frames = events.map(|event| Ok(Frame::data(format!("{event}\n").into())));
         let audible = frames.take_until(silenced.clone().cancelled_owned());

@@ -22,11 +22,17 @@ pub struct Store {
     pub history: Vec<Write>,
     /// The states before this version can no longer be read.
     pub compacted: usize,
+    /// The Node that a gateway leaves out of lists and watches.
+    pub hidden_node: Option<String>,
     /// While this is set, watches are told nothing after this version.
     pub cache_stuck_at: Option<usize>,
 }
 
 impl Store {
+    pub fn is_hidden(&self, resource: &str, name: &str) -> bool {
+        resource == "nodes" && self.hidden_node.as_deref() == Some(name)
+    }
+
     pub fn version(&self) -> usize {
         self.history.len()
     }

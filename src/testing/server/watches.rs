@@ -70,7 +70,7 @@ impl Watch {
             let write = &store.history[self.told];
             self.told += 1;
             let (sort, object) = match (&write.before, &write.after) {
-                _ if write.key.0 != self.seen.resource => continue,
+                _ if write.key.0 != self.seen.resource || store.is_hidden(&write.key.0, &write.key.2) => continue,
                 (None, Some(object)) => ("ADDED", object),
                 (Some(_), Some(object)) => ("MODIFIED", object),
                 (object, None) => ("DELETED", object.as_ref()?),

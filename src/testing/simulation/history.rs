@@ -2,6 +2,8 @@
 //!
 //! A machine's objects are always named for its host. Its Node may be too, or have a DNS suffix, or be named for an
 //! instance id and have the host only in a label. Every Node and Lease is labelled with its machine, for the judge.
+//!
+//! Meters are the exception: a Node with a DNS suffix has one under its own name as well as one under its host's.
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
@@ -15,8 +17,8 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use super::weather::{Weather, pick, up_to};
-use crate::testing::{FEATURES, LEASES, NODES, NRTS, Network, Server, secs, server::key};
+use super::weather::{Access, HIDDEN, Weather, pick, up_to};
+use crate::testing::{FEATURES, LEASES, METERS, NODES, NRTS, Network, Server, secs, server::key};
 
 /// Machines come and go, and faults happen, for this long.
 pub const STORM: Duration = secs(150);
@@ -32,11 +34,13 @@ enum Event {
     Outage(Duration),
     Silence,
     Compact,
+    Reveal,
     Pause(Duration),
 }
 
 pub struct History {
     pub started: Instant,
+    access: Access,
     events: Vec<(Instant, Event)>,
     /// The hosts whose objects are not always found by their Node's name at the moment that it leaves.
     odd_hosts: Vec<String>,
@@ -50,7 +54,20 @@ impl History {
             has_bookmarks: rng.u8(..4) > 0,
         });
         server.add(NODES, "anchor");
-        let mut history = History { started: Instant::now(), events: Vec::new(), odd_hosts: Vec::new() };
+        server.put(METERS, "anchor", meter("anchor"));
+        let access = match rng.u8(..10) {
+            0 | 1 => Access::RoleWithoutGet,
+            2 => Access::GatewayRefusesTheHidden,
+            3 => Access::GatewayRefusesEvery,
+            _ => Access::Whole,
+        };
+        let mut history = History { started: Instant::now(), access, events: Vec::new(), odd_hosts: Vec::new() };
+        if matches!(access, Access::GatewayRefusesTheHidden | Access::GatewayRefusesEvery) {
+            server.put(NODES, HIDDEN, json!({ "metadata": { "labels": { "machine": HIDDEN } } }));
+            server.add(NRTS, HIDDEN);
+            server.change(|store| store.hidden_node = Some(HIDDEN.into()));
+            history.events.push((history.started + STORM, Event::Reveal));
+        }
         (0..pick(rng, &[2, 3, 4, 10])).for_each(|number| history.add_machine(server, rng, number));
         for _ in 0..rng.u8(..4) {
             let (at, length) = (history.started + up_to(rng, STORM), up_to(rng, secs(100)));
@@ -77,6 +94,7 @@ impl History {
             json!({ "metadata": { "annotations": keep, "labels": { "nfd.node.kubernetes.io/node-name": host } } });
         let write_objects = |at| [NRTS, FEATURES].map(|kind| (at, Event::Put(kind, host.clone(), object.clone())));
         self.events.extend(write_objects(start));
+        self.events.push((start, Event::Put(METERS, host.clone(), meter(&host))));
 
         let mut joins = if rng.bool() { start } else { start + up_to(rng, STORM) };
         for _ in 0..rng.u8(..4) {
@@ -86,6 +104,9 @@ impl History {
             self.odd_hosts.extend((node != host).then(|| host.clone()));
             self.events.push((joins, Event::Put(NODES, node.clone(), json!({ "metadata": { "labels": labels } }))));
             self.events.extend(write_objects(joins).into_iter().filter(|_| rng.u8(..3) == 0));
+            if node.contains('.') {
+                self.events.push((joins, Event::Put(METERS, node.clone(), meter(&node))));
+            }
             let stay = pick(rng, &[secs(2), secs(40), STORM]);
             let leaves = joins + Duration::from_millis(1) + up_to(rng, stay);
             if leaves > start + STORM {
@@ -114,7 +135,7 @@ impl History {
     pub fn play(&self, server: &Server, mut rng: Rng) -> AbortOnDropHandle<()> {
         let (mut events, down_until) = (VecDeque::from(self.events.clone()), Arc::new(Mutex::new(self.started)));
         let (pauses, mut pauses_asked) = mpsc::unbounded_channel();
-        let mut weather = Weather::new(rng.fork(), self.started + STORM, down_until.clone(), pauses);
+        let mut weather = Weather::new(rng.fork(), self.access, self.started + STORM, down_until.clone(), pauses);
         server.script(move |seen| weather.fault(seen));
 
         let player = Player { server: server.clone(), down_until };
@@ -139,6 +160,10 @@ impl History {
     }
 }
 
+fn meter(node: &str) -> Value {
+    json!({ "metadata": { "labels": { "host": node } } })
+}
+
 struct Player {
     server: Server,
     down_until: Arc<Mutex<Instant>>,
@@ -161,6 +186,7 @@ impl Player {
                 }
                 Event::Silence => server.silence(),
                 Event::Compact => server.change(|store| store.compacted = store.version()),
+                Event::Reveal => server.change(|store| store.hidden_node = None),
                 Event::Pause(length) => pause = length,
             }
         }

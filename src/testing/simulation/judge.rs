@@ -2,11 +2,11 @@
 
 use std::{ops::Range, sync::Arc, time::Duration};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::HOUR;
-use crate::testing::{FEATURES, LEASES, NODES, NRTS, Seen, Server, secs, server::Write};
+use crate::testing::{FEATURES, LEASES, METERS, NODES, NRTS, Seen, Server, secs, server::Write};
 
 /// These repeat the documented allowances on purpose, so that a change to the plugin's own cannot move them.
 const ABSENCE_LASTS: [Duration; 3] = [secs(1), secs(3), secs(10)];
@@ -59,7 +59,7 @@ impl<'a> Judge<'a> {
     /// Returns how many DELETEs there were.
     pub fn check_deletes(&self) -> usize {
         let sent = Vec::from_iter(self.server.deletes_on_the_wire().into_iter().filter(|(at, _)| *at >= self.since));
-        let objects = [NRTS, FEATURES].map(|kind| self.versions(kind));
+        let objects = [NRTS, FEATURES, METERS].map(|kind| self.versions(kind));
         for (at, uid) in &sent {
             let object = objects.iter().flatten().find(|version| version.object["metadata"]["uid"] == **uid).unwrap();
             let what = format!("the DELETE of {} after {:?}", object.name(), *at - self.since);
@@ -108,11 +108,22 @@ impl<'a> Judge<'a> {
     /// At some recent moment, the machine must have had no Node of any name for a whole grace.
     fn has_had_grace(&self, host: &str, at: Instant) -> bool {
         let (mut nodes, grace) = (self.versions(NODES), self.rules.grace.unwrap_or_default());
-        nodes.retain(|node| node.label("machine") == host);
+        nodes.retain(|node| node.label("machine") == host && !self.may_have_gone_unseen(node, at));
         let moments = nodes.iter().map(|node| node.during.start).chain([at]);
         let mut recent =
             moments.filter(|time| *time <= at && at - *time <= EVIDENCE_LASTS && *time >= self.since + grace);
         recent.any(|time| nodes.iter().all(|node| !node.overlaps(time - grace, time)))
+    }
+
+    /// Until the server has reported progress, `watch` cannot know of a Node that came and went while it was told nothing.
+    fn may_have_gone_unseen(&self, node: &Version, at: Instant) -> bool {
+        let told = self.server.told();
+        let had_progress = told.iter().any(|event| event.uid.is_none() && event.at < node.during.start);
+        let was_told = told.iter().any(|event| event.at < at && json!(event.uid) == node.object["metadata"]["uid"]);
+        let was_listed = self
+            .requests(at, |seen| seen.is("list", NODES) && seen.number("limit") != Some(1) && seen.about().is_none());
+        let was_seen = was_told || was_listed.into_iter().any(|time| node.overlaps(time, time));
+        self.rules.grace.is_some() && node.during.end <= at && !had_progress && !was_seen
     }
 
     /// A recent list of Leases must have had no live one of the machine's. A Lease that is named for an instance id can

@@ -49,7 +49,8 @@ fn common_flags(rng: &mut Rng) -> String {
     let concurrency = pick(rng, &["", "", "--concurrency=1", "--concurrency=256"]);
     // With four kinds, a full scan reads the Nodes first as well, and only counts the objects of those.
     let kinds = pick(rng, &["nrt", "nrt", "nrt,nodefeature", "nrt,nodefeature,csinode,nodeslo"]);
-    format!("--yes -o name --kinds={kinds} {concurrency}")
+    let rule = pick(rng, &["", "", "--rule=meters.gauges.example.com=label:host"]);
+    format!("--yes -o name --kinds={kinds} {rule} {concurrency}")
 }
 
 async fn prune(server: &Server, history: &History, rng: &mut Rng) -> usize {

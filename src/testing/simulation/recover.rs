@@ -20,7 +20,7 @@ use tokio::{
 
 use super::{
     judge::print_story,
-    weather::{Weather, pick, up_to},
+    weather::{Access, Weather, pick, up_to},
 };
 use crate::testing::{
     CLAIMS, NODES, Network, PODS, Seen, Server, VOLUMES,
@@ -69,7 +69,7 @@ async fn run_through_a_storm(incident: &Incident, rng: &mut Rng, fact: &str) -> 
     let round_trip = Duration::from_millis(pick(rng, &[5, 50, 200]));
     incident.server.set_network(Network { http2_streams, round_trip, has_bookmarks: true });
     let (pauses, mut pauses_asked) = mpsc::unbounded_channel();
-    let mut weather = Weather::new(rng.fork(), started + STORM, Arc::new(Mutex::new(started)), pauses);
+    let mut weather = Weather::new(rng.fork(), Access::Whole, started + STORM, Arc::new(Mutex::new(started)), pauses);
     incident.server.script(move |seen| weather.fault(seen));
 
     let mut was_reverted = false;

@@ -24,18 +24,31 @@ pub struct Weather {
     pauses: mpsc::UnboundedSender<Duration>,
     /// One request in so many meets a slow answer, throttling, a slow webhook, an error, or a pause of the process.
     odds: [u8; 5],
-    can_only_list: bool,
+    access: Access,
+}
+
+/// The live Node that a gateway hides, until the storm is over.
+pub const HIDDEN: &str = "veiled";
+
+/// Who refuses a GET of a Node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Whole,
+    RoleWithoutGet,
+    GatewayRefusesTheHidden,
+    GatewayRefusesEvery,
 }
 
 impl Weather {
     pub fn new(
         mut rng: Rng,
+        access: Access,
         calm_from: Instant,
         down_until: Arc<Mutex<Instant>>,
         pauses: mpsc::UnboundedSender<Duration>,
     ) -> Self {
         let odds = [3, 12, 1, 12, 6].map(|odds| if rng.u8(..3) == 0 { odds } else { 0 });
-        Weather { can_only_list: rng.u8(..5) == 0, rng, calm_from, down_until, pauses, odds }
+        Weather { access, rng, calm_from, down_until, pauses, odds }
     }
 
     pub fn fault(&mut self, seen: &Seen) -> Fault {
@@ -45,9 +58,12 @@ impl Weather {
         if pauses && seen.resource == NODES {
             self.pauses.send(up_to(rng, secs(45))).unwrap();
         }
+        let of_role = Fault::of_role_without_get(seen);
+        let is_hidden = self.access == Access::GatewayRefusesTheHidden && seen.about() == Some(HIDDEN);
         match seen.verb {
             _ if seen.at < *self.down_until.lock() => Fault::HangUp,
-            "get" if self.can_only_list => Fault::Status(403),
+            _ if self.access == Access::RoleWithoutGet && !matches!(of_role, Fault::None) => of_role,
+            "get" if is_stormy && (is_hidden || self.access == Access::GatewayRefusesEvery) => Fault::Status(403),
             _ if is_throttled => Fault::Throttle(pick(rng, &[None, Some(1), Some(45)])),
             _ if fails => [Fault::Status(503), Fault::Status(500), Fault::HangUp][rng.usize(..3)].clone(),
             "list" if is_slow => Fault::Late(up_to(rng, secs(15))),

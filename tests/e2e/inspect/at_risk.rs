@@ -1,7 +1,7 @@
 //! What would go with some Nodes.
 
 use super::{assert_says, cluster, items, page};
-use crate::{prelude::*, support::workloads::*};
+use crate::support::workloads::*;
 
 #[test]
 fn only_what_no_other_node_could_take_over_is_at_risk_and_the_nodes_count_together() {
