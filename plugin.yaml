@@ -5,7 +5,7 @@ kind: Plugin
 metadata:
   name: nrt-gc
 spec:
-  version: v0.1.0
+  version: v0.2.0
   homepage: https://unpublished.invalid
   shortDescription: Delete the objects that deleted Nodes leave behind
   description: |

@@ -1,44 +1,25 @@
-//! Durations as Go writes them, plus days, and ages as kubectl prints them.
+//! Reads durations such as `1h30m` or `7d`, and prints ages as kubectl does.
 
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{Span, SpanRelativeTo, Timestamp};
 
-const UNITS: [(&str, f64); 9] = [
-    ("ns", 1e-9),
-    ("us", 1e-6),
-    ("µs", 1e-6),
-    ("μs", 1e-6),
-    ("ms", 1e-3),
-    ("s", 1.0),
-    ("m", 60.0),
-    ("h", 3600.0),
-    ("d", 86400.0),
-];
 /// This is Go's limit, which also keeps sums with a clock reading from overflowing.
 const LONGEST: Duration = Duration::from_nanos(i64::MAX as u64);
 
 pub fn parse(text: &str) -> Result<Duration, &'static str> {
     const FORM: &str = "write a duration with its unit, such as 90s, 1h30m or 7d";
-    let numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let mut rest = match text.strip_prefix('+').unwrap_or(text) {
-        "0" => return Ok(Duration::ZERO),
-        "" => return Err(FORM),
-        negative if negative.starts_with('-') => return Err("a duration cannot be negative"),
-        rest => rest,
-    };
-    let mut seconds = 0.0;
-    while !rest.is_empty() {
-        let (number, tail) = rest.split_at(rest.find(|c| !numeric(c)).ok_or(FORM)?);
-        let (unit, tail) = tail.split_at(tail.find(numeric).unwrap_or(tail.len()));
-        let (_, scale) = UNITS.iter().find(|(name, _)| *name == unit).ok_or(FORM)?;
-        seconds += number.parse::<f64>().map_err(|_| FORM)? * scale;
-        rest = tail;
+    // Go, and so kubectl, takes a zero without a unit.
+    if text == "0" {
+        return Ok(Duration::ZERO);
     }
-    Duration::try_from_secs_f64(seconds)
-        .ok()
-        .filter(|total| *total <= LONGEST)
-        .ok_or("a duration cannot exceed 292 years")
+    let span: Span = text.parse().map_err(|_| FORM)?;
+    let signed = span.to_duration(SpanRelativeTo::days_are_24_hours()).map_err(|_| FORM)?;
+    let duration = Duration::try_from(signed).map_err(|_| "a duration cannot be negative")?;
+    if duration > LONGEST {
+        return Err("a duration cannot exceed 292 years");
+    }
+    Ok(duration)
 }
 
 /// kubectl's `--request-timeout` also takes a bare number.
@@ -81,7 +62,7 @@ mod tests {
         {
             assert_eq!(parse(text), Ok(Duration::from_millis(millis)), "{text}");
         }
-        for text in ["", "5", "-5m", "m", "1h30", "1 h", "1.2.3s", "1e3s", "1w", "9999999999h", "é"] {
+        for text in ["", "5", "-5m", "m", "1h30", "1.2.3s", "1e3s", "1mo", "1h ago", "9999999h", "é"] {
             assert!(parse(text).is_err(), "{text}");
         }
     }

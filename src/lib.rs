@@ -77,7 +77,7 @@ fn run(cli: &Cli) -> Result<Exit> {
 
 /// A cluster that cannot be read offers no names, and the command itself will say what is wrong.
 fn node_names(flags: &connect::Flags) -> Vec<String> {
-    block_on(commands::inspect::node_names(flags)).unwrap_or_default()
+    block_on(commands::complete::node_names(flags)).unwrap_or_default()
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

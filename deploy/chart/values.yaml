@@ -59,8 +59,8 @@ commonLabels: {}
 # Environment variables, as in a container, such as {name: HTTPS_PROXY, value: "http://proxy:3128"}.
 extraEnv: []
 
-# Use the node's network, where Pods have none yet. watch then takes the node's port 8080, on every address, and the
-# namespace must allow the privileged Pod Security profile.
+# Use the node's network, and tolerate the taints of a node that has no Pod network yet. watch then takes the node's
+# port 8080, on every address, and the namespace must allow the privileged Pod Security profile.
 hostNetwork: false
 
 imagePullSecrets: []

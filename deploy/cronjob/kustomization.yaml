@@ -8,4 +8,4 @@ images:
   # No image is published: build deploy/Dockerfile, push it, and name it here.
   - name: kubectl-nrt-gc
     newName: registry.invalid/kubectl-nrt-gc
-    newTag: 0.1.0
+    newTag: 0.2.0

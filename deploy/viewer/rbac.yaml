@@ -104,14 +104,3 @@ rules:
   - apiGroups: ["vpcresources.k8s.aws"]
     resources: [cninodes]
     verbs: [list]
----
-# The ClusterRole covers this too. It is here for the bindings that name it.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: nrt-gc-viewer
-  namespace: kube-node-lease
-rules:
-  - apiGroups: ["coordination.k8s.io"]
-    resources: [leases]
-    verbs: [list]

@@ -8,7 +8,7 @@ images:
   # No image is published: build deploy/Dockerfile, push it, and name it here.
   - name: kubectl-nrt-gc
     newName: registry.invalid/kubectl-nrt-gc
-    newTag: 0.1.0
+    newTag: 0.2.0
 # Only watch follows Nodes, and its earlier releases get single objects by name.
 patches:
   - target: {group: rbac.authorization.k8s.io, version: v1, kind: ClusterRole, name: nrt-gc}

@@ -21,12 +21,6 @@ pub const NAME: &str = "kubectl-nrt-gc";
     max_term_width = 110,
     after_help = "\
 Examples:
-  # Show the nodes in trouble, and what they block
-  kubectl nrt-gc inspect
-
-  # Find out which per-node kinds this cluster has
-  kubectl nrt-gc discover
-
   # Show the NodeResourceTopology objects whose Node is gone
   kubectl nrt-gc list-orphans
 
@@ -34,7 +28,13 @@ Examples:
   kubectl nrt-gc prune
 
   # Keep deleting them as Nodes go
-  kubectl nrt-gc watch --yes"
+  kubectl nrt-gc watch --yes
+
+  # Show the nodes in trouble, and what they block
+  kubectl nrt-gc inspect
+
+  # Find out which per-node kinds this cluster has
+  kubectl nrt-gc discover"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -50,14 +50,14 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    Inspect(Inspect),
-    Discover(Discover),
     ListOrphans(ListOrphans),
-    ListMissing(ListMissing),
     Prune(Prune),
-    Recover(Recover),
-    Restore(Restore),
     Watch(Watch),
+    Inspect(Inspect),
+    Recover(Recover),
+    Discover(Discover),
+    ListMissing(ListMissing),
+    Restore(Restore),
     /// Print the completion script for the kubectl-nrt-gc command
     #[command(after_help = "\
 Examples:

@@ -1,6 +1,7 @@
 //! A file or a folder for each subcommand, and what several of them share.
 
 mod advice;
+pub mod complete;
 pub mod discover;
 mod exit;
 mod fleet;

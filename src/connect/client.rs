@@ -1,6 +1,7 @@
 //! Assembles a `kube` client from that crate's layers, over connections of our own.
 //!
-//! The crate's whole client speaks only HTTP/1.1, and would send a DELETE again with no new look at the Node.
+//! The crate's whole client hides its connections. A [`Gate`](super::Gate) must judge a write as a connection takes it,
+//! and a hundred deletes at once need HTTP/2, with pings that find a dead connection.
 
 use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};

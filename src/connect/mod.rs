@@ -1,7 +1,7 @@
 //! Turns a kubeconfig and flags into a `kube` client that goes where kubectl would, as the same user.
 //!
-//! The crate's own loader is not used: it falls back to in-cluster credentials on any error, and
-//! reads many valid kubeconfigs differently.
+//! The crate's own loader is not used, because it reads many valid kubeconfigs otherwise than kubectl does, and knows
+//! neither kubectl's flags nor the kuberc. A command that deletes must not reach another cluster than kubectl would.
 
 mod client;
 mod environment;

@@ -14,7 +14,7 @@ const DEEPEST: usize = 10_000;
 const MOST_KEYS: usize = 100_000;
 const MOST_ANCHORS: usize = 100_000;
 /// Aliases may make the JSON this many bytes longer than twice the YAML.
-pub const EXPANSION: usize = 32 << 20;
+const EXPANSION: usize = 32 << 20;
 
 /// A sequence or mapping that has not ended yet, with the JSON of what it holds so far.
 enum Open {

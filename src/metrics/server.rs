@@ -5,7 +5,7 @@ use std::{
     convert::Infallible,
     future::ready,
     io,
-    net::{Ipv4Addr, SocketAddr},
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::Arc,
     time::Duration,
 };
@@ -30,13 +30,8 @@ const MOST_CONNECTIONS: usize = 128;
 
 /// Returns once the port is open.
 pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
-    // `::` cannot be bound on a kernel that has no IPv6.
-    let listener = match listen(address) {
-        Err(_) if address.ip().is_unspecified() => listen((Ipv4Addr::UNSPECIFIED, address.port()).into()),
-        result => result,
-    };
-    let listener =
-        listener.with_context(|| format!("cannot listen on {address}, so choose another --port or --address"))?;
+    let listener = listen(address)
+        .with_context(|| format!("cannot listen on {address}, so choose another --port or --address"))?;
     log::info!("Serving /healthz, /readyz and /metrics on {}", listener.local_addr()?);
     tokio::spawn(async move {
         let mut open: VecDeque<AbortOnDropHandle<()>> = VecDeque::new();
@@ -56,6 +51,10 @@ pub async fn serve(address: SocketAddr, metrics: Arc<Metrics>) -> Result<()> {
 }
 
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    // `::` stands for every address, and a kernel without IPv6 has only those of IPv4.
+    if address.ip() == Ipv6Addr::UNSPECIFIED && TcpSocket::new_v6().is_err() {
+        return listen((Ipv4Addr::UNSPECIFIED, address.port()).into());
+    }
     let socket = if address.is_ipv6() { TcpSocket::new_v6()? } else { TcpSocket::new_v4()? };
     // On Windows, and on Linux under `bindv6only`, `::` would otherwise leave IPv4 out.
     if address.is_ipv6() {

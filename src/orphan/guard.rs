@@ -9,7 +9,6 @@ use super::{
     evidence::{Evidence, Fit},
     object::Object,
     rule::Rule,
-    source::NodeSource,
     verdict::{Finding, Status},
 };
 use crate::clock::Moment;
@@ -87,14 +86,22 @@ impl Guards<'_> {
         if self.evidence.nodes().count() == 0 {
             return vec![Guard::NoNodes];
         }
-        let guards = |(rule, fit): (&Rule, &Fit)| {
-            [
-                rule.risk(Policy::Guarded).map(|_| Guard::GuardedKind(rule.clone())),
-                contradicts_catalog(rule).then(|| Guard::ContradictsBuiltIn(rule.clone())),
-                (*fit == Fit::MatchesNoNode).then(|| Guard::MatchesNoNode(rule.clone())),
-            ]
-        };
-        self.evidence.fits().iter().filter(|(rule, _)| rule.is_explicit()).flat_map(guards).flatten().collect()
+        let mut tripped = Vec::new();
+        for (rule, fit) in self.evidence.fits() {
+            if !rule.is_explicit() {
+                continue;
+            }
+            if rule.risk(Policy::Guarded).is_some() {
+                tripped.push(Guard::GuardedKind(rule.clone()));
+            }
+            if rule.overruled_source().is_some() {
+                tripped.push(Guard::ContradictsBuiltIn(rule.clone()));
+            }
+            if *fit == Fit::MatchesNoNode {
+                tripped.push(Guard::MatchesNoNode(rule.clone()));
+            }
+        }
+        tripped
     }
 
     /// The guards that hold deletes back.
@@ -104,24 +111,19 @@ impl Guards<'_> {
 
     /// Permits the delete of each `Orphaned` finding that no guard holds back.
     pub fn permit(&self) -> Vec<Orphan> {
-        let (holding, as_of) = (self.holding(), self.evidence.as_of());
+        let holding = self.holding();
+        let as_of = self.evidence.as_of();
         let visible_node = self.evidence.nodes().names().next();
-        let permit = |finding: &Arc<Finding>| {
+        let mut orphans = Vec::new();
+        for finding in self.evidence.findings() {
             let rule = &finding.object().kind.rule;
             let is_held = holding.iter().any(|guard| guard.rule().is_none_or(|held| held == rule));
-            let is_free = finding.status() == Status::Orphaned && !is_held;
-            is_free.then(|| Orphan { finding: finding.clone(), as_of, visible_node: visible_node.cloned() })
-        };
-        self.evidence.findings().iter().filter_map(permit).collect()
+            if finding.status() == Status::Orphaned && !is_held {
+                orphans.push(Orphan { finding: finding.clone(), as_of, visible_node: visible_node.cloned() });
+            }
+        }
+        orphans
     }
-}
-
-fn contradicts_catalog(rule: &Rule) -> bool {
-    rule.entry.filter(|_| rule.overruled_source().is_some()).is_some_and(|entry| match rule.source {
-        // Many kinds carry their node in a label as well, and rules written before their entry rely on that.
-        NodeSource::Label(_) => entry.in_all,
-        NodeSource::Name | NodeSource::Field(_) => true,
-    })
 }
 
 /// Permission to delete one object. Only [`Guards::permit`] can make one.

@@ -35,13 +35,9 @@ pub fn json(value: &impl Serialize) -> Result<String> {
     Ok(format!("{}\n", escape_json(&serde_json::to_string_pretty(value)?)))
 }
 
+/// The writer leaves the characters that reorder a line as they are, so those are spelt out.
 pub fn yaml(value: &impl Serialize) -> Result<String> {
-    let yaml = serde_saphyr::to_string(value)?;
-    if escape_json(&yaml) == yaml {
-        return Ok(yaml);
-    }
-    // The writer leaves some active characters bare, where no escape is possible. JSON is YAML too.
-    json(value)
+    Ok(escape_json(&serde_saphyr::to_string(value)?).into_owned())
 }
 
 pub fn count(number: usize, noun: &str) -> String {

@@ -235,5 +235,7 @@ fn labels_variables_and_the_hosts_network_reach_the_pod() {
             assert_eq!(object["spec"]["selector"]["matchLabels"]["team"], Value::Null);
         }
         assert_eq!([&pod["spec"]["containers"][0]["env"], &pod["spec"]["hostNetwork"]], [&env, &json!(true)]);
+        let tolerated = Vec::from_iter(pod["spec"]["tolerations"].as_array().unwrap().iter().map(|one| &one["key"]));
+        assert_eq!(tolerated, ["node.kubernetes.io/not-ready", "node.kubernetes.io/network-unavailable"]);
     }
 }

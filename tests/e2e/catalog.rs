@@ -310,7 +310,7 @@ fn known_is_silent_about_what_is_not_installed_and_gives_way_to_a_rule() {
 }
 
 #[test]
-fn a_rule_of_the_first_release_that_reads_another_label_still_works() {
+fn a_rule_that_reads_another_place_than_the_catalogue_must_be_trusted() {
     let cluster = Cluster::with(&["a"], &[]);
     cluster.create(&CSI_NODE, ["a", "b"].map(|node| CSI_NODE.with(node, json!({ "labels": { "mine": node } }))));
     let shell = cluster.shell();
@@ -320,7 +320,9 @@ fn a_rule_of_the_first_release_that_reads_another_label_still_works() {
         .says("has its node at name");
     cluster.add(&NODE, ["c"]);
     cluster.create(&CSI_NODE, [CSI_NODE.with("c", json!({ "labels": { "mine": "wrong" } }))]);
-    let output = shell.run("prune --yes --rule csinodes.storage.k8s.io=label:mine -o json").exits(0).says("1 Deleted");
+    let prune = "prune --yes --rule csinodes.storage.k8s.io=label:mine -o json";
+    shell.run(prune).exits(1).says("has its node at name");
+    let output = shell.run(&format!("{prune} --trust-rule csinodes.storage.k8s.io")).exits(0).says("1 Deleted");
     assert_eq!(output.each("status"), ["b=Orphaned", "c=Ambiguous"]);
 }
 
@@ -330,6 +332,7 @@ fn a_similar_name_in_the_catalogues_place_keeps_an_object_under_any_rule() {
     cluster.create(&NODE, [NODE.with("i-0abc", json!({ "labels": { "kubernetes.io/hostname": "host" } }))]);
     let labelled = |(name, node)| CSI_NODE.with(name, json!({ "labels": { "mine": node } }));
     cluster.create(&CSI_NODE, [("a", "i-0abc"), ("b", "b"), ("host", "x"), ("suffixed", "x")].map(labelled));
-    let output = cluster.shell().run("prune --yes --rule csinodes.storage.k8s.io=label:mine -o json").exits(0);
+    let rule = "--rule csinodes.storage.k8s.io=label:mine --trust-rule csinodes.storage.k8s.io";
+    let output = cluster.shell().run(&format!("prune --yes {rule} -o json")).exits(0);
     assert_eq!(output.each("status"), ["b=Orphaned", "host=Ambiguous", "suffixed=Ambiguous"]);
 }

@@ -21,7 +21,7 @@ fn kubectl_completes_subcommands_flags_and_values() {
     shell.write("broken", "[");
 
     for (line, expected) in [
-        ("", "inspect discover list-orphans list-missing prune restore watch completion help :4"),
+        ("", "list-orphans prune watch inspect recover discover list-missing restore completion help :4"),
         ("pr", "prune :4"),
         ("--context staging wa", "watch :4"),
         ("prune --max", "--max-deletes :4"),

@@ -71,7 +71,6 @@ fn the_viewer_can_list_and_not_delete() {
     let admin = beside_deploy(&cluster);
     admin.kubectl("apply -k deploy/viewer").exits(0);
     admin.kubectl("create clusterrolebinding viewer --clusterrole nrt-gc-viewer --user viewer").exits(0);
-    admin.kubectl("create rolebinding viewer -n kube-node-lease --role nrt-gc-viewer --user viewer").exits(0);
 
     assert!(!admin.run("list-orphans --kinds all --exit-code --as viewer").exits(3).stderr.contains("Warning"));
     assert_eq!(admin.run("prune --yes --as viewer -o json").exits(1).each("result"), ["b=Failed"]);

@@ -145,17 +145,8 @@ kind: ClusterRole
 metadata:
   name: nrt-gc-viewer
 rules:
-{}---
-# The ClusterRole covers this too. It is here for the bindings that name it.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: nrt-gc-viewer
-  namespace: kube-node-lease
-rules:
 {}",
         String::from_iter(groups.into_iter().map(rule)),
-        rule(("coordination.k8s.io".into(), vec!["leases".into()])),
     );
     assert_current("deploy/viewer/rbac.yaml", &file);
 }

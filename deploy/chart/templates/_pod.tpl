@@ -39,14 +39,22 @@ spec:
   {{- if eq .Values.mode "cronjob" }}
   restartPolicy: Never
   {{- end }}
-  {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
+  {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "affinity" "topologySpreadConstraints" }}
   {{- with get $.Values $field }}
   {{ $field }}: {{ toJson . }}
   {{- end }}
   {{- end }}
+  {{- $tolerations := default (list) .Values.tolerations }}
   {{- if .Values.hostNetwork }}
   hostNetwork: true
   dnsPolicy: ClusterFirstWithHostNet
+  {{- /* A node that has no Pod network yet has one of these taints. */}}
+  {{- range $taint := list "not-ready" "network-unavailable" }}
+  {{- $tolerations = append $tolerations (dict "key" (print "node.kubernetes.io/" $taint) "operator" "Exists" "effect" "NoSchedule") }}
+  {{- end }}
+  {{- end }}
+  {{- with $tolerations }}
+  tolerations: {{ toJson . }}
   {{- end }}
   securityContext: {{- toYaml .Values.podSecurityContext | nindent 4 }}
   containers:

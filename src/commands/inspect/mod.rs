@@ -7,30 +7,19 @@ mod report;
 mod summary;
 pub mod words;
 
-use std::time::Duration;
-
 use anyhow::Result;
-use tokio::time::timeout;
 
 use self::inspection::{Findings, Inspection};
-use super::{
-    exit::Exit,
-    fleet::Fleet,
-    setup::{connect, coverage},
-};
+use super::{exit::Exit, fleet::Fleet, setup::coverage};
 use crate::{
-    api::{Shape, list_nodes},
     cli::Inspect,
     connect::Flags,
-    diagnosis::{Question, Status, Unanswered, diagnose},
+    diagnosis::{Status, Unanswered},
     output::{Screen, write_stdout},
-    snapshot,
 };
 
 /// A reply may have 256 MiB, and this many of the largest objects fit in that.
 const PAGE_OF_ANY_KIND: u32 = 100;
-/// A person waits for completion at the prompt.
-const LONGEST_COMPLETION: Duration = Duration::from_secs(5);
 
 pub async fn run(args: &Inspect, flags: &Flags) -> Result<Exit> {
     let is_overview = args.nodes.is_empty() && args.node_selector.is_none();
@@ -74,23 +63,4 @@ pub async fn run(args: &Inspect, flags: &Flags) -> Result<Exit> {
     let is_answered = !reports().flat_map(|report| &report.unanswered).any(is_mistaken)
         && !inspections.visits.iter().all(|visit| visit.found.selects_nothing);
     Ok(Exit::after_listing(fleet.coverage.complete && is_answered, fails))
-}
-
-/// The names to complete NODE with, those in trouble first. A cluster that is too slow for that offers its Nodes.
-pub async fn node_names(flags: &Flags) -> Result<Vec<String>> {
-    let cluster = timeout(LONGEST_COMPLETION, connect(flags, None)).await??;
-    let overview = Question { is_overview: true, ..Question::default() };
-    let (reading, live) = futures::join!(
-        timeout(LONGEST_COMPLETION, snapshot::read(&cluster, &overview)),
-        timeout(LONGEST_COMPLETION, list_nodes(&cluster, Shape::Names))
-    );
-    let mut names = Vec::new();
-    if let Ok(Ok(reading)) = &reading {
-        names.extend(diagnose(&reading.snapshot, &overview).nodes.iter().map(|node| node.name.to_owned()));
-        names.sort_unstable();
-    }
-    let live = live??.nodes.value;
-    let healthy =
-        Vec::from_iter(live.names().map(ToString::to_string).filter(|name| names.binary_search(name).is_err()));
-    Ok([names, healthy].concat())
 }
