@@ -33,7 +33,9 @@ pub fn age(created: Timestamp, now: Timestamp) -> String {
 
 /// Prints two or three significant figures, as kubectl's AGE column does.
 fn human(seconds: u64) -> String {
-    let (minutes, hours, days) = (seconds / 60, seconds / 3600, seconds / 86400);
+    let minutes = seconds / 60;
+    let hours = seconds / 3600;
+    let days = seconds / 86400;
     let pair = |major: u64, unit: char, minor: u64, minor_unit: char| match minor {
         0 => format!("{major}{unit}"),
         _ => format!("{major}{unit}{minor}{minor_unit}"),

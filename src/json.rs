@@ -9,36 +9,40 @@ use serde::{
 use serde_json::value::RawValue;
 
 /// One step on the way from the top of a document to a value.
-pub enum Step {
+pub enum Segment {
     Key(String),
     Index(usize),
 }
 
-impl Step {
+impl Segment {
     pub fn key(&self) -> Option<&str> {
-        if let Step::Key(key) = self { Some(key) } else { None }
+        if let Segment::Key(key) = self { Some(key) } else { None }
     }
 }
 
 /// Shows `visit` each string with its path, and returns whether none lay deeper than `deepest` or could not be read.
-pub fn strings(json: &RawValue, deepest: usize, mut visit: impl FnMut(&[Step], &str)) -> bool {
-    keys_and_strings(json, deepest, |path, string| string.into_iter().for_each(|string| visit(path, string)))
+pub fn strings(json: &RawValue, deepest: usize, mut visit: impl FnMut(&[Segment], &str)) -> bool {
+    keys_and_strings(json, deepest, |path, string| {
+        if let Some(string) = string {
+            visit(path, string);
+        }
+    })
 }
 
 /// Does the same as [`strings`], and also shows each key, as a path that ends with it and has no string.
-pub fn keys_and_strings(json: &RawValue, deepest: usize, visit: impl FnMut(&[Step], Option<&str>)) -> bool {
+pub fn keys_and_strings(json: &RawValue, deepest: usize, visit: impl FnMut(&[Segment], Option<&str>)) -> bool {
     let mut walk = Walk { path: Vec::new(), deepest, visit, is_whole: true };
     walk.deserialize(json).is_ok() && walk.is_whole
 }
 
 struct Walk<Visit> {
-    path: Vec<Step>,
+    path: Vec<Segment>,
     deepest: usize,
     visit: Visit,
     is_whole: bool,
 }
 
-impl<'de, Visit: FnMut(&[Step], Option<&str>)> DeserializeSeed<'de> for &mut Walk<Visit> {
+impl<'de, Visit: FnMut(&[Segment], Option<&str>)> DeserializeSeed<'de> for &mut Walk<Visit> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -50,7 +54,7 @@ impl<'de, Visit: FnMut(&[Step], Option<&str>)> DeserializeSeed<'de> for &mut Wal
     }
 }
 
-impl<'de, Visit: FnMut(&[Step], Option<&str>)> Visitor<'de> for &mut Walk<Visit> {
+impl<'de, Visit: FnMut(&[Segment], Option<&str>)> Visitor<'de> for &mut Walk<Visit> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -59,7 +63,7 @@ impl<'de, Visit: FnMut(&[Step], Option<&str>)> Visitor<'de> for &mut Walk<Visit>
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
         while let Some(key) = fields.next_key()? {
-            self.path.push(Step::Key(key));
+            self.path.push(Segment::Key(key));
             (self.visit)(&self.path, None);
             fields.next_value_seed(&mut *self)?;
             self.path.pop();
@@ -69,7 +73,7 @@ impl<'de, Visit: FnMut(&[Step], Option<&str>)> Visitor<'de> for &mut Walk<Visit>
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         for index in 0.. {
-            self.path.push(Step::Index(index));
+            self.path.push(Segment::Index(index));
             let item = items.next_element_seed(&mut *self)?;
             self.path.pop();
             if item.is_none() {

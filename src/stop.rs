@@ -16,7 +16,8 @@ impl Stop {
     /// A signal requests the stop, and a second one or the end of `drain` makes it overdue. A process that is still
     /// there `linger` later, perhaps blocked on a full pipe, exits with `code`.
     pub fn on_signal(drain: Duration, linger: Duration, code: u8) -> io::Result<Self> {
-        let (stop, mut signals) = (Stop::default(), Signals::new()?);
+        let stop = Stop::default();
+        let mut signals = Signals::new()?;
         let Stop { requested, overdue } = stop.clone();
         tokio::spawn(async move {
             signals.next().await;

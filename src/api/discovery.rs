@@ -30,7 +30,8 @@ pub struct Discovery {
 /// Asks only about the groups in use, so that an unrelated broken API does no harm.
 pub async fn discover(cluster: &Cluster, rules: &[Rule]) -> Result<Discovery, ApiError> {
     let index = Index::read(cluster).await?;
-    let (mut discovery, mut unlisted) = (Discovery::default(), Vec::new());
+    let mut discovery = Discovery::default();
+    let mut unlisted = Vec::new();
     for (rule, found) in rules.iter().zip(listed(cluster, &index, rules).await) {
         match found {
             Ok(None) => unlisted.push(rule.clone()),
@@ -56,7 +57,9 @@ pub async fn discover(cluster: &Cluster, rules: &[Rule]) -> Result<Discovery, Ap
     };
     let groups = groups_of(&unlisted);
     let served: HashMap<_, _> = groups.iter().zip(join_all(groups.iter().map(|name| ask_again(name))).await).collect();
-    unlisted.iter().for_each(|rule| discovery.add(rule, served[&rule.group].find(rule)));
+    for rule in unlisted.iter() {
+        discovery.add(rule, served[&rule.group].find(rule));
+    }
     Ok(discovery)
 }
 

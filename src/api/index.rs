@@ -78,7 +78,11 @@ impl Group {
         let mut served = Served::default();
         for (Version { version }, list) in versions.iter().zip(join_all(versions.iter().map(read)).await) {
             match list {
-                Ok(resources) => resources.into_iter().for_each(|resource| served.add(resource, version)),
+                Ok(resources) => {
+                    for resource in resources {
+                        served.add(resource, version);
+                    }
+                }
                 Err(error) => _ = served.failure.get_or_insert(error),
             }
         }
@@ -100,10 +104,13 @@ pub async fn every_resource(
 ) -> Result<(Vec<(String, Resource)>, Vec<ApiError>), ApiError> {
     let mut failures = Vec::from_iter(require_ready(cluster).await.err());
     let index = Index::read(cluster).await?;
-    let (impatient, mut resources) = (&cluster.beside(Patience::OnlyThrottled), Vec::new());
+    let impatient = &cluster.beside(Patience::OnlyThrottled);
+    let mut resources = Vec::new();
     let groups = index.groups.iter().filter(|group| is_wanted(&group.name));
     for (group, served) in join_some(AT_ONCE, groups.map(async |group| (group, group.served(impatient).await))).await {
-        failures.extend(served.failure);
+        if let Some(failure) = served.failure {
+            failures.push(failure);
+        }
         resources.extend(served.resources.into_iter().map(|resource| (group.name.clone(), resource)));
     }
     Ok((resources, failures))

@@ -73,17 +73,25 @@ impl<'a> Listing<'a> {
         shape: Shape,
         keep: &(impl Fn(Wire) -> T + Clone + Send + Sync + 'static),
     ) -> Result<List<T>, ApiError> {
-        let (Listing { cluster, from, .. }, mut params) = (self, self.params.clone());
-        let (transport, hasher) = (&cluster.transport, RandomState::new());
-        let (mut items, mut tokens, mut empty_pages, mut start) = (Vec::new(), HashSet::new(), 0, None);
+        let Listing { cluster, from, .. } = self;
+        let mut params = self.params.clone();
+        let transport = &cluster.transport;
+        let hasher = RandomState::new();
+        let mut items = Vec::new();
+        let mut tokens = HashSet::new();
+        let mut empty_pages = 0;
+        let mut start = None;
         let size = &Mutex::new(self.first_page(shape));
         loop {
-            let (limit, call_of) =
-                (size.lock().limit(), |limit| from.list(&ListParams { limit, ..params.clone() }, shape));
-            let (call, call_of) = (&call_of(limit), &call_of);
+            let limit = size.lock().limit();
+            let call_of = |limit| from.list(&ListParams { limit, ..params.clone() }, shape);
+            let call = &call_of(limit);
+            let call_of = &call_of;
             let bad_reply = |why: &str| Err(transport.error(call, Cause::BadReply(why.into())));
             let reading = transport.retrying(call, |attempt| async move {
-                let (call, asked, time) = (call_of(size.lock().limit()), Moment::now(), transport.now());
+                let call = call_of(size.lock().limit());
+                let asked = Moment::now();
+                let time = transport.now();
                 let page = attempt.fetch_with(&call, PageOf::new(keep.clone())).await;
                 Ok((asked, time, page.inspect_err(|error| size.lock().failed(error))?))
             });

@@ -51,7 +51,8 @@ pub async fn request(
     length: Duration,
     receive: impl Fn(Message),
 ) -> Result<(), ApiError> {
-    let (transport, patience) = (&cluster.transport, cluster.transport.session().request_timeout);
+    let transport = &cluster.transport;
+    let patience = cluster.transport.session().request_timeout;
     let length = length.min(patience.saturating_mul(2)).max(SHORT_REQUEST);
     let params = WatchParams::default().timeout(length.as_secs() as u32);
     let call_in = |shape| NODES.watch(&params, &version.to_string(), shape);
@@ -84,7 +85,8 @@ pub async fn request(
 /// Returns how many messages there were.
 async fn read(body: Body, receive: impl Fn(Message)) -> Result<usize, Cause> {
     let bytes = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
-    let (mut lines, mut messages) = (FramedRead::new(bytes, LinesCodec::new_with_max_length(LONGEST_EVENT)), 0);
+    let mut lines = FramedRead::new(bytes, LinesCodec::new_with_max_length(LONGEST_EVENT));
+    let mut messages = 0;
     while let Some(line) = lines.next().await {
         let line = line.map_err(|error| match error {
             LinesCodecError::Io(error) => Cause::disconnected(&error),

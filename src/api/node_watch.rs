@@ -48,13 +48,13 @@ pub enum NodeEvent {
 
 pub struct NodeWatch {
     cluster: Arc<Cluster>,
-    state: watch::Sender<State>,
+    state: watch::Sender<Followed>,
     wants_bookmark: Notify,
     /// Receives each event before anybody can see its effect on the copy.
     report: Box<dyn Fn(NodeEvent) + Send + Sync>,
 }
 
-struct State {
+struct Followed {
     nodes: Dated<Arc<Nodes>>,
     /// The copy has every change up to this version. It is `None` while the watch is lost.
     version: Option<u64>,
@@ -69,7 +69,8 @@ struct State {
 impl NodeWatch {
     pub fn new(cluster: Arc<Cluster>, report: impl Fn(NodeEvent) + Send + Sync + 'static) -> Self {
         let nodes = Dated { value: Arc::default(), as_of: Moment::now() };
-        let state = State { nodes, version: None, has_reported_progress: false, shape: Shape::Metadata, changed: None };
+        let state =
+            Followed { nodes, version: None, has_reported_progress: false, shape: Shape::Metadata, changed: None };
         NodeWatch { cluster, state: watch::Sender::new(state), wants_bookmark: Notify::new(), report: Box::new(report) }
     }
 
@@ -105,7 +106,8 @@ impl NodeWatch {
             for name in old.names().chain(new.names().filter(|name| old.count() > 0 && !old.contains(name))) {
                 self.report_change(old.get(name), new.get(name));
             }
-            (state.version, state.shape) = (state.version.or(Some(version)), listed.shape);
+            state.version = state.version.or(Some(version));
+            state.shape = listed.shape;
         });
         Ok(listed.nodes)
     }

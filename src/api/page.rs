@@ -58,7 +58,10 @@ impl<'de, Wire: DeserializeOwned, T, Keep: Fn(Wire) -> T> Visitor<'de> for PageO
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Page<T>, A::Error> {
-        let (mut kind, mut metadata, mut columns, mut items) = (String::new(), None, None::<Vec<Column>>, Vec::new());
+        let mut kind = String::new();
+        let mut metadata = None;
+        let mut columns = None::<Vec<Column>>;
+        let mut items = Vec::new();
         while let Some(field) = fields.next_key::<String>()? {
             match field.as_str() {
                 "kind" => kind = fields.next_value()?,
@@ -99,7 +102,8 @@ impl<'de, Wire: DeserializeOwned, T, Keep: Fn(Wire) -> T> Visitor<'de> for Items
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Vec<T>, A::Error> {
-        let (Items(PageOf(keep, _)), mut kept) = (self, Vec::new());
+        let Items(PageOf(keep, _)) = self;
+        let mut kept = Vec::new();
         while let Some(item) = items.next_element()? {
             if kept.len() == MOST_OBJECTS {
                 return Err(Error::custom(format!("{OVER_LIMIT} {MOST_OBJECTS} objects")));

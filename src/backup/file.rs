@@ -71,7 +71,8 @@ impl<'a> Backup<'a> {
         let fits = self.objects < MOST_ITEMS && (self.bytes + line.len()) as u64 <= MOST_MIB << 20;
         if fits {
             self.file.write_all(line.as_bytes())?;
-            (self.objects, self.bytes) = (self.objects + 1, self.bytes + line.len());
+            self.objects += 1;
+            self.bytes += line.len();
         }
         Ok(fits)
     }

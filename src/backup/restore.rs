@@ -37,12 +37,12 @@ pub enum Restored {
 pub struct Restorer<'a> {
     cluster: &'a Cluster,
     /// How the cluster serves each API version and kind of the backup, or why it does not.
-    targets: HashMap<(&'a str, &'a str), Result<Target>>,
+    targets: HashMap<(&'a str, &'a str), Result<Destination>>,
     dry_run: DryRun,
     keep: bool,
 }
 
-struct Target {
+struct Destination {
     resource: Resource,
     /// Whether its status is a subresource, which a create leaves out.
     has_status_apart: bool,
@@ -58,10 +58,11 @@ impl<'a> Restorer<'a> {
     pub async fn restore(&self, saved: &Saved<'_>) -> Result<Restored> {
         let Head { api_version, kind, metadata } = &saved.head;
         let target = self.targets.get(&(&**api_version, &**kind)).context("it is not part of this backup")?;
-        let Target { resource, has_status_apart } = target.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        let Destination { resource, has_status_apart } = target.as_ref().map_err(|error| anyhow!("{error:#}"))?;
         ensure!(!resource.namespaced || metadata.namespace.is_some(), "it has no namespace, and its kind needs one");
         let namespace = metadata.namespace.as_deref().filter(|_| resource.namespaced);
-        let (into, name) = (Collection::new(api_version, &resource.plural, namespace), &metadata.name);
+        let into = Collection::new(api_version, &resource.plural, namespace);
+        let name = &metadata.name;
 
         let object = saved.to_create(self.keep)?;
         let created = if self.dry_run == DryRun::Client { None } else { self.create(into, &object).await? };
@@ -75,7 +76,7 @@ impl<'a> Restorer<'a> {
             },
         };
 
-        let state = State::of(&current)?;
+        let state = LiveMetadata::of(&current)?;
         let status = object.get("status").filter(|status| *has_status_apart && status.get() != "null");
         match status.filter(|status| current.get("status").map(|now| now.get()) != Some(status.get())) {
             _ if state.deletion_timestamp.is_some() => bail!(
@@ -141,11 +142,11 @@ impl<'a> Restorer<'a> {
             }
             current = get(self.cluster, into, name).await?.context("it has been deleted again")?;
             let [was, is] = [&first, &current].map(|object| object.get("status").map(|status| status.get()));
-            let state = State::of(&current)?;
+            let state = LiveMetadata::of(&current)?;
             // A write of ours whose answer was lost conflicts with its own retry.
             if state.status_writers().any(|writer| writer == FIELD_MANAGER) {
                 return Ok(None);
-            } else if is != was || state.uid != State::of(&first)?.uid {
+            } else if is != was || state.uid != LiveMetadata::of(&first)?.uid {
                 return Ok(Some("Its controller has written a newer status, which was left as it is"));
             }
         }
@@ -153,7 +154,7 @@ impl<'a> Restorer<'a> {
     }
 }
 
-async fn target(cluster: &Cluster, api_version: &str, kind: &str) -> Result<Target> {
+async fn target(cluster: &Cluster, api_version: &str, kind: &str) -> Result<Destination> {
     let is_it = |resource: &Resource| resource.kind == kind && !resource.plural.contains('/');
     let mut resources = match resources_of(cluster, api_version).await {
         Err(error) if error.is(StatusCode::NOT_FOUND) => Vec::new(),
@@ -162,7 +163,7 @@ async fn target(cluster: &Cluster, api_version: &str, kind: &str) -> Result<Targ
     if let Some(resource) = resources.iter().position(is_it).map(|place| resources.swap_remove(place)) {
         ensure!(resource.allows("delete"), "prune could not have deleted this kind");
         let has_status_apart = resources.iter().any(|other| other.plural == format!("{}/status", resource.plural));
-        return Ok(Target { resource, has_status_apart });
+        return Ok(Destination { resource, has_status_apart });
     }
 
     let (group, saved_as) = api_version.split_once('/').unwrap_or_default();
@@ -183,22 +184,22 @@ async fn target(cluster: &Cluster, api_version: &str, kind: &str) -> Result<Targ
 /// What the metadata of an object in the cluster says of it.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct State {
+struct LiveMetadata {
     uid: String,
     deletion_timestamp: Option<IgnoredAny>,
     finalizers: Vec<String>,
     annotations: HashMap<String, String>,
-    managed_fields: Vec<Writer>,
+    managed_fields: Vec<FieldManager>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Writer {
+struct FieldManager {
     manager: String,
     subresource: String,
 }
 
-impl State {
+impl LiveMetadata {
     fn of(object: &Fields) -> Result<Self> {
         typed(object.get("metadata").context("the server's answer has no metadata")?.get())
     }

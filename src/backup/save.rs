@@ -31,7 +31,8 @@ pub fn unrestorable(orphans: &[Orphan]) -> Unsaved {
 }
 
 pub async fn save(cluster: &Cluster, orphans: &[Orphan], path: &Path, at_once: usize) -> Result<Unsaved> {
-    let (mut backup, mut unsaved) = (Backup::create(path)?, Vec::new());
+    let mut backup = Backup::create(path)?;
+    let mut unsaved = Vec::new();
     let bar = progress::bar("Backing up", orphans.len());
     let reads = orphans.iter().map(Orphan::object).map(async |object| (object, read(cluster, object).await));
     let mut reads = stream::iter(reads).buffered(at_once);
@@ -41,7 +42,9 @@ pub async fn save(cluster: &Cluster, orphans: &[Orphan], path: &Path, at_once: u
                 .then(|| kept(Verb::Create, "the backup is full; run prune again with a new --backup file")),
             Err(outcome) => Some(outcome),
         };
-        unsaved.extend(outcome.map(|outcome| (object.uid.clone(), outcome)));
+        if let Some(outcome) = outcome {
+            unsaved.push((object.uid.clone(), outcome));
+        }
         bar.inc(1);
     }
     backup.finish()?;

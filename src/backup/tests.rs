@@ -23,13 +23,15 @@ fn backup() -> Vec<Value> {
             object[field] = json!({ field: name });
         }
     }
-    (objects[3]["apiVersion"], objects[3]["kind"]) = ("topology.node.k8s.io/v1".into(), "NodeResourceTopology".into());
+    objects[3]["apiVersion"] = "topology.node.k8s.io/v1".into();
+    objects[3]["kind"] = "NodeResourceTopology".into();
     objects.into()
 }
 
 async fn restore(server: &Server) {
     let document = Document::parse(json!({ "kind": "List", "items": backup() }).to_string()).unwrap();
-    let (cluster, objects) = (server.cluster(Patience::Retry), file::objects(&document).unwrap());
+    let cluster = server.cluster(Patience::Retry);
+    let objects = file::objects(&document).unwrap();
     let restorer = Restorer::new(&cluster, &objects, DryRun::None, false).await;
     for saved in &objects {
         restorer.restore(saved).await.unwrap();
@@ -38,7 +40,8 @@ async fn restore(server: &Server) {
 
 /// The request with this number meets `fault`, and the run ends before any answer. Returns whether it got that far.
 async fn restore_until(server: &Server, request: usize, fault: Fault) -> bool {
-    let (reached, mut requests) = (Arc::new(Notify::new()), 0..);
+    let reached = Arc::new(Notify::new());
+    let mut requests = 0..;
     let signal = reached.clone();
     server.script(move |_| {
         if requests.next() != Some(request) {
@@ -67,7 +70,8 @@ async fn a_second_run_ends_where_a_whole_run_would_have_and_leaves_a_controllers
     for fault in [Fault::Stall, Fault::Late(secs(1)), Fault::Slow(secs(1))] {
         let mut cuts = 0;
         loop {
-            let (server, fresh) = (Server::with(&[], &[]), json!({ "fresh": true }));
+            let server = Server::with(&[], &[]);
+            let fresh = json!({ "fresh": true });
             if !restore_until(&server, cuts, fault.clone()).await {
                 break;
             }

@@ -11,7 +11,7 @@ use clap::{ArgAction, ArgGroup, Args, ValueHint, builder::PossibleValuesParser};
 use super::{
     contexts::{Contexts, NoContexts},
     selection::{Objects, Output, Selection},
-    values::{self, FormatParser, Subject, concurrency, node_name, not_blank},
+    values::{self, FormatParser, Topic, concurrency, node_name, not_blank},
 };
 use crate::{
     delete::{Deletion, DryRun},
@@ -40,7 +40,7 @@ Examples:
 pub struct Inspect {
     /// A node, by its name or hostname, or pod/NAME or pvc/NAME for the nodes that hold that up
     #[arg(value_name = "NODE", value_parser = values::subject, group = "subjects")]
-    pub nodes: Vec<Subject>,
+    pub nodes: Vec<Topic>,
 
     /// The Nodes with these labels
     #[arg(long, value_name = "SELECTOR", value_parser = not_blank, group = "subjects")]

@@ -6,7 +6,8 @@ const CHANGE_THE_CLUSTER: [&str; 4] = ["prune", "recover", "restore", "watch"];
 const TEMPLATE: &str = "{about-with-newline}\n{usage-heading} {usage}\n\n{before-help}{all-args}{after-help}";
 
 pub fn grouped(command: Command) -> Command {
-    let (heading, literal) = (command.get_styles().get_header(), command.get_styles().get_literal());
+    let heading = command.get_styles().get_header();
+    let literal = command.get_styles().get_literal();
     let group = |title: &str, changes: bool| {
         let members = command.get_subcommands().filter(|one| CHANGE_THE_CLUSTER.contains(&one.get_name()) == changes);
         let line = |one: &Command| {

@@ -19,4 +19,4 @@ pub use kinds::rules_for;
 pub use parse::parse;
 pub use recover::Recover;
 pub use root::{Cli, Command};
-pub use values::Subject;
+pub use values::Topic;

@@ -36,22 +36,22 @@ pub fn claim_name(text: &str) -> Result<(String, String), &'static str> {
 
 /// What `inspect` can be asked about.
 #[derive(Clone, PartialEq, Eq)]
-pub enum Subject {
+pub enum Topic {
     Node(String),
     Object(TargetKind, String),
 }
 
-pub fn subject(text: &str) -> Result<Subject, &'static str> {
-    let Some((kind, name)) = text.split_once('/') else { return not_blank(text).map(Subject::Node) };
+pub fn subject(text: &str) -> Result<Topic, &'static str> {
+    let Some((kind, name)) = text.split_once('/') else { return not_blank(text).map(Topic::Node) };
     if name.contains('/') {
         return Err("write pod/NAME or pvc/NAME, and give the namespace with -n");
     }
     let name = not_blank(name)?;
     match &*kind.to_ascii_lowercase() {
-        "node" | "nodes" | "no" => Ok(Subject::Node(name)),
-        "pod" | "pods" | "po" => Ok(Subject::Object(TargetKind::Pod, name)),
+        "node" | "nodes" | "no" => Ok(Topic::Node(name)),
+        "pod" | "pods" | "po" => Ok(Topic::Object(TargetKind::Pod, name)),
         "pvc" | "persistentvolumeclaim" | "persistentvolumeclaims" => {
-            Ok(Subject::Object(TargetKind::PersistentVolumeClaim, name))
+            Ok(Topic::Object(TargetKind::PersistentVolumeClaim, name))
         }
         _ => Err("give the name of a node, or pod/NAME or pvc/NAME with -n for its namespace"),
     }

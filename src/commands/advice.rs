@@ -24,7 +24,9 @@ pub fn unknown_kinds<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<String> {
 }
 
 pub fn note_unknown_kinds<'a>(rules: impl Iterator<Item = &'a Rule>) {
-    unknown_kinds(rules).iter().for_each(|note| log::info!("{note}"));
+    for note in unknown_kinds(rules).iter() {
+        log::info!("{note}");
+    }
 }
 
 /// Says how the objects that are kept for review could be deleted.
@@ -61,14 +63,22 @@ pub fn prune_command(scope: &Scope, kubectl: &Kubectl) -> String {
 
     let mut words = vec!["nrt-gc prune".to_owned()];
     words.extend(BTreeSet::from_iter(&filter.nodes).into_iter().map(|node| quoted(node).into()));
-    words.extend((!kinds.is_empty()).then(|| format!("--kinds {kinds}")));
+    if !kinds.is_empty() {
+        words.push(format!("--kinds {kinds}"));
+    }
     for rule in of(Origin::Explicit) {
         words.push(format!("--rule {}", rule.spelling()));
-        words.extend(scope.overrides.lift(Some(rule)).then(|| format!("--trust-rule {rule}")));
+        if scope.overrides.lift(Some(rule)) {
+            words.push(format!("--trust-rule {rule}"));
+        }
     }
     words.extend(selector.iter().map(|selector| format!("--selector={}", quoted(selector))));
     words.extend(namespace.iter().map(|namespace| format!("--namespace={}", quoted(namespace))));
-    words.extend(filter.older_than.map(|age| format!("--older-than={}s", age.as_secs_f64())));
-    words.extend(scope.ignore_heartbeat.then(|| "--ignore-heartbeat".into()));
+    if let Some(age) = filter.older_than {
+        words.push(format!("--older-than={}s", age.as_secs_f64()));
+    }
+    if scope.ignore_heartbeat {
+        words.push("--ignore-heartbeat".into());
+    }
     kubectl.command(&words.join(" "))
 }

@@ -64,7 +64,8 @@ impl<T> Fleet<T> {
         let listed = || reachable.iter().map(|cluster| cluster.listed()).sum();
         let results = progress::scanning(join_some(CLUSTERS_AT_ONCE, reads), listed).await;
 
-        let (mut visits, mut coverages) = (Vec::new(), Vec::new());
+        let mut visits = Vec::new();
+        let mut coverages = Vec::new();
         for (flags, result) in all.into_iter().zip(results) {
             let context = flags.context.clone();
             match result {
@@ -93,7 +94,9 @@ impl<T> Fleet<T> {
 
     /// Has `say` log under the name of each context.
     pub fn in_each(&self, say: impl Fn(&Visit<T>)) {
-        self.visits.iter().for_each(|visit| CONTEXT.sync_scope(visit.context.clone(), || say(visit)));
+        for visit in self.visits.iter() {
+            CONTEXT.sync_scope(visit.context.clone(), || say(visit));
+        }
     }
 
     /// Has `say` log for each context, and then names those that failed, where they will be seen.

@@ -41,10 +41,13 @@ pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
 }
 
 fn report(fleet: &Fleet<Scan>) -> Report<'_> {
-    let (rows, guards, coverage) = (Vec::new(), Vec::new(), fleet.coverage.clone());
+    let rows = Vec::new();
+    let guards = Vec::new();
+    let coverage = fleet.coverage.clone();
     let mut all = Report { rows, guards, coverage, namespaced: false, pruned: false };
     for visit in &fleet.visits {
-        let (findings, context) = (visit.found.evidence.findings().iter(), visit.context());
+        let findings = visit.found.evidence.findings().iter();
+        let context = visit.context();
         let one =
             summary::report(&visit.found, findings.map(|found| Row { context, ..Row::new(found, None) }).collect());
         all.rows.extend(one.rows);

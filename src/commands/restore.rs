@@ -40,30 +40,31 @@ pub async fn run(args: &Restore, flags: &Flags) -> Result<Exit> {
     let bar = progress::bar("Restoring", objects.len());
     let restore = async |saved| {
         if stop.is_requested() {
-            return Item::new(saved, "Failed", Some("Not attempted; restore it again".into()));
+            return RestoreRecord::new(saved, "Failed", Some("Not attempted; restore it again".into()));
         }
         let result = stop.until_overdue(restorer.restore(saved)).await.context("interrupted; restore it again");
         bar.inc(1);
         match result.flatten() {
-            Ok(Restored::Yes(note)) => Item::new(saved, "Restored", note.map(Into::into)),
-            Ok(Restored::Would) => Item::new(saved, "WouldRestore", None),
-            Ok(Restored::Exists { is_kept: false, .. }) if args.keep => Item::new(
+            Ok(Restored::Yes(note)) => RestoreRecord::new(saved, "Restored", note.map(Into::into)),
+            Ok(Restored::Would) => RestoreRecord::new(saved, "WouldRestore", None),
+            Ok(Restored::Exists { is_kept: false, .. }) if args.keep => RestoreRecord::new(
                 saved,
                 "Exists",
                 Some("Left as it is, without nrt-gc/keep; add that with kubectl annotate".into()),
             ),
             Ok(Restored::Exists { has_another_status: true, .. }) => {
-                Item::new(saved, "Exists", Some("Left as it is, with another status than the backup's".into()))
+                RestoreRecord::new(saved, "Exists", Some("Left as it is, with another status than the backup's".into()))
             }
-            Ok(Restored::Exists { .. }) => Item::new(saved, "Exists", Some("Left as it is".into())),
-            Err(error) => Item::new(saved, "Failed", Some(format!("{error:#}"))),
+            Ok(Restored::Exists { .. }) => RestoreRecord::new(saved, "Exists", Some("Left as it is".into())),
+            Err(error) => RestoreRecord::new(saved, "Failed", Some(format!("{error:#}"))),
         }
     };
-    let items: Vec<Item<'_>> = join_some(AT_ONCE, objects.iter().map(restore)).await;
+    let items: Vec<RestoreRecord<'_>> = join_some(AT_ONCE, objects.iter().map(restore)).await;
     bar.finish_and_clear();
 
     let results = RESULTS.map(|result| (result, items.iter().filter(|item| item.result == result).count()));
-    let (layout, failed) = (args.output.layout(), items.iter().filter(|item| item.result == "Failed"));
+    let layout = args.output.layout();
+    let failed = items.iter().filter(|item| item.result == "Failed");
     let has_failed = failed.clone().count() > 0;
     for item in failed.filter(|_| layout.format == Format::Name) {
         log::error!(
@@ -87,10 +88,13 @@ fn of_nodes<'a>(objects: Vec<Saved<'a>>, names: &[String]) -> Result<Vec<Saved<'
     if names.is_empty() {
         return Ok(objects);
     }
-    let (mut selected, mut seen) = (Vec::new(), HashSet::new());
+    let mut selected = Vec::new();
+    let mut seen = HashSet::new();
     for saved in objects {
         let its_nodes = saved.nodes_among(names);
-        selected.extend((!its_nodes.is_empty()).then_some(saved));
+        if !its_nodes.is_empty() {
+            selected.push(saved);
+        }
         seen.extend(its_nodes);
     }
     let unseen = names.iter().find(|name| !seen.contains(name.as_str()));
@@ -108,7 +112,7 @@ struct Summary {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Item<'a> {
+struct RestoreRecord<'a> {
     api_version: &'a str,
     kind: &'a str,
     namespace: Option<&'a str>,
@@ -119,21 +123,25 @@ struct Item<'a> {
     group: &'a str,
 }
 
-impl<'a> Item<'a> {
+impl<'a> RestoreRecord<'a> {
     fn new(saved: &'a Saved<'_>, result: &'static str, reason: Option<String>) -> Self {
-        let (head, place) = (&saved.head, &saved.head.metadata);
-        let (api_version, kind, namespace, name) =
-            (&head.api_version, &head.kind, place.namespace.as_deref(), &place.name);
-        Item { api_version, kind, namespace, name, result, reason, group: saved.group() }
+        let head = &saved.head;
+        let place = &saved.head.metadata;
+        let api_version = &head.api_version;
+        let kind = &head.kind;
+        let namespace = place.namespace.as_deref();
+        let name = &place.name;
+        RestoreRecord { api_version, kind, namespace, name, result, reason, group: saved.group() }
     }
 }
 
-impl Record for Item<'_> {
+impl Record for RestoreRecord<'_> {
     const HEADINGS: &'static [Heading] =
         &[Heading::KIND, Heading::NAMESPACE, Heading::NAME, Heading::whole("RESULT"), Heading::REASON];
 
     fn cells(&self) -> Vec<String> {
-        let (namespace, reason) = (self.namespace.unwrap_or_default(), self.reason.as_deref().unwrap_or_default());
+        let namespace = self.namespace.unwrap_or_default();
+        let reason = self.reason.as_deref().unwrap_or_default();
         [&kind_label(self.kind, self.group), namespace, self.name, self.result, reason].map(Into::into).into()
     }
 

@@ -25,11 +25,14 @@ pub fn note_absent(absent: &[Rule]) {
 /// Logs each error once, since several kinds can fail for one cause.
 pub fn note_failures<'a>(errors: impl Iterator<Item = &'a ApiError>) {
     let errors: std::collections::BTreeSet<String> = errors.map(ToString::to_string).collect();
-    errors.iter().for_each(|error| log::error!("{error}"));
+    for error in errors.iter() {
+        log::error!("{error}");
+    }
 }
 
 pub fn coverage(cluster: &Cluster, examined: usize, complete: bool) -> Coverage {
     let session = cluster.transport.session();
-    let (context, server) = (session.context().map(Into::into), Some(session.server.clone()));
+    let context = session.context().map(Into::into);
+    let server = Some(session.server.clone());
     Coverage { examined, complete, time: cluster.transport.now(), context, server, error: None, contexts: Vec::new() }
 }

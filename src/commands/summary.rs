@@ -56,7 +56,8 @@ fn what_was_meant(evidence: &Evidence, name: &str) -> String {
 
 /// Says which kinds a live Node has and lacks.
 fn holdings(evidence: &Evidence, node: &str) -> String {
-    let (mut has, mut lacks) = (Vec::new(), Vec::new());
+    let mut has = Vec::new();
+    let mut lacks = Vec::new();
     for kind in &evidence.kinds {
         match evidence.of_live_nodes.iter().filter(|object| object.node() == Some(node) && object.kind == *kind).count()
         {

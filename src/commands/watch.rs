@@ -18,7 +18,7 @@ use crate::{
     output::Stream,
     stop::Stop,
     transport::{Patience, Transport},
-    watch::{self, Job, Settings},
+    watch::{self, Settings, Setup},
 };
 
 pub async fn run(args: &Watch, flags: &Flags) -> Result<Exit> {
@@ -52,6 +52,6 @@ pub async fn run_on(session: Session, args: &Watch, metrics: Arc<Metrics>, stdou
     let settings = Settings { grace, gc_interval, max_deletes, seed: fastrand::u64(..) };
     let deletion = Deletion { dry_run, ..args.deleting.deletion() };
     let events = (args.deleting.events && dry_run == DryRun::None).then(|| Events::start(&cluster));
-    watch::run(Job { cluster, scope, settings, deletion, metrics, events }, Stream::new(stdout, args.output.layout()))
+    watch::run(Setup { cluster, scope, settings, deletion, metrics, events }, Stream::new(stdout, args.output.layout()))
         .await
 }

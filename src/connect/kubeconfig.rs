@@ -74,7 +74,8 @@ impl Kubeconfig {
     pub fn get<T: DeserializeOwned>(&self, section: Section, name: &str) -> Result<Option<T>> {
         let Some((path, body)) = self.entries.get(&(section, name.into())) else { return Ok(None) };
         serde_path_to_error::deserialize(body).map(Some).map_err(|error| {
-            let (field, path) = (error.path(), path.display());
+            let field = error.path();
+            let path = path.display();
             anyhow!("the {section} \"{name}\" in {path} has an invalid \"{field}\"; correct its type or value")
         })
     }
@@ -90,7 +91,8 @@ impl Kubeconfig {
             self.current_context.get_or_insert(name.into());
         }
         for section in Section::iter() {
-            let (key, mut names) = (section.to_string(), HashSet::new());
+            let key = section.to_string();
+            let mut names = HashSet::new();
             let entries = match file.remove(&format!("{key}s")) {
                 None => continue,
                 Some(Value::Array(entries)) => entries,
@@ -138,9 +140,15 @@ fn drop_unset(value: &mut Value) {
     match value {
         Value::Object(fields) => {
             fields.retain(|_, value| !value.is_null() && value != "");
-            fields.iter_mut().filter(|(key, _)| *key != "extension").for_each(|(_, value)| drop_unset(value));
+            for (_, value) in fields.iter_mut().filter(|(key, _)| *key != "extension") {
+                drop_unset(value);
+            }
         }
-        Value::Array(items) => items.iter_mut().for_each(drop_unset),
+        Value::Array(items) => {
+            for item in items {
+                drop_unset(item);
+            }
+        }
         _ => {}
     }
 }

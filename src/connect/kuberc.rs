@@ -54,7 +54,10 @@ pub fn check_plugin(flag: Option<&OsStr>, program: &str) -> Result<()> {
 fn judge(text: &str, program: &str) -> Result<()> {
     let documents: Vec<Value> = serde_saphyr::from_multiple(text).ok().context("it is not valid YAML; correct it")?;
     // Every document counts, whatever its kind and version, because a slip in those must not lift a ban.
-    documents.iter().filter(|document| !document.is_null()).try_for_each(|document| apply(document, program))
+    for document in documents.iter().filter(|document| !document.is_null()) {
+        apply(document, program)?;
+    }
+    Ok(())
 }
 
 fn apply(document: &Value, program: &str) -> Result<()> {

@@ -83,7 +83,8 @@ async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, O
         user.auth_provider = None;
     }
     if user.client_certificate.is_none() && user.client_certificate_data.is_none() {
-        (user.client_key, user.client_key_data) = (None, None);
+        user.client_key = None;
+        user.client_key_data = None;
     }
     Ok((user, expires))
 }

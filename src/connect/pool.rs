@@ -38,7 +38,9 @@ where
 {
     let pool = Arc::new(OnceCell::new());
     service_fn(move |request: Request<Body>| {
-        let (pool, dialer, url) = (pool.clone(), dialer.clone(), request.uri().clone());
+        let pool = pool.clone();
+        let dialer = dialer.clone();
+        let url = request.uri().clone();
         let gate = request.extensions().get::<Gate>().cloned();
         let request = request.map(|body| Gated::new(body, gate));
         async move { Ok(pool.get_or_try_init(|| open(dialer, url)).await?.request(request).await?) }.boxed()
@@ -51,9 +53,11 @@ where
     Dialer: Service<Uri, Response = S, Future: Send, Error = BoxError> + Clone + Send + Sync + 'static,
 {
     let first = dialer.clone().oneshot(url).await?;
-    let (is_http2, first) = (first.connected().is_negotiated_h2(), Arc::new(Mutex::new(Some(first))));
+    let is_http2 = first.connected().is_negotiated_h2();
+    let first = Arc::new(Mutex::new(Some(first)));
     let dialer = service_fn(move |url: Uri| {
-        let (first, dialer) = (first.lock().take(), dialer.clone());
+        let first = first.lock().take();
+        let dialer = dialer.clone();
         async move {
             let stream = match first {
                 Some(first) => first,

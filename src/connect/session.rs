@@ -75,7 +75,6 @@ impl Session {
             + Sync
             + 'static,
     {
-        let (url, cluster, user) = Default::default();
         let connect = move || client::over(dialer.clone(), &kube::Config::new("http://in-memory".parse()?));
         Session {
             server: "https://in-memory".into(),
@@ -84,11 +83,11 @@ impl Session {
                 context: None,
                 namespace: None,
                 kubectl: Kubectl::default(),
-                url,
+                url: Default::default(),
                 proxy: None,
                 kuberc: None,
-                cluster,
-                user,
+                cluster: Default::default(),
+                user: Default::default(),
             },
             current: Mutex::new(Current::new(connect, None).unwrap()),
         }

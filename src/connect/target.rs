@@ -112,7 +112,8 @@ fn no_server(config: &Kubeconfig, context: Option<&str>) -> String {
 }
 
 fn in_cluster() -> Option<(Cluster, AuthInfo)> {
-    let (host, port) = (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
+    let host = variable("KUBERNETES_SERVICE_HOST")?;
+    let port = variable("KUBERNETES_SERVICE_PORT")?;
     let host = if host.parse::<Ipv6Addr>().is_ok() { format!("[{host}]") } else { host };
     let directory = PathBuf::from(variable("NRT_GC_SERVICE_ACCOUNT_DIR").as_deref().unwrap_or(SERVICE_ACCOUNT_DIR));
     let file = |name: &str| Some(directory.join(name).to_string_lossy().into_owned());
@@ -147,10 +148,12 @@ fn override_user(user: &mut AuthInfo, flags: &Flags) {
         user.token = Some(token.into());
     }
     if let Some(file) = given(&flags.client_certificate) {
-        (user.client_certificate, user.client_certificate_data) = (Some(file), None);
+        user.client_certificate = Some(file);
+        user.client_certificate_data = None;
     }
     if let Some(file) = given(&flags.client_key) {
-        (user.client_key, user.client_key_data) = (Some(file), None);
+        user.client_key = Some(file);
+        user.client_key_data = None;
     }
     user.impersonate = given(&flags.as_user).or(user.impersonate.take());
     user.impersonate_uid = given(&flags.as_uid).or(user.impersonate_uid.take());
@@ -158,7 +161,9 @@ fn override_user(user: &mut AuthInfo, flags: &Flags) {
         user.impersonate_groups = Some(flags.as_group.clone());
     }
     let mut extra: HashMap<String, Vec<String>> = HashMap::new();
-    flags.as_user_extra.iter().cloned().for_each(|(key, value)| extra.entry(key).or_default().push(value));
+    for (key, value) in flags.as_user_extra.iter().cloned() {
+        extra.entry(key).or_default().push(value);
+    }
     if !extra.is_empty() {
         user.impersonate_user_extra.get_or_insert_default().extend(extra);
     }
@@ -169,8 +174,10 @@ fn override_from_url(user: &mut AuthInfo, url: &Uri) {
     let Some((login, _)) = url.authority().and_then(|authority| authority.as_str().rsplit_once('@')) else { return };
     let (name, password) = login.split_once(':').unwrap_or((login, ""));
     let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    (user.username, user.password) = (Some(decode(name)), Some(decode(password).into()));
-    (user.token, user.token_file) = (None, None);
+    user.username = Some(decode(name));
+    user.password = Some(decode(password).into());
+    user.token = None;
+    user.token_file = None;
 }
 
 fn validate(cluster: &Cluster, user: &AuthInfo) -> Result<()> {

@@ -37,7 +37,8 @@ pub fn over<S>(below: S, config: &Config, protocols: &[u8]) -> Result<HttpsConne
         tls.set_verify_callback(SslVerifyMode::PEER, may_serve);
     }
 
-    let (mut connector, server_name) = (HttpsConnector::with_connector(below, tls)?, config.tls_server_name.clone());
+    let mut connector = HttpsConnector::with_connector(below, tls)?;
+    let server_name = config.tls_server_name.clone();
     connector.set_callback(move |tls, url| {
         // hyper-openssl would always check the URL's host, and would leave the brackets on an IPv6 address.
         tls.set_use_server_name_indication(false);
@@ -94,7 +95,9 @@ pub fn roots(cluster: &Cluster) -> Result<Vec<Vec<u8>>> {
         (None, None) => {
             let system = rustls_native_certs::load_native_certs();
             let level = if system.certs.is_empty() { log::Level::Warn } else { log::Level::Debug };
-            system.errors.iter().for_each(|error| log::log!(level, "cannot read the system's authorities: {error}"));
+            for error in system.errors.iter() {
+                log::log!(level, "cannot read the system's authorities: {error}");
+            }
             return Ok(system.certs.iter().map(|der| der.to_vec()).collect());
         }
     };

@@ -34,7 +34,7 @@ impl Absence<'_> {
     }
 }
 
-pub enum Answer<'a> {
+pub enum NodeCheck<'a> {
     Absent(Absence<'a>),
     /// The Node of this name exists.
     Present(&'a str),
@@ -44,13 +44,14 @@ pub async fn check_nodes<'a>(
     cluster: &Cluster,
     attempt: &Attempt<'_>,
     orphan: &'a Orphan,
-) -> Result<Answer<'a>, ApiError> {
-    let (asked, names) = (Moment::now(), BTreeSet::from_iter(orphan.object().node_names()));
+) -> Result<NodeCheck<'a>, ApiError> {
+    let asked = Moment::now();
+    let names = BTreeSet::from_iter(orphan.object().node_names());
     let ask = |name| async move { Ok((name, look_up_node(cluster, attempt, name, orphan.visible_node()).await?)) };
     let answers: Vec<(&str, NodeLookup)> = try_join_all(names.into_iter().map(ask)).await?;
     if let Some((name, _)) = answers.iter().find(|(_, lookup)| lookup.exists) {
-        return Ok(Answer::Present(name));
+        return Ok(NodeCheck::Present(name));
     }
     let answered = answers.iter().map(|(_, lookup)| lookup.answered).min().unwrap_or(asked);
-    Ok(Answer::Absent(Absence { orphan, asked, answered }))
+    Ok(NodeCheck::Absent(Absence { orphan, asked, answered }))
 }

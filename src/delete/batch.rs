@@ -62,7 +62,8 @@ struct Batch<'a> {
 impl Batch<'_> {
     /// Returns the deletes whose evidence has expired, which the caller has to judge again.
     async fn try_once(&mut self, waiting: VecDeque<Delete>) -> Vec<Delete> {
-        let (count, stale) = (waiting.len(), self.try_each(waiting).await);
+        let count = waiting.len();
+        let stale = self.try_each(waiting).await;
         if count > 0 && stale.len() == count {
             log::warn!("{TOO_SLOW}, so nothing was deleted (trying again)");
         }
@@ -73,7 +74,8 @@ impl Batch<'_> {
     async fn try_until_done(&mut self, mut waiting: VecDeque<Delete>, scan: &Scan) -> Vec<Delete> {
         let mut expiries = 0;
         loop {
-            let (count, stale) = (waiting.len(), self.try_each(waiting).await);
+            let count = waiting.len();
+            let stale = self.try_each(waiting).await;
             expiries = if stale.len() < count { 0 } else { expiries + 1 };
             if stale.is_empty() {
                 return stale;
@@ -99,7 +101,9 @@ impl Batch<'_> {
 
     /// Returns the deletes whose evidence has expired.
     async fn try_each(&mut self, mut waiting: VecDeque<Delete>) -> Vec<Delete> {
-        let (shared, mut under_way, mut stale) = (self.shared, FuturesUnordered::new(), Vec::new());
+        let shared = self.shared;
+        let mut under_way = FuturesUnordered::new();
+        let mut stale = Vec::new();
         loop {
             while under_way.len() < self.window.size
                 && let Some(mut delete) = waiting.pop_front()

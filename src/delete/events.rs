@@ -46,11 +46,14 @@ pub struct Events {
 
 impl Events {
     pub fn start(cluster: &Arc<Cluster>) -> Self {
-        let ((queue, mut queued), (progress, recorded)) = (mpsc::channel(MOST_QUEUED), watch::channel(()));
-        let (cluster, warner) = (cluster.clone(), Arc::<Warner>::default());
+        let (queue, mut queued) = mpsc::channel(MOST_QUEUED);
+        let (progress, recorded) = watch::channel(());
+        let cluster = cluster.clone();
+        let warner = Arc::<Warner>::default();
         let complaints = warner.clone();
         let task = tokio::spawn(async move {
-            let (transport, mut folder) = (&cluster.beside(Patience::BestEffort).transport, Folder::default());
+            let transport = &cluster.beside(Patience::BestEffort).transport;
+            let mut folder = Folder::default();
             let events = stream::poll_fn(|context| queued.poll_recv(context)).map(
                 |(finding, outcome): (Arc<Finding>, Outcome)| {
                     folder.event(&finding, &outcome, Time(cluster.transport.now()))
@@ -107,7 +110,8 @@ struct Folder {
 
 impl Folder {
     fn event(&mut self, finding: &Finding, outcome: &Outcome, now: Time) -> Event {
-        let (object, node) = (finding.object(), finding.object().node().unwrap_or_default());
+        let object = finding.object();
+        let node = finding.object().node().unwrap_or_default();
         let (sort, reason, message) = match outcome {
             Outcome::Failed { cause, .. } => {
                 ("Warning", "OrphanDeleteFailed", format!("Its Node {node} does not exist, but: {cause}"))

@@ -5,7 +5,7 @@
 //! **No live node could own the object.** A delete takes an [`Orphan`](crate::orphan::Orphan). Only
 //! [`Guards::permit`](crate::orphan::Guards::permit) makes one, from a finding whose status is `Orphaned` and that no
 //! guard holds back. Only [`Evidence`](crate::orphan::Evidence) yields a finding, and it refuses Nodes or Leases that
-//! were read before the objects. It asks one function, [`claimants`](crate::orphan::claimants), whether a Node or
+//! were read before the objects. It asks one function, [`possible_owners`](crate::orphan::possible_owners), whether a Node or
 //! the holder of a Lease could own an object, and it judges a Lease by the time at which that was read. A plan is not
 //! evidence, and can only strike orphans from the list.
 //!

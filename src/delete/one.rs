@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
-    absence::{Absence, Answer, check_nodes},
+    absence::{Absence, NodeCheck, check_nodes},
     freshness::{EVIDENCE_LASTS, Freshness, QUESTION_LASTS},
 };
 use crate::{
@@ -82,8 +82,8 @@ impl Delete {
                 return Ending::Abandoned;
             }
         };
-        let (has_tries_left, is_patient) =
-            (self.late + 1 < QUESTION_LASTS.len(), shared.cluster.transport.is_patient());
+        let has_tries_left = self.late + 1 < QUESTION_LASTS.len();
+        let is_patient = shared.cluster.transport.is_patient();
         match error.cause {
             Cause::HeldBack | Cause::TooLate if shared.stop.is_requested() => Ending::Abandoned,
             Cause::HeldBack | Cause::TooLate if self.is_stale() => Ending::Stale,
@@ -141,9 +141,9 @@ impl Delete {
         let call = &self.purpose();
         let mut work = pin!(shared.cluster.transport.retrying(call, |attempt| async move {
             let outcome = match check_nodes(shared.cluster, &attempt, &self.orphan).await {
-                Ok(Answer::Present(node)) => Ok(Outcome::node_returned(node)),
-                Ok(Answer::Absent(_)) if shared.dry_run == DryRun::Client => Ok(Outcome::WouldDelete),
-                Ok(Answer::Absent(absence)) => self.send(shared, &attempt, absence).await,
+                Ok(NodeCheck::Present(node)) => Ok(Outcome::node_returned(node)),
+                Ok(NodeCheck::Absent(_)) if shared.dry_run == DryRun::Client => Ok(Outcome::WouldDelete),
+                Ok(NodeCheck::Absent(absence)) => self.send(shared, &attempt, absence).await,
                 Err(error) => Err(error),
             };
             if let Some(error) = outcome.as_ref().err().filter(|error| error.is_strain()) {

@@ -208,7 +208,9 @@ impl<'m, 'a> Machines<'m, 'a> {
 
         let mut signs = self.model.signs_on(volume);
         let maker = made_on.and_then(|name| nodes.get(name)).filter(|node| node.is_ready());
-        signs.extend(maker.map(|node| Sign::MadeOn(volume, node)));
+        if let Some(node) = maker {
+            signs.push(Sign::MadeOn(volume, node));
+        }
         // Many Pods can use one volume, and one sign of each sort is as good as all.
         signs.sort_by_key(|sign| !sign.is_use());
         signs.dedup_by_key(|sign| (sign.is_use(), sign.successor().map(Node::name)));

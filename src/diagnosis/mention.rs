@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::objects::Reference;
 use crate::{
-    json::{Step, keys_and_strings},
+    json::{Segment, keys_and_strings},
     orphan::is_made_of,
 };
 
@@ -62,7 +62,7 @@ impl Search {
         let mut found = BTreeMap::<&str, Places>::new();
         let is_whole = keys_and_strings(object, DEEPEST, |path, string| {
             // This only repeats the keys of the rest.
-            if path.get(1).and_then(Step::key) == Some("managedFields") {
+            if path.get(1).and_then(Segment::key) == Some("managedFields") {
                 return;
             }
             let text = string.or_else(|| path.last()?.key()).unwrap_or_default();
@@ -117,10 +117,10 @@ impl Search {
     }
 
     /// A key that has other text around a name is shown as `*NAME*`.
-    fn spell(&self, path: &[Step]) -> String {
-        let step = |step: &Step| match step {
-            Step::Index(index) => format!("[{index}]"),
-            Step::Key(key) => match self.all_in(key).into_iter().max_by_key(|(place, _)| place.len()) {
+    fn spell(&self, path: &[Segment]) -> String {
+        let step = |step: &Segment| match step {
+            Segment::Index(index) => format!("[{index}]"),
+            Segment::Key(key) => match self.all_in(key).into_iter().max_by_key(|(place, _)| place.len()) {
                 Some((place, pattern)) if place.len() < key.len() => format!("[*{}*]", pattern.text),
                 _ if is_made_of(key, "-_") => format!(".{key}"),
                 _ => format!("[\"{key}\"]"),

@@ -20,7 +20,7 @@ pub struct PodJudge<'m, 'a> {
     replicas: ReplicaCounter<'m, 'a>,
 }
 
-struct Verdict<'a> {
+struct Holdup<'a> {
     status: Status,
     stall: Stall,
     causes: Vec<Cause<'a>>,
@@ -42,7 +42,7 @@ impl<'m, 'a> PodJudge<'m, 'a> {
             (_, Some(node)) => self.on_ready_node(pod, node),
             (None, None) => self.without_node(pod),
         };
-        let Verdict { status, stall, causes, nodes } = verdict.or_else(|| self.at_risk(pod))?;
+        let Holdup { status, stall, causes, nodes } = verdict.or_else(|| self.at_risk(pod))?;
 
         let workload = self.model.links.workload_of(pod).filter(|_| pod.is_made_by("ReplicaSet"));
         let trouble = PodTrouble {
@@ -54,13 +54,13 @@ impl<'m, 'a> PodJudge<'m, 'a> {
         Some(Placed { item: Item { object: &pod.object, status, subject: Subject::Pod(trouble), causes }, nodes })
     }
 
-    fn on_missing_node(&self, pod: &'a Pod, node: &'a str) -> Verdict<'a> {
+    fn on_missing_node(&self, pod: &'a Pod, node: &'a str) -> Holdup<'a> {
         let is_replaced = !pod.belongs_to_its_node() && !pod.is_finished();
         let causes = if is_replaced { self.against_replacement(pod) } else { Vec::new() };
-        Verdict { status: Status::Stranded, stall: Stall::NodeGone, causes, nodes: vec![node] }
+        Holdup { status: Status::Stranded, stall: Stall::NodeGone, causes, nodes: vec![node] }
     }
 
-    fn on_node_that_is_down(&self, pod: &'a Pod, node: &'a Node) -> Option<Verdict<'a>> {
+    fn on_node_that_is_down(&self, pod: &'a Pod, node: &'a Node) -> Option<Holdup<'a>> {
         let causes = self.against_replacement(pod);
         let stall = if pod.controller.is_none() {
             Stall::Bare
@@ -76,7 +76,7 @@ impl<'m, 'a> PodJudge<'m, 'a> {
         } else {
             return None;
         };
-        Some(Verdict { status: Status::Blocked, stall, causes, nodes: vec![node.name()] })
+        Some(Holdup { status: Status::Blocked, stall, causes, nodes: vec![node.name()] })
     }
 
     /// An unknown controller is taken to wait, since most operators give each Pod an identity as a StatefulSet does.
@@ -88,7 +88,7 @@ impl<'m, 'a> PodJudge<'m, 'a> {
     }
 
     /// The scheduler has had its say, so only what the kubelet needs can hold the Pod up.
-    fn on_ready_node(&self, pod: &'a Pod, node: &'a Node) -> Option<Verdict<'a>> {
+    fn on_ready_node(&self, pod: &'a Pod, node: &'a Node) -> Option<Holdup<'a>> {
         let mut causes = Vec::new();
         let mut nodes = BTreeSet::new();
         for constraint in self.model.constraints_of(pod, false) {
@@ -110,7 +110,7 @@ impl<'m, 'a> PodJudge<'m, 'a> {
         blocked(causes, nodes)
     }
 
-    fn without_node(&self, pod: &'a Pod) -> Option<Verdict<'a>> {
+    fn without_node(&self, pod: &'a Pod) -> Option<Holdup<'a>> {
         let constraints = self.model.constraints_of(pod, false);
         let is_usable = |node: &Node| can_take(node, pod);
         if constraints.is_empty() || self.model.meeting_all(&constraints).any(is_usable) {
@@ -128,7 +128,7 @@ impl<'m, 'a> PodJudge<'m, 'a> {
     }
 
     /// Devices and attachments do not count here, since a Node that leaves in good order lets go of them.
-    fn at_risk(&self, pod: &'a Pod) -> Option<Verdict<'a>> {
+    fn at_risk(&self, pod: &'a Pod) -> Option<Holdup<'a>> {
         let is_elsewhere = pod.node.as_deref().is_some_and(|node| !self.leaving.contains(node));
         let is_over = pod.is_finished() || pod.object.deleted.is_some();
         if self.leaving.is_empty() || is_elsewhere || is_over || pod.belongs_to_its_node() {
@@ -149,7 +149,7 @@ impl<'m, 'a> PodJudge<'m, 'a> {
         }
         let causes = if is_confined { self.causes(&constraints, &BTreeSet::new(), remains) } else { Vec::new() };
         let stall = if is_bare { Stall::Bare } else { Stall::Confined };
-        Some(Verdict { status: Status::AtRisk, stall, causes, nodes: nodes.into_iter().collect() })
+        Some(Holdup { status: Status::AtRisk, stall, causes, nodes: nodes.into_iter().collect() })
     }
 
     /// What would keep a Pod that took the place of `pod` from running.
@@ -195,7 +195,7 @@ fn can_take(node: &Node, pod: &Pod) -> bool {
     node.is_ready() && node.out_of_service_taint().is_none_or(|taint| pod.tolerates(taint))
 }
 
-fn blocked<'a>(causes: Vec<Cause<'a>>, nodes: BTreeSet<&'a str>) -> Option<Verdict<'a>> {
+fn blocked<'a>(causes: Vec<Cause<'a>>, nodes: BTreeSet<&'a str>) -> Option<Holdup<'a>> {
     let nodes = Vec::from_iter(nodes);
-    (!nodes.is_empty()).then_some(Verdict { status: Status::Blocked, stall: Stall::Waiting, causes, nodes })
+    (!nodes.is_empty()).then_some(Holdup { status: Status::Blocked, stall: Stall::Waiting, causes, nodes })
 }

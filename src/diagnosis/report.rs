@@ -92,7 +92,9 @@ pub fn diagnose<'a>(snapshot: &'a Snapshot, question: &'a Question) -> Report<'a
     if question.is_overview {
         for name in directory.nodes.keys().chain(&Vec::from_iter(sorter.items.keys().copied())).collect::<BTreeSet<_>>()
         {
-            report.nodes.extend(sorter.diagnosis(name).filter(Diagnosis::is_in_trouble));
+            if let Some(diagnosis) = sorter.diagnosis(name).filter(Diagnosis::is_in_trouble) {
+                report.nodes.push(diagnosis);
+            }
         }
         let harm = [Status::Blocked, Status::Stranded];
         report.nodes.sort_by_cached_key(|node| {
@@ -127,7 +129,9 @@ pub fn diagnose<'a>(snapshot: &'a Snapshot, question: &'a Question) -> Report<'a
     }
     let mut seen = HashSet::new();
     for name in names.into_iter().filter(|name| seen.insert(*name)) {
-        report.nodes.extend(sorter.diagnosis(name));
+        if let Some(diagnosis) = sorter.diagnosis(name) {
+            report.nodes.push(diagnosis);
+        }
     }
     report
 }

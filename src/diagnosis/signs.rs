@@ -75,7 +75,9 @@ impl<'a> Model<'a> {
                 }
             }
             for attachment in self.links.attachments_of(same) {
-                signs.extend(ready(&attachment.node).map(|node| Sign::Attached(volume, node)));
+                if let Some(node) = ready(&attachment.node) {
+                    signs.push(Sign::Attached(volume, node));
+                }
             }
         }
         for &vendor in self.links.vendor_volumes_of(volume) {

@@ -48,9 +48,12 @@ impl Document {
             Ok(_) => Document { json: text, is_yaml: false, ends_mid_line: false },
             Err(error) if error.is_eof() => bail!("it is cut short at line {}; write or copy it again", error.line()),
             Err(not_json) => {
-                let json = yaml::to_json(&text).map_err(|not_yaml| match text.trim_start().starts_with('{') {
-                    true => anyhow!("it is not one JSON document: {not_json}"),
-                    false => not_yaml,
+                let json = yaml::to_json(&text).map_err(|not_yaml| {
+                    if text.trim_start().starts_with('{') {
+                        anyhow!("it is not one JSON document: {not_json}")
+                    } else {
+                        not_yaml
+                    }
                 })?;
                 let ends_mid_line = text.rsplit('\n').next().is_some_and(|last| last.starts_with([' ', '-']));
                 Document { json, is_yaml: true, ends_mid_line }

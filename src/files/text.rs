@@ -16,12 +16,16 @@ pub fn read(path: impl AsRef<Path>) -> io::Result<String> {
 /// `<(...)`, would be empty the second time, so what it held is remembered.
 pub fn read_settings(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
     static PIPES: Mutex<BTreeMap<PathBuf, Vec<u8>>> = Mutex::new(BTreeMap::new());
-    let (path, mut pipes) = (path.as_ref(), PIPES.lock());
+    let path = path.as_ref();
+    let mut pipes = PIPES.lock();
     if let Some(bytes) = pipes.get(path) {
         return Ok(bytes.clone());
     }
-    let (is_file, bytes) = (path.is_file(), fs::read(path)?);
-    pipes.extend((!is_file).then(|| (path.into(), bytes.clone())));
+    let is_file = path.is_file();
+    let bytes = fs::read(path)?;
+    if !is_file {
+        pipes.insert(path.into(), bytes.clone());
+    }
     Ok(bytes)
 }
 

@@ -109,7 +109,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_request_that_never_ends_is_cut_off() {
-        let ((mut client, server), started) = (duplex(1024), Instant::now());
+        let (mut client, server) = duplex(1024);
+        let started = Instant::now();
         tokio::spawn(converse(server, Metrics::new().unwrap()));
         client.write_all(b"GET /healthz HTTP/1.1\r\n").await.unwrap();
         assert_eq!(client.read_to_end(&mut Vec::new()).await.unwrap(), 0);

@@ -5,10 +5,10 @@ use std::{collections::BTreeMap, sync::Arc, time::Instant};
 use jiff::Timestamp;
 
 use super::{
-    claims::claimants,
     lease::Leases,
     nodes::{Names, Node, Nodes},
     object::Object,
+    ownership::possible_owners,
     rule::{Kind, Rule},
     verdict::Finding,
     view::{Filter, View},
@@ -118,8 +118,8 @@ impl Evidence {
         let mut kinds = Vec::new();
         for finding in &self.findings {
             let object = finding.object();
-            let is_claimed = !object.has_node_in(nodes) && claimants(nodes, object).next().is_some();
-            if is_claimed && object.kind.shows_renames() && !kinds.contains(&object.kind) {
+            let may_be_owned = !object.has_node_in(nodes) && possible_owners(nodes, object).next().is_some();
+            if may_be_owned && object.kind.shows_renames() && !kinds.contains(&object.kind) {
                 kinds.push(object.kind.clone());
             }
         }

@@ -8,7 +8,7 @@ use std::{
 use serde_json::value::RawValue;
 
 use super::source::{NodeSource, is_field_name};
-use crate::json::{Step, strings};
+use crate::json::{Segment, strings};
 
 /// No rule goes deeper than this, and one object that names more Nodes than this is not one node's.
 const DEEPEST_FIELD: usize = 32;
@@ -21,9 +21,12 @@ pub type Clue = (NodeSource, Box<str>);
 pub fn clues(object: &RawValue, is_node: impl Fn(&str) -> bool) -> (Vec<Clue>, bool) {
     let mut clues = Vec::new();
     let is_whole = strings(object, DEEPEST_FIELD, |path, text| {
-        let keys = || path.iter().map(Step::key).collect::<Option<Vec<_>>>();
-        if clues.len() < MOST_CLUES && is_node(text) {
-            clues.extend(keys().and_then(|keys| source_at(&keys)).map(|source| (source, text.into())));
+        let keys = || path.iter().map(Segment::key).collect::<Option<Vec<_>>>();
+        if clues.len() < MOST_CLUES
+            && is_node(text)
+            && let Some(source) = keys().and_then(|keys| source_at(&keys))
+        {
+            clues.push((source, text.into()));
         }
     });
     (clues, is_whole)
@@ -41,7 +44,9 @@ fn source_at(path: &[&str]) -> Option<NodeSource> {
 /// The place that names the most Nodes. Naming only one may be chance, unless the cluster has no other.
 pub fn guess(clues: &[Clue], node_count: usize) -> Option<NodeSource> {
     let mut named: BTreeMap<&NodeSource, Vec<&str>> = BTreeMap::new();
-    clues.iter().for_each(|(source, node)| named.entry(source).or_default().push(node));
+    for (source, node) in clues.iter() {
+        named.entry(source).or_default().push(node);
+    }
     let scored = named
         .into_iter()
         .map(|(source, names)| (HashSet::<&str>::from_iter(names.clone()).len(), names.len(), Reverse(source)));

@@ -5,9 +5,9 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 use jiff::Timestamp;
 
 use super::{
-    claims::claimants,
     nodes::{Node, Nodes},
     object::Object,
+    ownership::possible_owners,
 };
 
 /// How long a kubelet's Lease lasts unless it is configured otherwise.
@@ -70,7 +70,7 @@ impl Leases {
 
     /// The longest-lasting Lease of any node that could own `object`.
     pub(super) fn of(&self, object: &Object) -> Option<Lease> {
-        let leases = claimants(&self.holders, object).filter_map(|(_, node)| self.by_holder.get(&node.name));
+        let leases = possible_owners(&self.holders, object).filter_map(|(_, node)| self.by_holder.get(&node.name));
         leases.copied().max_by_key(|lease| lease.expires())
     }
 }

@@ -3,7 +3,6 @@
 //! [`Evidence`] turns what was read into [`Finding`]s, and [`Guards`] turns some of those into [`Orphan`]s.
 
 mod catalog;
-mod claims;
 mod effects;
 mod evidence;
 mod guard;
@@ -12,6 +11,7 @@ mod lease;
 mod nodes;
 mod object;
 mod outcome;
+mod ownership;
 mod rule;
 mod source;
 mod verdict;
@@ -21,7 +21,6 @@ mod view;
 mod tests;
 
 pub use catalog::{CATALOG, Entry, NODE_LEASE_NAMESPACE, Policy, Test};
-pub use claims::claimants;
 pub use effects::EFFECTS;
 pub use evidence::{Evidence, Fit, Fits, OutOfOrder, SignsOfLife};
 pub use guard::{Guard, Guards, Orphan, Overrides};
@@ -30,6 +29,7 @@ pub use lease::{Lease, Leases};
 pub use nodes::{Node, Nodes};
 pub use object::{KEEP_ANNOTATION, Object, Owner, is_kept_by};
 pub use outcome::Outcome;
+pub use ownership::possible_owners;
 pub use rule::{Kind, Origin, Rule, kind_label};
 pub use source::{NodeSource, could_name_a_node, is_label_value, is_made_of};
 pub use verdict::{Finding, Status, UNKNOWN_EFFECT};

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{json, value::to_raw_value};
 
 use super::{
-    claims::{Claim, claim},
+    ownership::{Ownership, ownership},
     *,
 };
 use crate::{
@@ -55,8 +55,10 @@ fn permitted(evidence: &Evidence, allow_all: bool) -> Vec<String> {
 fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
     for seed in 0..500 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let (mut live, mut leases) = (vec!["anchor".to_string()], Vec::new());
-        let (mut views, mut expected) = (vec![view("nrt", &[]), view("nodefeature", &[])], Vec::new());
+        let mut live = vec!["anchor".to_string()];
+        let mut leases = Vec::new();
+        let mut views = vec![view("nrt", &[]), view("nodefeature", &[])];
+        let mut expected = Vec::new();
         for i in 0..rng.u8(..10) {
             let node = format!("n{i}");
             let [present, beating, kept, terminating, labelled, unlabelled, owned, alike] =
@@ -96,9 +98,9 @@ fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
 
 #[test]
 fn a_node_claims_its_name_its_hostname_and_either_with_a_dns_suffix() {
-    let similar = Some(Claim::SimilarName);
+    let similar = Some(Ownership::SimilarName);
     for (live, name, expected) in [
-        ("a", "A", Some(Claim::Named)),
+        ("a", "A", Some(Ownership::Named)),
         ("a.lab.test", "a", similar),
         ("a.lab.test", "a.lab", similar),
         ("a", "a.lab.test", similar),
@@ -113,8 +115,12 @@ fn a_node_claims_its_name_its_hostname_and_either_with_a_dns_suffix() {
         ("i-0abc=rack-7", "rack", None),
     ] {
         let object = object(&kind("nrt"), name);
-        assert_eq!(claim(&node(live), &object), expected, "{live} {name}");
-        assert_eq!(claimants(&nodes([live]), &object).map(|(claim, _)| claim).min(), expected, "{live} {name}");
+        assert_eq!(ownership(&node(live), &object), expected, "{live} {name}");
+        assert_eq!(
+            possible_owners(&nodes([live]), &object).map(|(ownership, _)| ownership).min(),
+            expected,
+            "{live} {name}"
+        );
     }
 }
 
@@ -122,8 +128,8 @@ fn a_node_claims_its_name_its_hostname_and_either_with_a_dns_suffix() {
 fn an_owner_counts_under_a_similar_name_too() {
     let owners = [Owner { kind: "Node".into(), name: "heir".into(), api_version: "v1".into() }].into();
     let object = Object { owners, ..object(&kind("nrt"), "old-id") };
-    let claims = ["heir", "heir.lab.test", "other"].map(|live| claim(&node(live), &object));
-    assert_eq!(claims, [Some(Claim::Owner), Some(Claim::SimilarName), None]);
+    let reasons = ["heir", "heir.lab.test", "other"].map(|live| ownership(&node(live), &object));
+    assert_eq!(reasons, [Some(Ownership::Owner), Some(Ownership::SimilarName), None]);
 }
 
 #[test]
@@ -180,7 +186,8 @@ fn a_lease_beats_until_its_duration_has_passed() {
         (Lease::Unreadable, true),
     ] {
         for holder in ["b", "b.lab.test", "i-7=b"] {
-            let (views, leases) = (vec![view("nrt", &["b"])], [(holder, lease), ("bb", Lease::Unreadable)]);
+            let views = vec![view("nrt", &["b"])];
+            let leases = [(holder, lease), ("bb", Lease::Unreadable)];
             let evidence =
                 Evidence::new(views, signs(&nodes(["a"]), &leases), &Filter::default(), Fits::new()).unwrap();
             assert_eq!(statuses(&evidence) == [Status::Heartbeating], beats, "{holder} {lease:?}");
@@ -199,7 +206,8 @@ fn a_guard_on_a_rule_holds_only_its_own_objects() {
 
 #[test]
 fn a_rule_is_proven_only_by_an_object_of_a_live_node() {
-    let (nodes, things) = (nodes(["a"]), "things.example.com=name");
+    let nodes = nodes(["a"]);
+    let things = "things.example.com=name";
     for (earlier, is_proven) in [(&[][..], false), (&["a"], true)] {
         let earlier = scan(vec![view(things, earlier)], &nodes);
         assert!(holding(&earlier).is_empty());
@@ -211,10 +219,8 @@ fn a_rule_is_proven_only_by_an_object_of_a_live_node() {
 
 #[test]
 fn a_filter_does_not_hide_the_object_that_proves_a_rule() {
-    let (views, filter) = (
-        vec![view("things.example.com=name", &["a", "x"])],
-        Filter { nodes: ["x".into()].into(), ..Filter::default() },
-    );
+    let views = vec![view("things.example.com=name", &["a", "x"])];
+    let filter = Filter { nodes: ["x".into()].into(), ..Filter::default() };
     let evidence = Evidence::new(views, signs(&nodes(["a"]), NO_LEASES), &filter, Fits::new()).unwrap();
     assert_eq!((evidence.examined, evidence.filtered_out), (1, 1));
     assert_eq!(permitted(&evidence, false), ["x"]);

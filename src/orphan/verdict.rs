@@ -4,11 +4,11 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::{
     catalog::Policy,
-    claims::{Claim, claimants},
     evidence::SignsOfLife,
     lease::Lease,
     nodes::Names,
     object::{Object, is_kept_by},
+    ownership::{Ownership, possible_owners},
 };
 
 pub const UNKNOWN_EFFECT: &str = "the plugin does not know what a delete of this kind does";
@@ -76,7 +76,8 @@ fn verdict(object: &Object, supplied: &Names, signs: &SignsOfLife) -> (Status, S
     if let Some(keep) = object.keep.as_deref().filter(|keep| is_kept_by(keep)) {
         return (Status::Protected, format!("Kept by the annotation nrt-gc/keep={keep}"));
     }
-    let (test, mark) = (rule.entry.and_then(|entry| entry.protected.as_ref()), object.protection.as_deref());
+    let test = rule.entry.and_then(|entry| entry.protected.as_ref());
+    let mark = object.protection.as_deref();
     if let Some(test) = test.filter(|test| test.passes(mark, &object.name, now)) {
         let key = test.at.last().map_or("", String::as_str);
         return (Status::Protected, format!("Kept by its own project's mark {key}={}", mark.unwrap_or_default()));
@@ -88,20 +89,20 @@ fn verdict(object: &Object, supplied: &Names, signs: &SignsOfLife) -> (Status, S
         return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
     }
     let was_renamed = |node: &str| object.kind.shows_renames() && supplied.contains(node);
-    let claims = claimants(&signs.nodes.value, object).map(|(claim, node)| (claim, &node.name));
-    match claims.filter(|(claim, node)| *claim != Claim::SimilarName || !was_renamed(node)).min() {
-        Some((Claim::Owner, node)) => {
+    let reasons = possible_owners(&signs.nodes.value, object).map(|(ownership, node)| (ownership, &node.name));
+    match reasons.filter(|(ownership, node)| *ownership != Ownership::SimilarName || !was_renamed(node)).min() {
+        Some((Ownership::Owner, node)) => {
             return (
                 Status::Ambiguous,
                 format!("Node not found, but the object also names the live Node {node} as its own"),
             );
         }
-        Some((Claim::Named | Claim::SimilarName, node)) => {
+        Some((Ownership::Named | Ownership::SimilarName, node)) => {
             return (Status::Ambiguous, format!("Node not found, but the live Node {node} may go by this name"));
         }
         None => {}
     }
-    if let Some((_, node)) = claimants(&signs.hidden, object).next() {
+    if let Some((_, node)) = possible_owners(&signs.hidden, object).next() {
         let doubt = format!("the server does not say that {} is gone, so it may be hidden from you", node.name);
         return (Status::Ambiguous, format!("Node not listed, but {doubt}"));
     }

@@ -23,8 +23,8 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn of_several(contexts: Vec<Coverage>) -> Self {
-        let (examined, complete) =
-            (contexts.iter().map(|one| one.examined).sum(), contexts.iter().all(|one| one.complete));
+        let examined = contexts.iter().map(|one| one.examined).sum();
+        let complete = contexts.iter().all(|one| one.complete);
         Coverage { examined, complete, time: Timestamp::now(), context: None, server: None, error: None, contexts }
     }
 

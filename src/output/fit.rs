@@ -34,7 +34,7 @@ impl Heading {
     }
 }
 
-pub struct Fit {
+pub struct Widths {
     pub columns: Vec<Fitted>,
     pub gap: usize,
 }
@@ -46,36 +46,44 @@ pub struct Fitted {
     pub width: usize,
 }
 
-impl Fit {
+impl Widths {
     /// `needed` is the width of each column's longest cell, and `room` that of the terminal, if there is one.
     pub fn new(headings: &[Heading], needed: &[usize], room: Option<usize>) -> Self {
         let column = |(place, (&heading, &width))| Fitted { place, heading, width };
-        let mut fit = Fit { columns: headings.iter().zip(needed).enumerate().map(column).collect(), gap: GAP };
-        let Some(room) = room else { return fit };
+        let mut widths = Widths { columns: headings.iter().zip(needed).enumerate().map(column).collect(), gap: GAP };
+        let Some(room) = room else { return widths };
 
-        fit.reasons().for_each(|column| column.width = column.heading.title.len());
-        if fit.total(|column| column.width) > room {
-            fit.gap = TIGHT_GAP;
+        for column in widths.reasons() {
+            column.width = column.heading.title.len();
         }
-        while fit.total(Fitted::least) > room
-            && let Some(first) = fit.columns.iter().filter_map(|column| column.heading.dropped_as).min()
+        if widths.total(|column| column.width) > room {
+            widths.gap = TIGHT_GAP;
+        }
+        while widths.total(Fitted::least) > room
+            && let Some(first) = widths.columns.iter().filter_map(|column| column.heading.dropped_as).min()
         {
-            fit.columns.retain(|column| column.heading.dropped_as != Some(first));
+            widths.columns.retain(|column| column.heading.dropped_as != Some(first));
         }
         // Where names are cut anyway and can spare it, the usual reason gets room in its row.
         let wanted = USUAL_REASON.len() - Heading::REASON.title.len();
-        if fit.total(|column| column.width) > room && fit.total(Fitted::least) + wanted <= room {
-            fit.reasons().for_each(|column| column.width += wanted);
+        if widths.total(|column| column.width) > room && widths.total(Fitted::least) + wanted <= room {
+            for column in widths.reasons() {
+                column.width += wanted;
+            }
         }
-        for _ in room..fit.total(|column| column.width) {
-            let cuttable = fit.columns.iter_mut().filter(|column| column.width > column.heading.title.len());
+        for _ in room..widths.total(|column| column.width) {
+            let cuttable = widths.columns.iter_mut().filter(|column| column.width > column.heading.title.len());
             let roomiest =
                 cuttable.filter(|column| column.heading.least.is_some()).max_by_key(|column| column.surplus());
-            roomiest.into_iter().for_each(|column| column.width -= 1);
+            if let Some(column) = roomiest {
+                column.width -= 1;
+            }
         }
-        let spare = room.saturating_sub(fit.total(|column| column.width));
-        fit.reasons().for_each(|column| column.width += spare);
-        fit
+        let spare = room.saturating_sub(widths.total(|column| column.width));
+        for column in widths.reasons() {
+            column.width += spare;
+        }
+        widths
     }
 
     fn reasons(&mut self) -> impl Iterator<Item = &mut Fitted> {

@@ -6,7 +6,7 @@ use comfy_table::{Color, ColumnConstraint, ContentArrangement, Table, Width, pre
 use dialoguer::console::measure_text_width;
 
 use super::{
-    fit::{Fit, Fitted, Heading},
+    fit::{Fitted, Heading, Widths},
     screen::Screen,
     shorten::shorten,
     text::escape,
@@ -46,13 +46,22 @@ pub struct Grid {
 impl Grid {
     pub fn new(headings: Vec<Heading>, has_header: bool) -> Self {
         let needed = headings.iter().map(|heading| if has_header { heading.title.len() } else { 0 }).collect();
-        let (shown, notes, rows_served, long_names) = Default::default();
-        Grid { headings, has_header, needed, shown, notes, rows_served, long_names }
+        Grid {
+            headings,
+            has_header,
+            needed,
+            shown: Default::default(),
+            notes: Default::default(),
+            rows_served: 0,
+            long_names: Default::default(),
+        }
     }
 
     /// Makes each column at least this wide.
     pub fn reserve(&mut self, widths: impl Iterator<Item = usize>) {
-        self.needed.iter_mut().zip(widths).for_each(|(needed, width)| *needed = width.max(*needed));
+        for (needed, width) in self.needed.iter_mut().zip(widths) {
+            *needed = width.max(*needed);
+        }
     }
 
     /// Without rows it prints nothing, not even the header.
@@ -60,14 +69,20 @@ impl Grid {
         if rows.is_empty() {
             return String::new();
         }
-        rows.iter().for_each(|row| self.reserve(row.iter().map(|cell| measure_text_width(&cell.text))));
+        for row in rows.iter() {
+            self.reserve(row.iter().map(|cell| measure_text_width(&cell.text)));
+        }
         if self.rows_served >= ROWS_A_NOTE_SERVES {
-            (self.notes, self.rows_served) = (Vec::new(), 0);
+            self.notes = Vec::new();
+            self.rows_served = 0;
         }
         self.rows_served += rows.len();
 
-        let (fit, notes_before) = (Fit::new(&self.headings, &self.needed, screen.width), self.notes.len());
-        fit.columns.iter().for_each(|column| self.fit_cells(&mut rows, column));
+        let fit = Widths::new(&self.headings, &self.needed, screen.width);
+        let notes_before = self.notes.len();
+        for column in fit.columns.iter() {
+            self.fit_cells(&mut rows, column);
+        }
         let shown = Vec::from_iter(fit.columns.iter().map(|column| column.heading));
         let is_new_shape = std::mem::replace(&mut self.shown, shown) != self.shown;
 
@@ -94,7 +109,10 @@ impl Grid {
         }
         for (kind, texts) in long {
             if column.heading == Heading::REASON {
-                return texts.into_iter().for_each(|text| *text = self.note(text));
+                for text in texts {
+                    *text = self.note(text);
+                }
+                return;
             }
             let names = self.long_names.entry((column.place, kind)).or_default();
             if names.len() > NAMES_REMEMBERED {
@@ -102,7 +120,9 @@ impl Grid {
             }
             names.extend(texts.iter().map(|text| text.to_string()));
             let short = shorten(names, column.width);
-            texts.into_iter().for_each(|text| *text = short[text.as_str()].clone());
+            for text in texts {
+                *text = short[text.as_str()].clone();
+            }
         }
     }
 
@@ -118,7 +138,7 @@ fn mark(place: usize) -> String {
     format!("[{}]", place + 1)
 }
 
-fn lay_out(rows: &[Vec<Cell>], fit: &Fit, with_header: bool, has_colour: bool) -> String {
+fn lay_out(rows: &[Vec<Cell>], fit: &Widths, with_header: bool, has_colour: bool) -> String {
     let cell =
         |Cell { text, colour }: &Cell| colour.iter().fold(comfy_table::Cell::new(text), |cell, hue| cell.fg(*hue));
     let mut table = Table::new();
@@ -139,9 +159,13 @@ fn lay_out(rows: &[Vec<Cell>], fit: &Fit, with_header: bool, has_colour: bool) -
 
 /// Breaks the last cell of each row between words, so that it fits the screen.
 fn wrapped(rows: impl IntoIterator<Item = Vec<String>>, screen: Screen) -> String {
-    let (mut table, width) = (Table::new(), narrowed(screen.width.unwrap_or(usize::MAX)));
+    let mut table = Table::new();
+    let width = narrowed(screen.width.unwrap_or(usize::MAX));
     table.load_style(NOTHING).force_no_tty().set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
-    table.add_rows(rows).column_iter_mut().for_each(|column| _ = column.set_padding((0, 1)));
+    table.add_rows(rows);
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 1));
+    }
     if table.is_empty() { String::new() } else { lines(&table) }
 }
 
@@ -159,7 +183,8 @@ mod tests {
 
     #[test]
     fn names_that_come_one_at_a_time_stay_distinct() {
-        let (mut grid, screen) = (Grid::new(vec![Heading::NAME], false), Screen { has_colour: false, width: Some(13) });
+        let mut grid = Grid::new(vec![Heading::NAME], false);
+        let screen = Screen { has_colour: false, width: Some(13) };
         let names = (1..=9).map(|subnet| format!("ip-10-{subnet}-123-51.eu-west-1.compute.internal"));
         let rows = BTreeSet::from_iter(names.map(|name| grid.render(vec![vec![Cell::new(&name)]], screen)));
         assert_eq!(rows.len(), 9, "{rows:?}");

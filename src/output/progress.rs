@@ -32,7 +32,9 @@ pub fn set(bar: &ProgressBar, done: usize, of: usize) {
 
 /// Shows a count once `scan` has taken a second.
 pub async fn scanning<T>(scan: impl Future<Output = T>, read: impl Fn() -> usize) -> T {
-    let (mut scan, mut wait, mut spinner) = (pin!(scan), QUIET_FOR, None);
+    let mut scan = pin!(scan);
+    let mut wait = QUIET_FOR;
+    let mut spinner = None;
     loop {
         if let Ok(result) = timeout(wait, &mut scan).await {
             return result;

@@ -89,7 +89,8 @@ fn finalizer_note(orphans: &[Orphan]) -> Option<String> {
         orphans.iter().map(|orphan| &orphan.object().finalizers).filter(|list| !list.is_empty()).collect();
     let names: BTreeSet<&str> = lists.iter().copied().flatten().map(|name| &**name).collect();
     (!lists.is_empty()).then(|| {
-        let (objects, names) = (count(lists.len(), "object"), Vec::from_iter(names).join(", "));
+        let objects = count(lists.len(), "object");
+        let names = Vec::from_iter(names).join(", ");
         format!("This runs the finalizers of {objects} ({names}). A backup cannot undo what they do.")
     })
 }

@@ -11,7 +11,7 @@ use super::{
     coverage::Coverage,
     layout::{Format, Layout},
     records::Document,
-    row::{Item, Row},
+    row::{ReportItem, Row},
     screen::Screen,
     table::{Extras, Table},
     text::{json, write_out, yaml},
@@ -88,7 +88,7 @@ impl Report<'_> {
         names.iter().map(|&name| (name, self.rows.iter().filter(|row| name_of(row) == Some(name)).count())).collect()
     }
 
-    fn document(&self) -> Document<Vec<Item<'_>>, Summary<'_>> {
+    fn document(&self) -> Document<Vec<ReportItem<'_>>, Summary<'_>> {
         Document {
             items: self.rows.iter().map(|row| row.item(None)).collect(),
             summary: Summary {

@@ -20,7 +20,7 @@ pub struct Row<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Item<'a> {
+pub struct ReportItem<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,9 +56,9 @@ impl<'a> Row<'a> {
         outcome.and_then(Outcome::reason).unwrap_or_else(|| self.reason.into())
     }
 
-    pub(super) fn item(self, time: Option<Timestamp>) -> Item<'a> {
+    pub(super) fn item(self, time: Option<Timestamp>) -> ReportItem<'a> {
         let object = self.object;
-        Item {
+        ReportItem {
             time: time.map(|time| format!("{time:.0}")),
             context: self.context,
             api_version: object.kind.api_version(),

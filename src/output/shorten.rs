@@ -6,12 +6,14 @@ use dialoguer::console::truncate_str;
 
 /// Returns the short form of each of the `long` names: the first of its possible cuts that no other shares.
 pub fn shorten(long: &BTreeSet<String>, width: usize) -> HashMap<&str, String> {
-    let (mut short, mut choices) =
-        (HashMap::new(), Vec::from_iter(long.iter().map(|name| (&**name, cuts(name, width)))));
+    let mut short = HashMap::new();
+    let mut choices = Vec::from_iter(long.iter().map(|name| (&**name, cuts(name, width))));
     while short.len() < long.len() {
         let mut sharing: HashMap<String, Vec<&str>> = HashMap::new();
         for (name, cuts) in &mut choices {
-            cuts.next().into_iter().for_each(|cut| sharing.entry(cut).or_default().push(name));
+            if let Some(cut) = cuts.next() {
+                sharing.entry(cut).or_default().push(name);
+            }
         }
         if sharing.is_empty() {
             break;
@@ -28,7 +30,8 @@ pub fn shorten(long: &BTreeSet<String>, width: usize) -> HashMap<&str, String> {
 
 /// The ways to cut `name`, the most telling first.
 fn cuts(name: &str, width: usize) -> impl Iterator<Item = String> {
-    let (length, kept) = (name.chars().count(), width.saturating_sub(1));
+    let length = name.chars().count();
+    let kept = width.saturating_sub(1);
     let part = move |from: usize, count: usize| String::from_iter(name.chars().skip(from).take(count));
     let ends = move |head: usize, tail: usize, end: usize| {
         format!("{}…{}", part(0, head), part(end.saturating_sub(tail), tail))

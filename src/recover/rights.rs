@@ -61,11 +61,15 @@ fn for_unlisted_writes<'a>(job: &Job<'a>) -> Vec<Right<'a>> {
             }
         }
         Job::Move(job) => {
-            rights.extend(job.claim.filter(|claim| claim.selected_node.is_some()).map(|claim| rename(&claim.object)));
+            if let Some(claim) = job.claim.filter(|claim| claim.selected_node.is_some()) {
+                rights.push(rename(&claim.object));
+            }
         }
         Job::Resume(job) => {
             rights.push((VOLUMES, if job.bearer.is_stand_in() { Verb::Delete } else { Verb::Patch }));
-            rights.extend(job.claim.map(|claim| rename(&claim.object)));
+            if let Some(claim) = job.claim {
+                rights.push(rename(&claim.object));
+            }
             if let (Sequel::Restart { .. }, Some(namespace)) = (&job.memo.sequel, &job.memo.namespace) {
                 rights.extend(restart(namespace));
                 rights.push((CLAIMS.in_namespace(namespace), Verb::Get));

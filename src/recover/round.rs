@@ -46,7 +46,7 @@ struct Noted<'a> {
 }
 
 /// A job that has only its last writes left.
-struct Ending<'n, 'a> {
+struct LastWrites<'n, 'a> {
     job: &'a Job<'a>,
     memo: &'n Memo,
     bearer: Option<Volume>,
@@ -152,7 +152,9 @@ impl<'a, O: Observer> Round<'a, O> {
             Job::Spare(spare) => volumes.push((spare.volume, Securing { given_up_with, claim: None, reserves: true })),
             Job::GiveUp(job) => {
                 let securing = Securing { given_up_with, claim: Some(job.claim), reserves: false };
-                volumes.extend(job.volume.map(|volume| (volume, securing)));
+                if let Some(volume) = job.volume {
+                    volumes.push((volume, securing));
+                }
                 volumes.extend(job.other_volumes.iter().map(plainly));
             }
             Job::Move(job) => volumes.push((job.volume, Securing { claim: job.claim, ..Securing::default() })),
@@ -205,7 +207,7 @@ impl<'a, O: Observer> Round<'a, O> {
     }
 
     /// Deletes the claim or the volume, and makes it again where that falls to `recover`.
-    async fn replace<'n>(&self, archive: &Archive, noted: &'n Noted<'a>) -> Result<Ending<'n, 'a>, Halt> {
+    async fn replace<'n>(&self, archive: &Archive, noted: &'n Noted<'a>) -> Result<LastWrites<'n, 'a>, Halt> {
         let Noted { job, memo, bearer } = noted;
         let steps = self.steps(archive, job);
         let action = Action::ending(&memo.sequel);
@@ -223,7 +225,7 @@ impl<'a, O: Observer> Round<'a, O> {
         }
         let waiting_pod = self.part_of(action, deleted, steps.replace_claim(memo).await)?;
         let bearer = self.part_of(action, deleted, self.writer.read::<Volume>(VOLUMES, bearer).await)?;
-        Ok(Ending { job, memo, bearer: bearer.map(|bearer| bearer.parsed), waiting_pod })
+        Ok(LastWrites { job, memo, bearer: bearer.map(|bearer| bearer.parsed), waiting_pod })
     }
 
     async fn give_up(&self, steps: Steps<'_>, job: &GiveUp<'_>) -> Result<(), Halt> {
@@ -264,8 +266,8 @@ impl<'a, O: Observer> Round<'a, O> {
         Ok(())
     }
 
-    async fn end(&self, archive: &Archive, ending: &Ending<'_, '_>) -> Result<(), Halt> {
-        let Ending { job, memo, bearer, waiting_pod } = ending;
+    async fn end(&self, archive: &Archive, ending: &LastWrites<'_, '_>) -> Result<(), Halt> {
+        let LastWrites { job, memo, bearer, waiting_pod } = ending;
         let steps = Steps { writer: self.writer, archive, verdict: job.verdict() };
         if let Some(pod) = waiting_pod {
             self.observer.added(job, &Step::delete_pod(pod));

@@ -8,7 +8,7 @@ use kube::api::ListParams;
 
 use super::{
     scope::{Scope, everywhere},
-    wire::{Inspected, Item, is_in_metadata, is_plain},
+    wire::{Inspected, WireObject, is_in_metadata, is_plain},
 };
 use crate::{
     api::{AT_ONCE, Cluster, Collection, Listing, Shape, field_is},
@@ -90,13 +90,15 @@ impl<'a> Query<'a> {
         params: ListParams,
         shape: Shape,
     ) -> Result<Sightings, ApiError> {
-        let (kind, alive, filter, now) =
-            (kind.clone(), self.alive.clone(), self.filter.clone(), self.cluster.transport.now());
+        let kind = kind.clone();
+        let alive = self.alive.clone();
+        let filter = self.filter.clone();
+        let now = self.cluster.transport.now();
         let sight = move |object| Sighting::new(object, &alive, &filter, now);
         let listing =
             Listing::new(self.cluster, from, params, if is_in_metadata(&kind.rule) { shape } else { Shape::Whole });
         let list = if is_plain(&kind.rule) {
-            listing.read(move |item: Item| Some(sight(item.into_object(&kind)))).await
+            listing.read(move |item: WireObject| Some(sight(item.into_object(&kind)))).await
         } else {
             listing.read(move |item: Inspected| item.into_object(&kind, now).map(&sight)).await
         };

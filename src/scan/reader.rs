@@ -8,7 +8,7 @@ use super::{leases::list_leases, objects::Query, scope::Scope};
 use crate::{
     api::{Cluster, Shape, list_nodes, nodes_in_doubt},
     clock::Dated,
-    orphan::{Evidence, Filter, Fit, Fits, Guards, Kind, Nodes, OutOfOrder, Rule, SignsOfLife, View, claimants},
+    orphan::{Evidence, Filter, Fit, Fits, Guards, Kind, Nodes, OutOfOrder, Rule, SignsOfLife, View, possible_owners},
     task::join_some,
     transport::ApiError,
 };
@@ -78,7 +78,9 @@ impl Objects {
         };
         let Objects { views, failures } = Objects::gather(self.views.into_iter().map(witnessed).collect()).await;
         let evidence = Evidence::new(views, signs, &query.filter, fits).map_err(|OutOfOrder| out_of_order(cluster))?;
-        let (cluster, scope, failures) = (cluster.clone(), scope.clone(), [self.failures, failures].concat());
+        let cluster = cluster.clone();
+        let scope = scope.clone();
+        let failures = [self.failures, failures].concat();
         Ok(Scan { cluster, scope, evidence, failures, absent: Vec::new() })
     }
 
@@ -129,7 +131,7 @@ fn needs_witnesses(scope: &Scope, view: &View, nodes: &Nodes, filter: &Filter, f
         return true;
     }
     view.kind.shows_renames()
-        && view.without_node(nodes, filter).any(|object| claimants(nodes, object).next().is_some())
+        && view.without_node(nodes, filter).any(|object| possible_owners(nodes, object).next().is_some())
 }
 
 fn out_of_order(cluster: &Cluster) -> ApiError {

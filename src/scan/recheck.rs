@@ -29,7 +29,8 @@ pub async fn recheck(
     watch: &NodeWatch,
     asked: Recheck,
 ) -> Result<Scan, ApiError> {
-    let (filter, alive) = (Filter { nodes: asked.missing, ..scope.filter }, watch.last_seen().value);
+    let filter = Filter { nodes: asked.missing, ..scope.filter };
+    let alive = watch.last_seen().value;
     // Past this many nodes, lists take fewer requests than lookups.
     let by_node = filter.nodes.len() <= 4 + alive.count() / USUAL_PAGE as usize;
     let query = Query { cluster, scope, filter: filter.into(), by_node, alive };

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::orphan::{Kind, NodeSource, Object, Owner, Rule, Test};
 
-/// Whether an [`Item`] has all that is needed. If not, the object is [`Inspected`].
+/// Whether an [`WireObject`] has all that is needed. If not, the object is [`Inspected`].
 pub fn is_plain(rule: &Rule) -> bool {
     let source_is_plain = match rule.source {
         NodeSource::Name | NodeSource::Label(_) => true,
@@ -31,7 +31,7 @@ fn tests(rule: &Rule) -> impl Iterator<Item = &Test> {
 /// One object as text, held only while the places that its kind names are read from it.
 #[derive(Deserialize)]
 #[serde(try_from = "Box<RawValue>")]
-pub struct Inspected(Item, Box<RawValue>);
+pub struct Inspected(WireObject, Box<RawValue>);
 
 impl TryFrom<Box<RawValue>> for Inspected {
     type Error = serde_json::Error;
@@ -44,7 +44,8 @@ impl TryFrom<Box<RawValue>> for Inspected {
 impl Inspected {
     /// Returns `None` for an object that is not per-node.
     pub fn into_object(self, kind: &Arc<Kind>, now: Timestamp) -> Option<Object> {
-        let (Inspected(item, text), entry) = (self, kind.rule.entry);
+        let Inspected(item, text) = self;
+        let entry = kind.rule.entry;
         let tested = |test: &Test| string_at(&text, test.at.iter().map(String::as_str));
         if entry
             .and_then(|entry| entry.not_per_node.as_ref())
@@ -77,7 +78,7 @@ pub fn string_at<'a>(object: &RawValue, mut path: impl Iterator<Item = &'a str>)
 }
 
 #[derive(Deserialize)]
-pub struct Item {
+pub struct WireObject {
     metadata: Metadata,
 }
 
@@ -103,7 +104,7 @@ struct Annotations {
     keep: Option<Box<str>>,
 }
 
-impl Item {
+impl WireObject {
     pub fn into_object(self, kind: &Arc<Kind>) -> Object {
         let meta = self.metadata;
         Object {

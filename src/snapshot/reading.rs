@@ -41,7 +41,9 @@ impl Reading {
     /// Takes the objects of a kind on which some item's status may depend.
     pub(super) fn essential<T>(&mut self, list: Result<Vec<T>, ApiError>, source: Option<Source>) -> Vec<T> {
         list.unwrap_or_else(|error| {
-            self.snapshot.unread.extend(source);
+            if let Some(source) = source {
+                self.snapshot.unread.insert(source);
+            }
             self.failures.push(error);
             Vec::new()
         })
@@ -50,7 +52,9 @@ impl Reading {
     /// Takes the objects of a kind that only adds detail, and that older roles do not grant.
     pub(super) fn detail<T>(&mut self, list: Result<Vec<T>, ApiError>, source: Option<Source>) -> Vec<T> {
         list.unwrap_or_else(|error| {
-            self.snapshot.unread.extend(source);
+            if let Some(source) = source {
+                self.snapshot.unread.insert(source);
+            }
             self.lesser_failures.push(error);
             Vec::new()
         })

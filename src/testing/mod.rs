@@ -29,8 +29,12 @@ impl Server {
     pub fn with(nodes: &[&str], nrts: &[&str]) -> Self {
         logs::record();
         let server = Server::new();
-        nodes.iter().for_each(|name| server.add(NODES, name));
-        nrts.iter().for_each(|name| server.add(NRTS, name));
+        for name in nodes.iter() {
+            server.add(NODES, name);
+        }
+        for name in nrts.iter() {
+            server.add(NRTS, name);
+        }
         server
     }
 

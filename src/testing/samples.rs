@@ -21,7 +21,8 @@ pub fn kind(text: &str) -> Arc<Kind> {
 
 /// Whatever its kind's source, that gives `node`.
 pub fn object(kind: &Arc<Kind>, node: &str) -> Object {
-    let (uid, source_value) = (format!("{}/{node}", kind.name).into(), Some(node.into()));
+    let uid = format!("{}/{node}", kind.name).into();
+    let source_value = Some(node.into());
     Object { uid, resource_version: "1".into(), source_value, ..Object::named(kind.clone(), node.into()) }
 }
 

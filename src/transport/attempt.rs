@@ -80,12 +80,16 @@ impl Attempt<'_> {
 
     async fn send(&self, call: &Call) -> Result<Body, Cause> {
         let request = call.request().map_err(Cause::BadRequest)?;
-        let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
+        let started = Instant::now();
+        let method = request.method().clone();
+        let uri = request.uri().clone();
         let response = self.login.send(request).await.map_err(|error| match error {
             kube::Error::Auth(error) => Cause::Login(format!("cannot log in: {error}")),
             error => Cause::unanswered(&error),
         })?;
-        let (server, code, took) = (&self.session.server, response.status(), started.elapsed().as_millis());
+        let server = &self.session.server;
+        let code = response.status();
+        let took = started.elapsed().as_millis();
         log::trace!("{method} {server}{uri} {code} in {took} ms ({:?})", response.version());
         self.server.note(&response);
         if code.is_success() { Ok(response.into_body()) } else { Err(refusal(response).await) }

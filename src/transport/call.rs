@@ -54,7 +54,9 @@ impl Call {
 
     /// Makes the request wait for `gate` at the last moment before it leaves.
     pub fn behind(mut self, gate: Gate) -> Self {
-        self.request.iter_mut().for_each(|request| _ = request.extensions_mut().insert(gate.clone()));
+        if let Ok(request) = &mut self.request {
+            request.extensions_mut().insert(gate);
+        }
         self
     }
 

@@ -80,7 +80,8 @@ pub fn not_json(error: serde_json::Error) -> Cause {
     if let Some((why, _)) = error.to_string().rsplit_once(" at line").filter(|(why, _)| why.starts_with(OVER_LIMIT)) {
         return Cause::BadReply(why.into());
     }
-    let (line, column) = (error.line(), error.column());
+    let line = error.line();
+    let column = error.column();
     Cause::BadReply(format!(
         "it is not the Kubernetes JSON asked for (line {line}, column {column}); check the server's URL and any proxy"
     ))

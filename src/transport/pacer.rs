@@ -68,7 +68,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn waits_out_retry_after_and_recovers_with_successes() {
-        let (pacer, start) = (Pacer::default(), Instant::now());
+        let pacer = Pacer::default();
+        let start = Instant::now();
         pacer.turn().await;
         assert_eq!(start.elapsed(), Duration::ZERO);
 

@@ -168,7 +168,8 @@ impl Transport {
             None if again => "retrying".into(),
             None => return,
         };
-        let (now, wait) = (Instant::now(), long_wait.unwrap_or_default());
+        let now = Instant::now();
+        let wait = long_wait.unwrap_or_default();
         let is_news = {
             let mut announced = self.announced.lock();
             let is_news = announced.is_none_or(|until| now + wait > until + ANNOUNCE_EVERY);

@@ -20,10 +20,10 @@ const HOLD_FOR: Duration = Duration::from_secs(10);
 pub struct Throttle {
     pacer: Pacer,
     free_slots: Semaphore,
-    limit: Mutex<Limit>,
+    limit: Mutex<InFlight>,
 }
 
-struct Limit {
+struct InFlight {
     slots: usize,
     lowered: Instant,
 }
@@ -36,7 +36,7 @@ impl Default for Throttle {
         Throttle {
             pacer: Pacer::default(),
             free_slots: Semaphore::new(MOST_IN_FLIGHT),
-            limit: Mutex::new(Limit { slots: MOST_IN_FLIGHT, lowered: Instant::now() }),
+            limit: Mutex::new(InFlight { slots: MOST_IN_FLIGHT, lowered: Instant::now() }),
         }
     }
 }

@@ -67,7 +67,7 @@ impl<T: HasObject> ByNode<T> {
     }
 
     /// The uids of the objects that `node` could own. One may come twice.
-    pub fn claimed_by(&self, node: &Node) -> Vec<Arc<str>> {
+    pub fn may_belong_to(&self, node: &Node) -> Vec<Arc<str>> {
         node.aliases().flat_map(|alias| self.uids.similar_to(alias)).cloned().collect()
     }
 }

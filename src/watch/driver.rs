@@ -15,9 +15,9 @@ use tokio::{
 };
 
 use super::{
-    machine::{Machine, Settings},
+    machine::{Settings, StateMachine},
     printer::{Printout, print_all},
-    protocol::{Action, Input, Notice},
+    protocol::{Input, Notice, Order},
 };
 use crate::{
     api::{Cluster, NodeWatch},
@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// What `watch` works on, and with.
-pub struct Job {
+pub struct Setup {
     pub cluster: Arc<Cluster>,
     pub scope: Arc<Scope>,
     pub settings: Settings,
@@ -41,10 +41,11 @@ pub struct Job {
 }
 
 /// Runs until nobody reads the output any more.
-pub async fn run(job: Job, out: Stream<impl Write>) -> Result<()> {
-    let (cluster, metrics) = (job.cluster.clone(), job.metrics.clone());
+pub async fn run(setup: Setup, out: Stream<impl Write>) -> Result<()> {
+    let cluster = setup.cluster.clone();
+    let metrics = setup.metrics.clone();
     let printouts = spawn_feeding(|printer| async move {
-        let mut driver = Driver::new(job, printer);
+        let mut driver = Driver::new(setup, printer);
         loop {
             if let Err(error) = driver.step().await {
                 return driver.print(Printout::Fatal(error));
@@ -55,8 +56,8 @@ pub async fn run(job: Job, out: Stream<impl Write>) -> Result<()> {
 }
 
 struct Driver {
-    machine: Machine,
-    job: Job,
+    machine: StateMachine,
+    setup: Setup,
     node_watch: Arc<NodeWatch>,
     printer: UnboundedSender<Printout>,
     /// All inputs share one channel, so a change to a Node always arrives before any evidence that reflects it.
@@ -67,15 +68,25 @@ struct Driver {
 }
 
 impl Driver {
-    fn new(job: Job, printer: UnboundedSender<Printout>) -> Self {
-        let (machine, inputs, mut tasks) =
-            (Machine::new(job.settings, clock::instant()), mpsc::unbounded_channel(), JoinSet::new());
+    fn new(setup: Setup, printer: UnboundedSender<Printout>) -> Self {
+        let machine = StateMachine::new(setup.settings, clock::instant());
+        let inputs = mpsc::unbounded_channel();
+        let mut tasks = JoinSet::new();
         let sender = inputs.0.clone();
         let node_watch =
-            Arc::new(NodeWatch::new(job.cluster.clone(), move |event| drop(sender.send(Input::Node(event)))));
+            Arc::new(NodeWatch::new(setup.cluster.clone(), move |event| drop(sender.send(Input::Node(event)))));
         let follower = node_watch.clone();
         tasks.spawn(async move { match follower.run().await {} });
-        Driver { machine, job, node_watch, printer, inputs, tasks, batch: Stop::default(), has_read_every_kind: false }
+        Driver {
+            machine,
+            setup,
+            node_watch,
+            printer,
+            inputs,
+            tasks,
+            batch: Stop::default(),
+            has_read_every_kind: false,
+        }
     }
 
     async fn step(&mut self) -> Result<()> {
@@ -84,33 +95,37 @@ impl Driver {
         if let Ok(input) = self.inputs.1.try_recv() {
             return self.handle(input);
         }
-        let (cluster, scope, nodes) = (self.job.cluster.clone(), self.job.scope.clone(), self.node_watch.clone());
+        let cluster = self.setup.cluster.clone();
+        let scope = self.setup.scope.clone();
+        let nodes = self.node_watch.clone();
         match self.machine.poll(clock::instant()) {
-            Action::FullScan { departed } => self.read(async move {
+            Order::FullScan { departed } => self.read(async move {
                 Input::Scanned(full_scan(&cluster, &scope, Some(Watched { nodes: &nodes, departed: &departed })).await)
             }),
-            Action::Recheck(asked) => {
+            Order::Recheck(asked) => {
                 self.read(async move { Input::Rechecked(recheck(&cluster, &scope, &nodes, asked).await) })
             }
-            Action::Rediscover(rules) => self.read(async move {
+            Order::Rediscover(rules) => self.read(async move {
                 let answers = rediscover(&cluster, &scope, &nodes, &rules).await;
                 Input::Rediscovered(rules.into_iter().zip(answers).collect())
             }),
-            Action::Delete(orphans) => {
+            Order::Delete(orphans) => {
                 self.batch = Stop::default();
-                let outcomes = delete_all(cluster, orphans, self.job.deletion, None, self.batch.clone());
+                let outcomes = delete_all(cluster, orphans, self.setup.deletion, None, self.batch.clone());
                 let outcomes = outcomes.map(|(orphan, outcome)| Input::Deleted(orphan, outcome));
                 self.feed(outcomes.chain(futures::stream::iter([Input::DeletesEnded])));
             }
-            Action::StopDeletes => self.batch.request(),
-            Action::Show(findings) => self.print(Printout::Kept(findings)),
-            Action::End(endings) => {
-                endings.into_iter().for_each(|(finding, end)| self.print(Printout::Done(finding, end)))
+            Order::StopDeletes => self.batch.request(),
+            Order::Show(findings) => self.print(Printout::Kept(findings)),
+            Order::End(endings) => {
+                for (finding, end) in endings {
+                    self.print(Printout::Done(finding, end));
+                }
             }
-            Action::Count(census) => self.job.metrics.set_remaining(&census),
-            Action::Tell(notice) => self.tell(notice),
-            Action::Exit(error) => return Err(error.into()),
-            Action::Sleep(until) => {
+            Order::Count(census) => self.setup.metrics.set_remaining(&census),
+            Order::Tell(notice) => self.tell(notice),
+            Order::Exit(error) => return Err(error.into()),
+            Order::Sleep(until) => {
                 self.publish();
                 tokio::select! {
                     biased;
@@ -141,8 +156,10 @@ impl Driver {
         match &input {
             Input::Scanned(Ok(scan)) => self.scanned(scan)?,
             Input::Deleted(orphan, outcome) => {
-                self.job.metrics.record(&orphan.object().kind, outcome);
-                self.job.events.iter().for_each(|events| events.record(orphan.finding(), outcome));
+                self.setup.metrics.record(&orphan.object().kind, outcome);
+                for events in self.setup.events.iter() {
+                    events.record(orphan.finding(), outcome);
+                }
                 self.print(Printout::Done(orphan.finding().clone(), outcome.clone()));
             }
             _ => {}
@@ -154,14 +171,14 @@ impl Driver {
     fn scanned(&mut self, Scan { evidence, failures, absent, .. }: &Scan) -> Result<()> {
         // No retry would mend a typo, so one ends `watch` unless it has read every kind before.
         if !self.has_read_every_kind {
-            self.job.scope.reject_typos(&[(self.job.cluster.transport.session().kubectl(), absent)])?;
-            self.job.scope.warn_of_unscoped(&evidence.kinds);
+            self.setup.scope.reject_typos(&[(self.setup.cluster.transport.session().kubectl(), absent)])?;
+            self.setup.scope.warn_of_unscoped(&evidence.kinds);
             if let Some((_, error)) = failures.iter().find(|(_, error)| error.is_bad_selector()) {
                 bail!("{error}");
             }
             self.has_read_every_kind = failures.is_empty();
         }
-        self.job.metrics.scanned(evidence, failures.is_empty());
+        self.setup.metrics.scanned(evidence, failures.is_empty());
         let object_names = evidence.findings().iter().map(|finding| finding.object().name.len());
         let longest_name = evidence.nodes().names().map(|name| name.len()).chain(object_names).max().unwrap_or(0);
         self.print(Printout::Shape { kinds: evidence.kinds.clone(), longest_name });
@@ -192,14 +209,14 @@ impl Driver {
                 wait.as_secs().div_ceil(60)
             ),
             Notice::Retrying(error, delay) => {
-                self.job.metrics.api_error(&error.verb.to_string());
+                self.setup.metrics.api_error(&error.verb.to_string());
                 log::warn!("{error} (retrying in {:.0}s)", delay.as_secs_f32());
             }
         }
     }
 
     fn publish(&self) {
-        self.job.metrics.set_state(self.machine.is_ready(), self.machine.is_held(), self.machine.waiting());
+        self.setup.metrics.set_state(self.machine.is_ready(), self.machine.is_held(), self.machine.waiting());
     }
 
     fn print(&self, printout: Printout) {

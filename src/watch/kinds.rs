@@ -38,8 +38,11 @@ impl Kinds {
     /// Returns the rules that are absent and were not known to be.
     pub fn scanned(&mut self, scan: &Scan, now: Instant) -> Vec<Rule> {
         let news = scan.absent.iter().filter(|rule| !self.absent.contains(rule)).cloned().collect();
-        (self.readable, self.absent, self.failing) = (scan.evidence.kinds.clone(), scan.absent.clone(), Vec::new());
-        (self.are_known, self.next_rediscovery) = (true, None);
+        self.readable = scan.evidence.kinds.clone();
+        self.absent = scan.absent.clone();
+        self.failing = Vec::new();
+        self.are_known = true;
+        self.next_rediscovery = None;
         self.ask_again_about_absent(now);
         news
     }
@@ -60,7 +63,9 @@ impl Kinds {
 
     pub fn note_delete(&mut self, rule: &Rule, outcome: &Outcome) {
         self.refusing.retain(|refusing| refusing != rule);
-        self.refusing.extend(outcome.is_failure().then(|| rule.clone()));
+        if outcome.is_failure() {
+            self.refusing.push(rule.clone());
+        }
     }
 
     pub fn is_refusing(&self, rule: &Rule) -> bool {

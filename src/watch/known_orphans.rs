@@ -50,7 +50,7 @@ impl KnownOrphans {
     pub fn of_nodes<'a>(&self, nodes: impl Iterator<Item = &'a str>) -> Vec<Arc<Finding>> {
         let mut findings = Vec::new();
         for node in nodes {
-            for uid in self.entries.claimed_by(&Node::new(node, None)) {
+            for uid in self.entries.may_belong_to(&Node::new(node, None)) {
                 if let Some(known) = self.entries.get(&uid).filter(|known| known.object().node() == Some(node)) {
                     findings.push(known.finding.clone());
                 }
@@ -115,10 +115,12 @@ impl KnownOrphans {
     /// Cancels the grace of each object that `node` could own, and returns the names of those objects' nodes.
     pub fn disturb(&mut self, node: &Node) -> Vec<Box<str>> {
         let mut names = Vec::new();
-        for uid in self.entries.claimed_by(node) {
+        for uid in self.entries.may_belong_to(node) {
             if let Some(known) = self.entries.get_mut(&uid) {
                 known.undisturbed_since = None;
-                names.extend(known.object().node().map(Box::from));
+                if let Some(node) = known.object().node() {
+                    names.push(node.into());
+                }
             }
         }
         names

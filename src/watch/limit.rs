@@ -19,7 +19,9 @@ impl Limit {
     }
 
     pub fn spend(&mut self, now: Instant) {
-        self.counted.extend(self.most.map(|_| now + WINDOW));
+        if self.most.is_some() {
+            self.counted.push_back(now + WINDOW);
+        }
     }
 
     pub fn left(&mut self, now: Instant) -> usize {

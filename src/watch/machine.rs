@@ -1,7 +1,7 @@
 //! Every decision of `watch`. It is told what happened and when, and says what to do next.
 //!
-//! The caller must [`handle`](Machine::handle) every input that is at hand, in the order in which they came, and then
-//! [`poll`](Machine::poll) and do as it says, until that is to sleep.
+//! The caller must [`handle`](StateMachine::handle) every input that is at hand, in the order in which they came, and then
+//! [`poll`](StateMachine::poll) and do as it says, until that is to sleep.
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},
@@ -14,7 +14,7 @@ use super::{
     known_orphans::KnownOrphans,
     limit::Limit,
     next_wake::NextWake,
-    protocol::{Action, Input, Notice},
+    protocol::{Input, Notice, Order},
     queue::{Next, Queue, SECOND_LOOK},
     round::{Round, Stage},
     sync::SyncState,
@@ -46,7 +46,7 @@ pub struct Settings {
     pub seed: u64,
 }
 
-pub struct Machine {
+pub struct StateMachine {
     settings: Settings,
     jitter: fastrand::Rng,
     next_scan: Option<Instant>,
@@ -62,12 +62,12 @@ pub struct Machine {
     queue: Queue,
     known: KnownOrphans,
     departed: Departed,
-    outbox: VecDeque<Action>,
+    outbox: VecDeque<Order>,
 }
 
-impl Machine {
+impl StateMachine {
     pub fn new(settings: Settings, now: Instant) -> Self {
-        Machine {
+        StateMachine {
             settings,
             jitter: fastrand::Rng::with_seed(settings.seed),
             next_scan: Some(now),
@@ -122,9 +122,9 @@ impl Machine {
         }
     }
 
-    pub fn poll(&mut self, now: Instant) -> Action {
+    pub fn poll(&mut self, now: Instant) -> Order {
         if let Some(orphans) = self.begin_deletes(now) {
-            return Action::Delete(orphans);
+            return Order::Delete(orphans);
         }
         if let Some(action) = self.outbox.pop_front() {
             return action;
@@ -133,35 +133,36 @@ impl Machine {
         if self.round.is_none()
             && let Some(endings) = self.known.take_endings()
         {
-            return Action::End(endings);
+            return Order::End(endings);
         }
         // Publishing a census sets every gauge, so that is not done after each delete of a batch.
         if self.round.is_none()
             && let Some(census) = self.known.new_census()
         {
-            return Action::Count(census);
+            return Order::Count(census);
         }
 
         let mut wake = NextWake { now, time: None };
         if !self.is_scanning && wake.is_due(self.next_scan) {
-            (self.is_scanning, self.next_scan) = (true, None);
-            return Action::FullScan { departed: self.departed.with_hostnames() };
+            self.is_scanning = true;
+            self.next_scan = None;
+            return Order::FullScan { departed: self.departed.with_hostnames() };
         }
         if wake.is_due(self.kinds.next_rediscovery) {
-            return Action::Rediscover(self.kinds.begin_rediscovery());
+            return Order::Rediscover(self.kinds.begin_rediscovery());
         }
         let may_recheck = self.round.is_none() && self.sync.following_since.is_some() && self.kinds.are_known;
         if may_recheck && wake.is_due(self.queue.next_due().map(|due| due.max(self.rest_until))) {
             let due = self.queue.take_due(now);
             self.round = Some(Round::new(&due, now));
-            return Action::Recheck(Recheck {
+            return Order::Recheck(Recheck {
                 missing: due.iter().map(|node| Box::from(&**node)).collect(),
                 kinds: self.kinds.readable.clone(),
                 fits: self.fits.clone(),
                 departed: self.departed.with_hostnames(),
             });
         }
-        Action::Sleep(wake.time)
+        Order::Sleep(wake.time)
     }
 
     /// A full scan only finds the names to recheck. Nothing is deleted on its evidence.
@@ -198,7 +199,7 @@ impl Machine {
         }
         // A recheck shows the others, but these have no node to be rechecked by.
         let unattributed = findings.iter().filter(|finding| finding.object().node().is_none());
-        self.outbox.push_back(Action::Show(unattributed.cloned().collect()));
+        self.outbox.push_back(Order::Show(unattributed.cloned().collect()));
         self.learn(scan, now);
     }
 
@@ -222,16 +223,20 @@ impl Machine {
 
     /// Decides, for each finding of a recheck, whether it is deleted now or what it waits for.
     fn judge(&mut self, scan: &Scan, following_since: Instant, now: Instant) {
-        let (Some(round), evidence) = (&mut self.round, &scan.evidence) else { return };
+        let Some(round) = &mut self.round else { return };
+        let evidence = &scan.evidence;
         let is_taken = |object: &Object| object.node().is_some_and(|node| self.queue.is_taken(node));
         let earlier = self.known.of_nodes(self.queue.taken().map(|node| &**node));
         self.known.update(earlier, evidence, |object| is_taken(object) && evidence.kinds.contains(&object.kind));
 
         let permitted = scan.guards().permit().into_iter().map(|orphan| (orphan.object().uid.clone(), orphan));
-        let (mut permitted, mut news) = (permitted.collect::<HashMap<_, _>>(), Vec::new());
-        let (as_of, limited_until) = (evidence.as_of().instant, self.limit.reached_until(now));
+        let mut permitted = permitted.collect::<HashMap<_, _>>();
+        let mut news = Vec::new();
+        let as_of = evidence.as_of().instant;
+        let limited_until = self.limit.reached_until(now);
         for finding in evidence.findings().iter().filter(|finding| is_taken(finding.object())) {
-            let (object, node) = (finding.object(), finding.object().node().unwrap_or_default());
+            let object = finding.object();
+            let node = finding.object().node().unwrap_or_default();
             if round.is_disturbed(object) {
                 round.plan(node, Next::Unfinished);
                 continue;
@@ -255,9 +260,11 @@ impl Machine {
                     continue; // Its row comes with the result.
                 }
             }
-            news.extend(self.known.is_news(object).then(|| finding.clone()));
+            if self.known.is_news(object) {
+                news.push(finding.clone());
+            }
         }
-        self.outbox.push_back(Action::Show(news));
+        self.outbox.push_back(Order::Show(news));
     }
 
     /// Takes from any scan what it shows of the guards, of departed Nodes, and of the kinds that fail.
@@ -266,7 +273,7 @@ impl Machine {
         self.departed.forget_silent(scan.evidence.leases(), scan.evidence.as_of().instant);
         let earlier = std::mem::replace(&mut self.holding, scan.guards().holding());
         let news = self.holding.iter().filter(|guard| !earlier.contains(guard));
-        self.outbox.extend(news.map(|guard| Action::Tell(Notice::Holding(guard.clone()))));
+        self.outbox.extend(news.map(|guard| Order::Tell(Notice::Holding(guard.clone()))));
         // What a guard held is judged again when it lifts.
         if earlier.iter().any(|guard| !self.holding.contains(guard)) {
             self.scan_by(now);
@@ -291,15 +298,22 @@ impl Machine {
     fn node_changed(&mut self, before: Option<Node>, after: Option<Node>, now: Instant) {
         let was_waiting = after.as_ref().is_some_and(|node| self.queue.cancel(&node.name));
         for node in before.iter().chain(&after) {
-            self.known.disturb(node).iter().for_each(|name| self.queue.push(name, now));
+            for name in self.known.disturb(node).iter() {
+                self.queue.push(name, now);
+            }
             if self.round.as_mut().is_some_and(|round| round.disturb(node)) {
                 self.stop_round();
             }
         }
-        before.iter().flat_map(Node::aliases).for_each(|name| self.queue.push(name, now));
+        for name in before.iter().flat_map(Node::aliases) {
+            self.queue.push(name, now);
+        }
         let Some(node) = after else {
-            self.outbox.extend(before.iter().map(|node| Action::Tell(Notice::NodeGone(node.name.clone()))));
-            return before.into_iter().for_each(|node| self.departed.insert(node, now));
+            if let Some(node) = before {
+                self.outbox.push_back(Order::Tell(Notice::NodeGone(node.name.clone())));
+                self.departed.insert(node, now);
+            }
+            return;
         };
         self.queue.cancel(&node.name);
         if self.known.forget_node(&node.name) || was_waiting {
@@ -321,7 +335,8 @@ impl Machine {
         }
         round.stage = Stage::Deleting { until: now + LONGEST_BATCH };
         orphans.sort_by_cached_key(|orphan| {
-            let (object, place) = (orphan.object(), self.queue.place_in_line(orphan.node()));
+            let object = orphan.object();
+            let place = self.queue.place_in_line(orphan.node());
             (self.kinds.is_refusing(&object.kind.rule), place, orphan.node().to_owned(), object.uid.clone())
         });
         orphans.truncate(self.limit.left(now));
@@ -355,7 +370,7 @@ impl Machine {
             Stage::Judged => round.give_up(),
             Stage::Rechecking | Stage::Deleting { .. } | Stage::Stopping => round.stage = Stage::Stopping,
         }
-        self.outbox.push_front(Action::StopDeletes);
+        self.outbox.push_front(Order::StopDeletes);
     }
 
     fn finish_round(&mut self, now: Instant) {
@@ -390,9 +405,12 @@ impl Machine {
         errors.dedup_by_key(|error| error.to_string());
         let tolerance = self.sync.tolerance(&errors, now);
         let delay = errors.iter().filter_map(ApiError::retry_after).fold(backoff, Duration::max).min(tolerance);
-        self.outbox.extend(errors.into_iter().map(|error| match tolerance.is_zero() && error.is_denial() {
-            true => Action::Exit(error),
-            false => Action::Tell(Notice::Retrying(error, delay)),
+        self.outbox.extend(errors.into_iter().map(|error| {
+            if tolerance.is_zero() && error.is_denial() {
+                Order::Exit(error)
+            } else {
+                Order::Tell(Notice::Retrying(error, delay))
+            }
         }));
         now + delay
     }
@@ -402,6 +420,6 @@ impl Machine {
     }
 
     fn tell(&mut self, notice: Notice) {
-        self.outbox.push_back(Action::Tell(notice));
+        self.outbox.push_back(Order::Tell(notice));
     }
 }

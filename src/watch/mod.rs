@@ -22,5 +22,5 @@ mod sync;
 #[cfg(test)]
 mod tests;
 
-pub use driver::{Job, run};
+pub use driver::{Setup, run};
 pub use machine::Settings;

@@ -23,7 +23,7 @@ pub enum Input {
     DeletesEnded,
 }
 
-pub enum Action {
+pub enum Order {
     FullScan {
         departed: Nodes,
     },

@@ -61,7 +61,7 @@ impl Round {
         for alias in node.aliases() {
             self.changed.insert(alias, &node.name);
         }
-        !self.pending.claimed_by(node).is_empty()
+        !self.pending.may_belong_to(node).is_empty()
     }
 
     pub fn is_disturbed(&self, object: &Object) -> bool {

@@ -39,10 +39,12 @@ pub struct Tally {
 pub async fn inventory(cluster: &Cluster, progress: impl Fn(usize, usize)) -> Result<Inventory, ApiError> {
     let ((candidates, mut failures), listed) =
         futures::try_join!(candidates(cluster), list_nodes(cluster, Shape::Names))?;
-    let (nodes, examined) = (listed.nodes.value, candidates.len());
+    let nodes = listed.nodes.value;
+    let examined = candidates.len();
     progress(0, examined);
 
-    let (mut counted, mut only_sampled) = (Vec::new(), Vec::new());
+    let mut counted = Vec::new();
+    let mut only_sampled = Vec::new();
     let mut counting =
         stream::iter(candidates).map(|kind| count(cluster, kind, &nodes)).buffer_unordered(AT_ONCE).enumerate();
     while let Some((done, result)) = counting.next().await {

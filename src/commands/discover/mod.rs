@@ -31,7 +31,7 @@ pub async fn run(args: &Discover, flags: &Flags) -> Result<Exit> {
     let items = fleet
         .visits
         .iter()
-        .flat_map(|visit| visit.found.kinds.iter().map(|tally| (visit.context(), Item::from(tally))));
+        .flat_map(|visit| visit.found.kinds.iter().map(|tally| (visit.context(), KindRecord::from(tally))));
     print_records(items, &fleet.coverage, args.output.layout())?;
     fleet.sum_up(|visit| {
         let Inventory { kinds, examined, only_sampled, nodes, failures } = &visit.found;
@@ -74,7 +74,7 @@ fn advise(kinds: &[Tally], kubectl: &Kubectl) {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Item {
+struct KindRecord {
     resource: String,
     #[serde(skip)]
     node_from: String,
@@ -85,9 +85,9 @@ struct Item {
     without_node: usize,
 }
 
-impl From<&Tally> for Item {
+impl From<&Tally> for KindRecord {
     fn from(Tally { rule, objects, without_node }: &Tally) -> Self {
-        Item {
+        KindRecord {
             resource: rule.to_string(),
             node_from: rule.source.to_string(),
             rule: rule.risk(Policy::Guarded).is_none().then(|| rule.spelling()),
@@ -98,7 +98,7 @@ impl From<&Tally> for Item {
     }
 }
 
-impl Record for Item {
+impl Record for KindRecord {
     const HEADINGS: &[Heading] = &[
         Heading::cut("RESOURCE", 27),
         Heading::cut("NODE FROM", 19),
@@ -108,7 +108,7 @@ impl Record for Item {
     ];
 
     fn cells(&self) -> Vec<String> {
-        let Item { resource, node_from, policy, objects, without_node, .. } = self;
+        let KindRecord { resource, node_from, policy, objects, without_node, .. } = self;
         vec![resource.clone(), node_from.clone(), objects.to_string(), without_node.to_string(), policy.to_string()]
     }
 

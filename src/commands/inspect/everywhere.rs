@@ -38,7 +38,9 @@ pub async fn add_mentions(cluster: &Cluster, question: &Question, reading: &mut 
     while let Some((mentions, failure)) = searches.next().await {
         bar.inc(1);
         reading.snapshot.mentions.extend(mentions);
-        reading.failures.extend(failure);
+        if let Some(failure) = failure {
+            reading.failures.push(failure);
+        }
     }
     reading.snapshot.mentions.sort_by(|one, other| one.object.cmp(&other.object));
     Ok(())

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::everywhere::add_mentions;
 use crate::{
     api::{Cluster, node_ages},
-    cli::{Inspect, Subject},
+    cli::{Inspect, Topic},
     diagnosis::{Question, Report, Target, diagnose},
     snapshot::{self, Reading},
     transport::ApiError,
@@ -30,8 +30,8 @@ impl Inspection {
         let mut objects = Vec::new();
         for subject in &args.nodes {
             match subject.clone() {
-                Subject::Node(name) => nodes.push(name),
-                Subject::Object(kind, name) => {
+                Topic::Node(name) => nodes.push(name),
+                Topic::Object(kind, name) => {
                     let namespace = args.namespace.as_deref().unwrap_or(session.namespace()).into();
                     objects.push(Target { kind, namespace, name });
                 }

@@ -44,10 +44,9 @@ pub async fn run(args: &ListMissing, flags: &Flags) -> Result<Exit> {
     });
 
     let now = fleet.coverage.time;
-    let items = fleet
-        .visits
-        .iter()
-        .flat_map(|visit| visit.found.objects.iter().map(|missing| (visit.context(), Item::new(missing, now))));
+    let items = fleet.visits.iter().flat_map(|visit| {
+        visit.found.objects.iter().map(|missing| (visit.context(), MissingRecord::new(missing, now)))
+    });
     print_records(items, &fleet.coverage, args.output.layout())?;
     advice::note_default_kind(&scope);
     fleet.sum_up(|visit| sum_up(args, &visit.found));
@@ -68,7 +67,8 @@ fn sum_up(args: &ListMissing, MissingObjects { objects, nodes, discovery }: &Mis
     }
     let lacking = objects.iter().map(|missing| &missing.node).collect::<HashSet<_>>().len();
     let caveat = if discovery.failures.is_empty() { "" } else { "The scan is incomplete. " };
-    let (nodes, kinds) = (count(nodes.len(), "Node"), count(discovery.served.len(), "kind"));
+    let nodes = count(nodes.len(), "Node");
+    let kinds = count(discovery.served.len(), "kind");
     log::info!(
         "{caveat}Checked {nodes} for {kinds}: {lacking} {} an object",
         if lacking == 1 { "lacks" } else { "lack" }
@@ -77,7 +77,7 @@ fn sum_up(args: &ListMissing, MissingObjects { objects, nodes, discovery }: &Mis
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Item {
+struct MissingRecord {
     node: Box<str>,
     api_version: String,
     kind: String,
@@ -87,10 +87,10 @@ struct Item {
     node_age: String,
 }
 
-impl Item {
+impl MissingRecord {
     fn new(missing: &MissingObject, now: Timestamp) -> Self {
         let node_age = missing.node_created.map(|created| duration::age(created, now)).unwrap_or_default();
-        Item {
+        MissingRecord {
             node: missing.node.clone(),
             api_version: missing.kind.api_version(),
             kind: missing.kind.name.clone(),
@@ -100,7 +100,7 @@ impl Item {
     }
 }
 
-impl Record for Item {
+impl Record for MissingRecord {
     const HEADINGS: &[Heading] = &[Heading::cut("NODE", 16), Heading::KIND, Heading::whole("NODE AGE")];
 
     fn cells(&self) -> Vec<String> {

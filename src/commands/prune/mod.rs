@@ -69,11 +69,12 @@ pub async fn run_on(
     let settled_before = set.outcomes.len();
     let ending = prune(args, &scan, &mut set, events.as_ref(), stop).await;
 
-    let (account, layout) = (report(args, &scan, &set, true), args.output.layout());
+    let account = report(args, &scan, &set, true);
+    let layout = args.output.layout();
     // Where the prompt's table is all there is to say, it is not printed again.
     let shown = must_ask(args)
         && set.outcomes.len() == settled_before
-        && matches!(ending, Ok(Ending::Declined | Ending::Interrupted));
+        && matches!(ending, Ok(RunEnd::Declined | RunEnd::Interrupted));
     let printed = if shown && layout.is_table() { Ok(()) } else { account.print(layout, stdout) };
     advice::note_default_kind(&scope);
     if !must_ask(args) {
@@ -89,8 +90,8 @@ pub async fn run_on(
     printed?;
 
     Ok(match ending? {
-        Ending::Interrupted => Exit::Interrupted,
-        Ending::Finished if not_attempted(&account) > 0 => Exit::Failed,
+        RunEnd::Interrupted => Exit::Interrupted,
+        RunEnd::Finished if not_attempted(&account) > 0 => Exit::Failed,
         _ if !scan.failures.is_empty() || set.outcomes.values().any(Outcome::is_failure) => Exit::Failed,
         _ => Exit::Done,
     })
@@ -116,7 +117,7 @@ fn scope(args: &Prune, plan: Option<&Plan>) -> Scope {
 }
 
 #[derive(PartialEq, Eq)]
-enum Ending {
+enum RunEnd {
     Finished,
     Declined,
     Interrupted,
@@ -129,28 +130,29 @@ async fn prune(
     set: &mut PruneSet<'_>,
     events: Option<&Events>,
     stop: &Stop,
-) -> Result<Ending> {
+) -> Result<RunEnd> {
     if args.backup.is_some() {
         set.spare(backup::unrestorable(&set.orphans));
     }
     check_guards(args, scan, set)?;
     if set.orphans.is_empty() {
-        return Ok(Ending::Finished);
+        return Ok(RunEnd::Finished);
     }
-    let (cluster, deletion) = (&scan.cluster, args.deleting.deletion());
+    let cluster = &scan.cluster;
+    let deletion = args.deleting.deletion();
     if must_ask(args) {
-        let (preview, target) =
-            (report(args, scan, set, !set.outcomes.is_empty()), cluster.transport.session().describe());
+        let preview = report(args, scan, set, !set.outcomes.is_empty());
+        let target = cluster.transport.session().describe();
         let unknown = advice::unknown_kinds(set.orphans.iter().map(|orphan| &orphan.object().kind.rule));
         match prompt::confirm(&preview, args.output.layout(), &set.orphans, unknown, &target, stop).await {
             Ok(true) => {}
-            Ok(false) => return Ok(Ending::Declined),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(Ending::Interrupted),
+            Ok(false) => return Ok(RunEnd::Declined),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(RunEnd::Interrupted),
             Err(error) => return Err(error).context("cannot read the answer; pass --yes to delete without a prompt"),
         }
         // A prompt can stay open for hours, and nobody expects a Node that joined before the answer to be missed.
         let Some(renewed) = stop.cancels(delete::renew(scan, &set.orphans)).await else {
-            return Ok(Ending::Interrupted);
+            return Ok(RunEnd::Interrupted);
         };
         let renewed = renewed.context("nothing was deleted")?;
         for (old, renewed) in std::mem::take(&mut set.orphans).into_iter().zip(renewed) {
@@ -164,9 +166,10 @@ async fn prune(
         Some(path) if deletion.dry_run != DryRun::None => log::info!("A dry run does not write {}", path.display()),
         Some(path) => {
             let saving = backup::save(cluster, &set.orphans, path, deletion.concurrency.unwrap_or(AT_ONCE));
-            let Some(unsaved) = stop.cancels(saving).await else { return Ok(Ending::Interrupted) };
+            let Some(unsaved) = stop.cancels(saving).await else { return Ok(RunEnd::Interrupted) };
             set.spare(unsaved.with_context(|| backup_failed(path))?);
-            let (saved, file) = (count(set.orphans.len(), "object"), path.to_string_lossy());
+            let saved = count(set.orphans.len(), "object");
+            let file = path.to_string_lossy();
             let undo =
                 cluster.transport.session().kubectl().command(&format!("nrt-gc restore {} --keep", quoted(&file)));
             log::info!("Saved {saved}; to undo: {undo}");
@@ -182,7 +185,7 @@ async fn prune(
         set.outcomes.insert(orphan.object().uid.clone(), outcome);
         bar.inc(1);
     }
-    Ok(if stop.is_requested() { Ending::Interrupted } else { Ending::Finished })
+    Ok(if stop.is_requested() { RunEnd::Interrupted } else { RunEnd::Finished })
 }
 
 fn must_ask(args: &Prune) -> bool {
@@ -192,10 +195,14 @@ fn must_ask(args: &Prune) -> bool {
 fn check_guards(args: &Prune, scan: &Scan, set: &PruneSet<'_>) -> Result<()> {
     let holding = scan.guards().holding();
     if let Some((guard, others)) = holding.split_first().filter(|_| !scan.evidence.findings().is_empty()) {
-        others.iter().for_each(|guard| log::warn!("{guard}"));
+        for guard in others.iter() {
+            log::warn!("{guard}");
+        }
         bail!("refusing to delete: {guard}; to delete anyway, pass {}", guard.remedy());
     }
-    scan.guards().tripped().iter().for_each(|guard| log::warn!("{guard}"));
+    for guard in scan.guards().tripped().iter() {
+        log::warn!("{guard}");
+    }
     if let Some(most) = args.max_deletes.filter(|&most| set.orphans.len() > most) {
         let found = count(set.orphans.len(), "object");
         bail!("refusing to delete {found}, which is more than --max-deletes={most}; raise it, or narrow the selection");
@@ -216,15 +223,15 @@ fn not_attempted(account: &Report<'_>) -> usize {
     account.rows.iter().filter(|row| row.outcome.is_none() && row.status == Status::Orphaned).count()
 }
 
-fn last_line(args: &Prune, tally: &str, account: &Report<'_>, ending: Option<&Ending>) -> String {
+fn last_line(args: &Prune, tally: &str, account: &Report<'_>, ending: Option<&RunEnd>) -> String {
     let kept = account.rows.iter().filter(|row| row.outcome.is_none() && row.status != Status::Orphaned).count();
     let counts = account.results().into_iter().chain([("not attempted", not_attempted(account)), ("kept", kept)]);
     let counts: Vec<String> =
         counts.filter(|(_, number)| *number > 0).map(|(what, number)| format!("{number} {what}")).collect();
     let dry = if args.deleting.dry_run == DryRun::None { "" } else { " (dry run)" };
     match ending {
-        Some(Ending::Declined) => "Declined; nothing was deleted".into(),
-        Some(Ending::Interrupted) => format!("Interrupted. {tally}: {}{dry}", counts.join(", ")),
+        Some(RunEnd::Declined) => "Declined; nothing was deleted".into(),
+        Some(RunEnd::Interrupted) => format!("Interrupted. {tally}: {}{dry}", counts.join(", ")),
         _ if counts.is_empty() => tally.into(),
         _ => format!("{tally}: {}{dry}", counts.join(", ")),
     }

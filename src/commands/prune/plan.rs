@@ -31,7 +31,7 @@ pub struct PlanItem {
 
 #[derive(Deserialize)]
 struct Report {
-    items: Vec<Item>,
+    items: Vec<WrittenItem>,
     summary: Option<Summary>,
 }
 
@@ -45,7 +45,7 @@ struct Summary {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Item {
+struct WrittenItem {
     context: Option<IgnoredAny>,
     api_version: String,
     kind: String,
@@ -85,7 +85,8 @@ impl Plan {
             "it is a report of several contexts; make a plan for each, with --context"
         );
 
-        let (mut statuses, mut checked) = (HashMap::new(), Vec::new());
+        let mut statuses = HashMap::new();
+        let mut checked = Vec::new();
         for (place, item) in items.into_iter().enumerate() {
             if let Some(earlier) = statuses.insert(item.uid.clone(), item.status.clone()) {
                 ensure!(
@@ -124,17 +125,18 @@ impl Plan {
     }
 }
 
-impl Item {
+impl WrittenItem {
     fn check(self) -> Result<PlanItem> {
         let status =
             self.status.parse().ok().with_context(|| format!("its status is none that a report has; {REMEDY}"))?;
         ensure!(!self.uid.is_empty(), "its uid is missing or empty; {REMEDY}");
         let (group, version) = self.api_version.split_once('/').unwrap_or_default();
-        let (rule, namespaced) = (self.rule(group)?, self.namespace.is_some());
+        let rule = self.rule(group)?;
+        let namespaced = self.namespace.is_some();
         ensure!(rule.group == group, "its rule is for another API group than its apiVersion; make the plan again");
         let kind = Arc::new(Kind { rule, version: version.into(), name: self.kind, namespaced, can_be_created: false });
         let created = self.creation_timestamp.and_then(|time| time.parse().ok());
-        let Item { namespace, uid, node: source_value, deletion_timestamp, finalizers, owners, .. } = self;
+        let WrittenItem { namespace, uid, node: source_value, deletion_timestamp, finalizers, owners, .. } = self;
         let object =
             Object { namespace, uid, created, source_value, finalizers, owners, ..Object::named(kind, self.name) };
         Ok(PlanItem { object: Object { terminating_since: deletion_timestamp, ..object }, status })

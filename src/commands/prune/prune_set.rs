@@ -38,7 +38,9 @@ impl<'a> PruneSet<'a> {
         let whole = PruneSet::whole(scan);
         let found: HashMap<&str, Row<'_>> = whole.rows.iter().map(|row| (&*row.object.uid, *row)).collect();
         let account = async |item: &'a PlanItem| {
-            let (object, status, reason) = (&item.object, item.status, "Kept: it is not Orphaned in the plan");
+            let object = &item.object;
+            let status = item.status;
+            let reason = "Kept: it is not Orphaned in the plan";
             let as_planned = Row { object, status, reason, outcome: None, context: None };
             match found.get(&*object.uid).filter(|now| is_same(now.object, object)) {
                 _ if status != Status::Orphaned => (as_planned, None),

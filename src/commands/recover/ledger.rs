@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use strum::IntoEnumIterator;
 
 use super::{
-    row::{Outcome, Planned, Row},
+    row::{Planned, Row, StepResult},
     words,
 };
 use crate::{
@@ -32,7 +32,7 @@ pub struct Ledger {
     places: RefCell<HashMap<Key, usize>>,
     /// How many of the rows are from the plan that the user was shown.
     shown: usize,
-    success: Outcome,
+    success: StepResult,
     bar: ProgressBar,
 }
 
@@ -45,7 +45,7 @@ struct Summary {
 
 impl Ledger {
     pub fn new(dry_run: DryRun) -> Self {
-        let success = if dry_run == DryRun::None { Outcome::Done } else { Outcome::WouldDo };
+        let success = if dry_run == DryRun::None { StepResult::Done } else { StepResult::WouldDo };
         Ledger { rows: RefCell::default(), places: RefCell::default(), shown: 0, success, bar: ProgressBar::hidden() }
     }
 
@@ -70,9 +70,11 @@ impl Ledger {
                 *held.id == *row.job || (*held.node == *row.node && (held.id == held.node || is_a_fence))
             };
             match plan.held.iter().find(holds_it) {
-                Some(held) => row.end(Outcome::HeldBack, Some(words::hold(held, now))),
+                Some(held) => row.end(StepResult::HeldBack, Some(words::hold(held, now))),
                 None if row.was_finalizing => row.end(self.success, None),
-                None => row.end(Outcome::NotNeeded, Some("The cluster has changed, and no longer needs this".into())),
+                None => {
+                    row.end(StepResult::NotNeeded, Some("The cluster has changed, and no longer needs this".into()))
+                }
             }
         }
     }
@@ -89,7 +91,7 @@ impl Ledger {
     }
 
     pub fn show_progress(&mut self) {
-        let verb = if self.success == Outcome::Done { "Recovering" } else { "Checking" };
+        let verb = if self.success == StepResult::Done { "Recovering" } else { "Checking" };
         self.bar = progress::bar(verb, self.places.get_mut().len());
     }
 
@@ -108,7 +110,7 @@ impl Ledger {
 
     pub fn counts(&self) -> Vec<(&'static str, usize)> {
         let count = |outcome| self.rows().iter().filter(|row| row.outcome == Some(outcome)).count();
-        Outcome::iter().map(|outcome| (outcome.into(), count(outcome))).collect()
+        StepResult::iter().map(|outcome| (outcome.into(), count(outcome))).collect()
     }
 
     pub fn preview(&self, layout: Layout, screen: Screen) -> String {
@@ -150,7 +152,10 @@ impl Observer for Ledger {
             Err(Setback::Stopped) => row.outcome = None,
             Err(setback) => {
                 let has_failed = setback.is_passing() || matches!(setback, Setback::Failed(_));
-                row.end(if has_failed { Outcome::Failed } else { Outcome::HeldBack }, Some(words::setback(setback)));
+                row.end(
+                    if has_failed { StepResult::Failed } else { StepResult::HeldBack },
+                    Some(words::setback(setback)),
+                );
                 row.was_finalizing = matches!(setback, Setback::Finalizing(_));
             }
         }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr, strum::EnumIter)]
-pub enum Outcome {
+pub enum StepResult {
     Done,
     WouldDo,
     NotNeeded,
@@ -35,7 +35,7 @@ pub struct Row {
     /// What the step is for.
     purpose: String,
     /// This is `None` for a step that has not been attempted.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<StepResult>,
     /// Why it has that outcome, unless it has succeeded.
     reason: Option<String>,
     /// Whether the object was deleted, and still there when last seen.
@@ -67,19 +67,19 @@ impl Row {
             capacity: None,
             replicas: None,
             purpose: String::new(),
-            outcome: Some(Outcome::HeldBack),
+            outcome: Some(StepResult::HeldBack),
             reason: Some(words::hold(held, now)),
             was_finalizing: false,
         }
     }
 
-    pub fn end(&mut self, outcome: Outcome, reason: Option<String>) {
+    pub fn end(&mut self, outcome: StepResult, reason: Option<String>) {
         self.outcome = Some(outcome);
         self.reason = reason;
     }
 
     pub fn is_settled(&self) -> bool {
-        matches!(self.outcome, Some(Outcome::Done | Outcome::WouldDo | Outcome::NotNeeded))
+        matches!(self.outcome, Some(StepResult::Done | StepResult::WouldDo | StepResult::NotNeeded))
     }
 
     fn reason(&self) -> &str {

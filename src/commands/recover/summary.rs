@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{
     ledger::Ledger,
-    row::{Outcome, Row},
+    row::{Row, StepResult},
 };
 use crate::{
     commands::setup::note_failures,
@@ -62,13 +62,13 @@ pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {
     if let Some(path) = backup {
         log::info!("The objects are saved, as they were, in {}", path.display());
     }
-    if not_attempted > 0 || rows.iter().any(|row| row.outcome == Some(Outcome::Failed)) {
+    if not_attempted > 0 || rows.iter().any(|row| row.outcome == Some(StepResult::Failed)) {
         log::info!("The same command finishes the work, and is safe to run again");
     }
 
     let done = |action: Action, kind: &str| {
         let is_it = |row: &&Row| row.object.as_ref().is_some_and(|object| object.kind.name == kind);
-        let rows = rows.iter().filter(|row| row.action == Some(action) && row.outcome == Some(Outcome::Done));
+        let rows = rows.iter().filter(|row| row.action == Some(action) && row.outcome == Some(StepResult::Done));
         Vec::from_iter(rows.filter(is_it).map(|row| &*row.node))
     };
     let tainted = done(Action::Taint, "Node");

@@ -70,9 +70,15 @@ impl Node {
         let info = status.node_info.unwrap_or_default();
         let known = |text: Option<Box<str>>| text.filter(|text| !text.is_empty());
         let mut identifiers = Vec::new();
-        identifiers.extend(known(info.machine_id).map(Identifier::MachineId));
-        identifiers.extend(known(info.system_uuid).map(Identifier::SystemUuid));
-        identifiers.extend(known(spec.provider_id).map(Identifier::ProviderId));
+        if let Some(id) = known(info.machine_id) {
+            identifiers.push(Identifier::MachineId(id));
+        }
+        if let Some(id) = known(info.system_uuid) {
+            identifiers.push(Identifier::SystemUuid(id));
+        }
+        if let Some(id) = known(spec.provider_id) {
+            identifiers.push(Identifier::ProviderId(id));
+        }
         for address in status.addresses.into_iter().flatten().filter(|address| address.sort == "InternalIP") {
             identifiers.push(Identifier::Address(address.address));
         }

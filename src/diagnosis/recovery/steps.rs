@@ -108,7 +108,9 @@ impl<'a> Job<'a> {
             Job::Fence(fence) => {
                 volumes.extend(&fence.volumes);
                 pods.extend(fence.pods.iter().filter(|pod| fence.node.is_none() || pod.controller.is_none()));
-                others.extend(fence.node.map(|node| &node.object));
+                if let Some(node) = fence.node {
+                    others.push(&node.object);
+                }
                 others.extend(fence.attachments.iter().map(|attachment| &attachment.object));
                 others.extend(fence.claims.iter().map(|claim| &claim.object));
             }
@@ -121,13 +123,17 @@ impl<'a> Job<'a> {
             Job::Move(job) => {
                 volumes.push(&job.volume);
                 volumes.extend(job.twins.iter().chain(&job.bearer));
-                others.extend(job.claim.map(|claim| &claim.object));
+                if let Some(claim) = job.claim {
+                    others.push(&claim.object);
+                }
             }
             Job::Resume(job) => {
                 volumes.push(&job.bearer);
                 volumes.extend(&job.twins);
                 pods.extend(&job.pods);
-                others.extend(job.claim.map(|claim| &claim.object));
+                if let Some(claim) = job.claim {
+                    others.push(&claim.object);
+                }
             }
         }
         others.extend(volumes.into_iter().map(|volume: &&'a Volume| &volume.object));

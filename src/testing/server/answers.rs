@@ -182,7 +182,8 @@ fn list(store: &Store, seen: &Seen) -> Result<Value, Answer> {
     if version < store.compacted {
         return Err(failure(410, "Expired", "The resourceVersion for the provided list is too old."));
     }
-    let (fields, labels) = (seen.query.get("fieldSelector"), seen.query.get("labelSelector"));
+    let fields = seen.query.get("fieldSelector");
+    let labels = seen.query.get("labelSelector");
     let mut wanted_field = None;
     if let Some((field, value)) = fields.filter(|_| seen.about().is_none()).and_then(|fields| fields.split_once('=')) {
         let Some((.., pointer)) = FIELDS.iter().find(|known| (known.0, known.1) == (&seen.resource, field)) else {
@@ -234,9 +235,10 @@ fn has_label(object: &Value, term: &str) -> bool {
 }
 
 pub fn shaped(object: &Value, seen: &Seen) -> Value {
-    match seen.accept.contains("PartialObjectMetadata") {
-        true => json!({ "kind": "PartialObjectMetadata", "metadata": object["metadata"] }),
-        false => object.clone(),
+    if seen.accept.contains("PartialObjectMetadata") {
+        json!({ "kind": "PartialObjectMetadata", "metadata": object["metadata"] })
+    } else {
+        object.clone()
     }
 }
 

@@ -260,16 +260,20 @@ impl Server {
         if !delay.is_zero() {
             sleep(delay).await;
         }
-        let ((client, server), cut) = (tokio::io::duplex(1 << 16), self.0.cut.lock().clone());
+        let (client, server) = tokio::io::duplex(1 << 16);
+        let cut = self.0.cut.lock().clone();
         *self.0.connections.lock() += 1;
-        let (streams, frozen, sent_away) =
-            (self.0.network.lock().http2_streams, self.0.frozen.lock().clone(), self.0.sent_away.lock().clone());
-        let (tapped, tap) = (self.clone(), Mutex::new(WriteTap::new(streams.is_some())));
+        let streams = self.0.network.lock().http2_streams;
+        let frozen = self.0.frozen.lock().clone();
+        let sent_away = self.0.sent_away.lock().clone();
+        let tapped = self.clone();
+        let tap = Mutex::new(WriteTap::new(streams.is_some()));
         let tap = move |bytes: &[u8]| {
             let left = tap.lock().feed(bytes).into_iter().map(|body| (Instant::now(), body));
             tapped.0.writes_on_the_wire.lock().extend(left);
         };
-        let (server, service) = (TokioIo::new(server), service_fn(move |request| self.clone().respond(request)));
+        let server = TokioIo::new(server);
+        let service = service_fn(move |request| self.clone().respond(request));
         tokio::spawn(cut.run_until_cancelled_owned(async move {
             let Some(streams) = streams else { return http1::Builder::new().serve_connection(server, service).await };
             let mut serving = pin!(

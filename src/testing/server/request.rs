@@ -47,8 +47,10 @@ impl Seen {
             ["namespaces", namespace, rest @ ..] => (Some(namespace.to_string()), rest),
             _ => (None, rest),
         };
-        (seen.resource, seen.namespace) = (format!("{}{group}", rest[0]), namespace);
-        (seen.name, seen.is_for_status) = (rest.get(1).map(|name| decode(name)), rest.get(2) == Some(&"status"));
+        seen.resource = format!("{}{group}", rest[0]);
+        seen.namespace = namespace;
+        seen.name = rest.get(1).map(|name| decode(name));
+        seen.is_for_status = rest.get(2) == Some(&"status");
         seen.verb = match head.method {
             Method::DELETE => "delete",
             Method::POST => "create",

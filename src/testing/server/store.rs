@@ -43,7 +43,8 @@ impl Store {
 
     /// Creates the object, or replaces it and keeps its uid.
     pub fn put(&mut self, key: Key, mut object: Value, at: Instant) -> Arc<Value> {
-        let (version, metadata) = (self.version() + 1, &mut object["metadata"]);
+        let version = self.version() + 1;
+        let metadata = &mut object["metadata"];
         metadata["name"] = key.2.as_str().into();
         if !key.1.is_empty() {
             metadata["namespace"] = key.1.as_str().into();

@@ -68,9 +68,12 @@ impl History {
             server.change(|store| store.hidden_node = Some(HIDDEN.into()));
             history.events.push((history.started + STORM, Event::Reveal));
         }
-        (0..pick(rng, &[2, 3, 4, 10])).for_each(|number| history.add_machine(server, rng, number));
+        for number in 0..pick(rng, &[2, 3, 4, 10]) {
+            history.add_machine(server, rng, number);
+        }
         for _ in 0..rng.u8(..4) {
-            let (at, length) = (history.started + up_to(rng, STORM), up_to(rng, secs(100)));
+            let at = history.started + up_to(rng, STORM);
+            let length = up_to(rng, secs(100));
             history.events.extend(match rng.u8(..7) {
                 0..3 => vec![(at, Event::Lag(true)), (at + length, Event::Lag(false))],
                 3 => vec![(at, Event::Outage(length / 2))],
@@ -88,7 +91,8 @@ impl History {
     }
 
     fn add_machine(&mut self, server: &Server, rng: &mut Rng, number: u8) {
-        let (host, start) = (format!("m{number}"), self.started);
+        let host = format!("m{number}");
+        let start = self.started;
         let keep = if rng.u8(..12) == 0 { json!({ "nrt-gc/keep": "true" }) } else { json!({}) };
         let object =
             json!({ "metadata": { "annotations": keep, "labels": { "nfd.node.kubernetes.io/node-name": host } } });
@@ -101,7 +105,9 @@ impl History {
             let node = pick(rng, &[&host, &host, &format!("{host}.lab.test"), &format!("i-{number}")]).clone();
             let labels =
                 json!({ "machine": host, "kubernetes.io/hostname": if node.starts_with('i') { &host } else { &node } });
-            self.odd_hosts.extend((node != host).then(|| host.clone()));
+            if node != host {
+                self.odd_hosts.push(host.clone());
+            }
             self.events.push((joins, Event::Put(NODES, node.clone(), json!({ "metadata": { "labels": labels } }))));
             self.events.extend(write_objects(joins).into_iter().filter(|_| rng.u8(..3) == 0));
             if node.contains('.') {
@@ -115,7 +121,8 @@ impl History {
             self.events.push((leaves, Event::Remove(NODES, node.clone())));
 
             if rng.u8(..3) == 0 {
-                let (lasts, ends) = (pick(rng, &[6, 12, LONGEST_LEASE.as_secs()]), leaves + up_to(rng, AFTERMATH));
+                let lasts = pick(rng, &[6, 12, LONGEST_LEASE.as_secs()]);
+                let ends = leaves + up_to(rng, AFTERMATH);
                 let renewals = (0..).map(|beat| leaves + secs(lasts / 3) * beat).take_while(|at| *at <= ends);
                 for at in renewals {
                     let mut lease = server.lease(&node, lasts as u32, at);
@@ -133,7 +140,8 @@ impl History {
 
     /// Applies the events at their times, and faults to the plugin's requests, until the handle is dropped.
     pub fn play(&self, server: &Server, mut rng: Rng) -> AbortOnDropHandle<()> {
-        let (mut events, down_until) = (VecDeque::from(self.events.clone()), Arc::new(Mutex::new(self.started)));
+        let mut events = VecDeque::from(self.events.clone());
+        let down_until = Arc::new(Mutex::new(self.started));
         let (pauses, mut pauses_asked) = mpsc::unbounded_channel();
         let mut weather = Weather::new(rng.fork(), self.access, self.started + STORM, down_until.clone(), pauses);
         server.script(move |seen| weather.fault(seen));
@@ -172,7 +180,8 @@ struct Player {
 impl Player {
     /// Returns how long the plugin's process is to be paused now.
     fn apply_until(&self, events: &mut VecDeque<(Instant, Event)>, time: Instant) -> Duration {
-        let (server, mut pause) = (&self.server, Duration::ZERO);
+        let server = &self.server;
+        let mut pause = Duration::ZERO;
         while let Some((at, event)) = events.pop_front_if(|(at, _)| *at <= time) {
             match event {
                 Event::Put(resource, name, object) => {

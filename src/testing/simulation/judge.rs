@@ -82,7 +82,9 @@ impl<'a> Judge<'a> {
 
     /// The objects that are still there, unchanged, although their machine has shown no sign of life since `from`.
     pub fn lasting_orphans(&self, from: Instant) -> Vec<String> {
-        let (now, nodes, leases) = (Instant::now() + secs(1), self.versions(NODES), self.versions(LEASES));
+        let now = Instant::now() + secs(1);
+        let nodes = self.versions(NODES);
+        let leases = self.versions(LEASES);
         let is_alive = |host: &str| {
             nodes.iter().any(|node| node.label("machine") == host && node.overlaps(from, now))
                 || leases.iter().any(|lease| lease.label("machine") == host && lease.during.start >= from - secs(1))
@@ -100,14 +102,16 @@ impl<'a> Judge<'a> {
     /// The server must have said lately that no Node has the name. A longer allowance must be earned by earlier tries.
     fn has_fresh_absence(&self, host: &str, at: Instant) -> bool {
         let checks = self.requests(at, |seen| seen.resource == NODES && seen.about() == Some(host));
-        let (nodes, allowance) = (self.versions(NODES), ABSENCE_LASTS[checks.len().clamp(1, 3) - 1]);
+        let nodes = self.versions(NODES);
+        let allowance = ABSENCE_LASTS[checks.len().clamp(1, 3) - 1];
         let was_absent = |time: Instant| nodes.iter().all(|node| node.name() != host || !node.overlaps(time, time));
         checks.into_iter().any(|time| at - time <= allowance && was_absent(time))
     }
 
     /// At some recent moment, the machine must have had no Node of any name for a whole grace.
     fn has_had_grace(&self, host: &str, at: Instant) -> bool {
-        let (mut nodes, grace) = (self.versions(NODES), self.rules.grace.unwrap_or_default());
+        let mut nodes = self.versions(NODES);
+        let grace = self.rules.grace.unwrap_or_default();
         nodes.retain(|node| node.label("machine") == host && !self.may_have_gone_unseen(node, at));
         let moments = nodes.iter().map(|node| node.during.start).chain([at]);
         let mut recent =
@@ -129,8 +133,8 @@ impl<'a> Judge<'a> {
     /// A recent list of Leases must have had no live one of the machine's. A Lease that is named for an instance id can
     /// only be tied to the machine by a `watch` that has seen its Node.
     fn has_fallen_silent(&self, host: &str, at: Instant) -> bool {
-        let (nodes, first_watch) =
-            (self.versions(NODES), self.requests(at, |seen| seen.verb == "watch").first().copied());
+        let nodes = self.versions(NODES);
+        let first_watch = self.requests(at, |seen| seen.verb == "watch").first().copied();
         let was_seen = |lease: &Version| {
             let first_node = nodes.iter().find(|node| node.name() == lease.name());
             lease.label("first") == "true"
@@ -172,5 +176,7 @@ pub fn print_story(server: &Server, started: Instant, mut lines: Vec<(Instant, S
     let request = |seen: Seen| (seen.at, format!("> {} {} {:?} {:?}", seen.verb, seen.resource, seen.name, seen.query));
     lines.extend(server.seen().into_iter().map(request));
     lines.sort_by_key(|(at, _)| *at);
-    lines.iter().for_each(|(at, line)| println!("{:9.3} {line}", (*at - started).as_secs_f64()));
+    for (at, line) in lines.iter() {
+        println!("{:9.3} {line}", (*at - started).as_secs_f64());
+    }
 }

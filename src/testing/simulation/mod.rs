@@ -54,18 +54,21 @@ fn common_flags(rng: &mut Rng) -> String {
 }
 
 async fn prune(server: &Server, history: &History, rng: &mut Rng) -> usize {
-    let (flags, max_deletes) = (common_flags(rng), pick(rng, &[None, None, None, Some(3)]));
+    let flags = common_flags(rng);
+    let max_deletes = pick(rng, &[None, None, None, Some(3)]);
     let chunk_size = pick(rng, &[None, Some(3)]);
     let run = async |cli: &Cli| {
         let Command::Prune(args) = &cli.command else { unreachable!() };
         let cluster = Cluster::new(Transport::new(server.session(), Patience::Retry), chunk_size);
         Box::pin(commands::prune::run_on(&cluster, args, None, &Stop::default(), &mut io::sink())).await
     };
-    let (cli, mut deletes) = (parse(&format!("prune {flags} {}", limit_flag(max_deletes))), 0);
+    let cli = parse(&format!("prune {flags} {}", limit_flag(max_deletes)));
+    let mut deletes = 0;
     let rules = Rules { grace: None, max_deletes, with_features: flags.contains("nodefeature") };
     while history.started.elapsed() < STORM {
         sleep(secs(rng.u64(1..40))).await;
-        let (since, exit) = (Instant::now(), run(&cli).await);
+        let since = Instant::now();
+        let exit = run(&cli).await;
         let judge = Judge::new(server, rules, since);
         deletes += judge.check_deletes();
         assert!(
@@ -82,12 +85,14 @@ async fn prune(server: &Server, history: &History, rng: &mut Rng) -> usize {
 }
 
 async fn watch(server: &Server, history: &History, rng: &mut Rng) -> usize {
-    let (flags, grace) = (common_flags(rng), pick(rng, &[0, 5, 45]));
+    let flags = common_flags(rng);
+    let grace = pick(rng, &[0, 5, 45]);
     let (max_deletes, gc_interval) = match rng.u8(..20) {
         0 => (Some(6), 1800),
         _ => (None, pick(rng, &[0, 90, 300])),
     };
-    let (paging, limit) = (pick(rng, &["", "", "--chunk-size=3"]), limit_flag(max_deletes));
+    let paging = pick(rng, &["", "", "--chunk-size=3"]);
+    let limit = limit_flag(max_deletes);
     let cli = parse(&format!("watch {flags} {paging} {limit} --grace={grace}s --gc-interval={gc_interval}s"));
     let Command::Watch(args) = &cli.command else { unreachable!() };
     let rules = Rules { grace: Some(secs(grace)), max_deletes, with_features: flags.contains("nodefeature") };
@@ -119,7 +124,8 @@ fn limit_flag(max_deletes: Option<usize>) -> String {
 /// Returns how many DELETEs were judged.
 fn simulate(seed: u64) -> usize {
     let runtime = Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    let (mut rng, _inside) = (Rng::with_seed(seed), runtime.enter());
+    let mut rng = Rng::with_seed(seed);
+    let _inside = runtime.enter();
     fastrand::seed(seed);
     let server = Server::with(&[], &[]);
     let history = History::new(&server, &mut rng);

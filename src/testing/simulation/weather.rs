@@ -52,7 +52,8 @@ impl Weather {
     }
 
     pub fn fault(&mut self, seen: &Seen) -> Fault {
-        let (rng, is_stormy) = (&mut self.rng, seen.at < self.calm_from);
+        let rng = &mut self.rng;
+        let is_stormy = seen.at < self.calm_from;
         let [is_slow, is_throttled, has_webhook, fails, pauses] =
             self.odds.map(|odds| is_stormy && odds > 0 && rng.u8(..odds) == 0);
         if pauses && seen.resource == NODES {

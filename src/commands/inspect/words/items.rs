@@ -81,14 +81,18 @@ impl Wording<'_> {
         let mut phrases = vec![first];
         for cause in &item.causes {
             phrases.push(self.cause(cause));
-            phrases.extend(cause.obstacle.as_ref().map(obstacle));
+            if let Some(found) = cause.obstacle.as_ref() {
+                phrases.push(obstacle(found));
+            }
         }
         let is_pinned =
             |cause: &Cause<'_>| matches!(cause.constraint, Constraint::Selector(_) | Constraint::Template(..));
         if !pod.host_paths.is_empty() && item.causes.iter().any(is_pinned) {
             phrases.push(format!("its data in the hostPath {} stays behind on that machine", some_of(&pod.host_paths)));
         }
-        phrases.extend(replicas.map(survivors));
+        if let Some(replicas) = replicas {
+            phrases.push(survivors(*replicas));
+        }
         if pod.object.deleted.is_some() {
             phrases.extend(finalizers(&pod.object));
         }
@@ -101,7 +105,8 @@ impl Wording<'_> {
             Constraint::Selector(_) => format!("its node selector or affinity pins it to {only}"),
             Constraint::Template(..) => format!("nodeName in its template pins it to {only}"),
             Constraint::Volume(claim, volume) => {
-                let (claim, name) = (&claim.object.name, &volume.object.name);
+                let claim = &claim.object.name;
+                let name = &volume.object.name;
                 format!("needs claim {claim}, on volume {name} ({}), which {only} can reach", terms(volume))
             }
             Constraint::SelectedNode(claim, _) => {
@@ -154,9 +159,12 @@ fn terms(volume: &Volume) -> String {
 }
 
 fn finalizers(object: &Reference) -> Vec<String> {
-    let phrase = |name: &str| match PROTECTIONS.contains(&name) {
-        true => format!("waits on the finalizer {name}, which goes once nothing uses the object"),
-        false => format!("waits on the finalizer {name}"),
+    let phrase = |name: &str| {
+        if PROTECTIONS.contains(&name) {
+            format!("waits on the finalizer {name}, which goes once nothing uses the object")
+        } else {
+            format!("waits on the finalizer {name}")
+        }
     };
     object.finalizers.iter().map(|name| phrase(name)).collect()
 }
@@ -167,7 +175,9 @@ fn mentioned(Mention { object, places, .. }: &Mention) -> Vec<String> {
         phrase += &format!(" and {} more", places.count - places.paths.len());
     }
     let mut phrases = vec![phrase];
-    phrases.extend(EFFECTS.of_leftover(&object.kind.resource, &object.name).map(String::from));
+    if let Some(effect) = EFFECTS.of_leftover(&object.kind.resource, &object.name) {
+        phrases.push(String::from(effect));
+    }
     if let Some(entry) = Entry::of(&object.kind.resource).filter(|entry| !entry.risk.is_empty()) {
         phrases.push(format!("take care, because {}", entry.risk));
     }

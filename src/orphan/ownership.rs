@@ -8,7 +8,7 @@ use crate::names::are_similar;
 
 /// Why a Node could own an object. The stronger reason sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Claim {
+pub enum Ownership {
     /// The place that the object's rule reads has the Node's name, in any letter case.
     Named,
     /// An owner reference has the Node's name, or the catalogue's place does where a `--rule` reads another.
@@ -18,20 +18,20 @@ pub enum Claim {
     SimilarName,
 }
 
-pub fn claim(node: &Node, object: &Object) -> Option<Claim> {
+pub fn ownership(node: &Node, object: &Object) -> Option<Ownership> {
     let is_its_name = |name: &str| name.eq_ignore_ascii_case(&node.name);
     if object.node().is_some_and(is_its_name) {
-        Some(Claim::Named)
+        Some(Ownership::Named)
     } else if object.node_names().any(is_its_name) {
-        Some(Claim::Owner)
+        Some(Ownership::Owner)
     } else if object.node_names().any(|name| node.aliases().any(|alias| are_similar(alias, name))) {
-        Some(Claim::SimilarName)
+        Some(Ownership::SimilarName)
     } else {
         None
     }
 }
 
 /// Those of `nodes` that could own `object`.
-pub fn claimants<'a>(nodes: &'a Nodes, object: &Object) -> impl Iterator<Item = (Claim, &'a Node)> {
-    object.node_names().flat_map(|name| nodes.near(name)).filter_map(|node| Some((claim(node, object)?, node)))
+pub fn possible_owners<'a>(nodes: &'a Nodes, object: &Object) -> impl Iterator<Item = (Ownership, &'a Node)> {
+    object.node_names().flat_map(|name| nodes.near(name)).filter_map(|node| Some((ownership(node, object)?, node)))
 }
