@@ -34,7 +34,8 @@ pub async fn look_up_node(
     if let Reply::Exists(exists) = get(cluster, attempt, name).await? {
         return Ok(NodeLookup { exists, answered: Moment::now() });
     }
-    // A server that has just restarted refuses everything for a moment, so one sign comes before the list and one after.
+    // A server that has just restarted refuses everything for a moment, so one sign comes before the list and one
+    // after.
     require_refusal_of_visible(cluster, attempt, name, visible).await?;
     let exists = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
     let answered = Moment::now();

@@ -138,7 +138,8 @@ impl NodeWatch {
         Ok(Dated { as_of, ..self.last_seen() })
     }
 
-    /// Ends once a list agrees with the copy, or else loses the watch. On a server that reports progress it waits for ever.
+    /// Ends once a list agrees with the copy, or else loses the watch. On a server that reports progress it waits for
+    /// ever.
     async fn compare_with_a_list(&self) -> Result<(), ApiError> {
         for pause in [REPLAY, SHORT_REQUEST] {
             sleep(pause).await;

@@ -5,9 +5,9 @@
 //! **No live node could own the object.** A delete takes an [`Orphan`](crate::orphan::Orphan). Only
 //! [`Guards::permit`](crate::orphan::Guards::permit) makes one, from a finding whose status is `Orphaned` and that no
 //! guard holds back. Only [`Evidence`](crate::orphan::Evidence) yields a finding, and it refuses Nodes or Leases that
-//! were read before the objects. It asks one function, [`possible_owners`](crate::orphan::possible_owners), whether a Node or
-//! the holder of a Lease could own an object, and it judges a Lease by the time at which that was read. A plan is not
-//! evidence, and can only strike orphans from the list.
+//! were read before the objects. It asks one function, [`possible_owners`](crate::orphan::possible_owners), whether a
+//! Node or the holder of a Lease could own an object, and it judges a Lease by the time at which that was read. A plan
+//! is not evidence, and can only strike orphans from the list.
 //!
 //! **Those Nodes were all the Nodes, and current.** `prune` has them from a consistent list, which is whole or is an
 //! error. `watch` has them from [`NodeWatch::current`](crate::api::NodeWatch::current), which answers only once the
@@ -26,8 +26,8 @@
 //! to 10 s where earlier tries came too late. Every retry starts with a new one.
 //!
 //! **Neither has expired when the request leaves.** A request can wait for a login, a connection or a stream, and the
-//! process can be suspended. So all these ages are tested by a [`Gate`](crate::connect::Gate), as the connection takes the
-//! request's last byte and just before it writes that. Nothing below the gate sends a request a second time.
+//! process can be suspended. So all these ages are tested by a [`Gate`](crate::connect::Gate), as the connection takes
+//! the request's last byte and just before it writes that. Nothing below the gate sends a request a second time.
 //!
 //! **The object is the one that was judged.** The DELETE has its uid and resourceVersion as preconditions, and the
 //! server compares them in the same step as it deletes.

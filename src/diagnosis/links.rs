@@ -73,7 +73,8 @@ impl<'a> Links<'a> {
         self.workloads.get(&(&*owner.kind, (pod.namespace(), &*owner.name))).copied()
     }
 
-    /// A claim that names a volume which belongs to another claim, or to an earlier one of its name, is not bound to it.
+    /// A claim that names a volume which belongs to another claim, or to an earlier one of its name, is not bound to
+    /// it.
     pub fn volume_of(&self, claim: &Claim) -> Option<&'a Volume> {
         let volume = self.volume(claim.volume.as_ref()?)?;
         (volume.claim.is_none() || volume.is_for(claim)).then_some(volume)

@@ -239,7 +239,8 @@ impl<'m, 'a> Machines<'m, 'a> {
         }
     }
 
-    /// A disk that one Ready Node can reach, and that was made under another name, shows that the machine has that name.
+    /// A disk that one Ready Node can reach, and that was made under another name, shows that the machine has that
+    /// name.
     fn add_reachable_disk(&mut self, volume: &'a Volume) {
         if let Some(from) = &volume.moved_from {
             let is_a_later_machine =

@@ -242,7 +242,8 @@ impl<'m, 'a> Sorter<'m, 'a> {
         };
         let holding = self.items.iter().filter(|(_, items)| items.iter().any(is_about_it));
         let mut nodes = BTreeSet::from_iter(holding.map(|(node, _)| *node));
-        // A Pod that will be replaced is no item, and nor is what names a hidden Node, but those nodes still explain it.
+        // A Pod that will be replaced is no item, and nor is what names a hidden Node, but those nodes still explain
+        // it.
         let mut behind = Vec::from_iter(pods.iter().filter_map(|pod| pod.node.as_deref()));
         let claims =
             pods.iter().flat_map(|pod| links.claims_of(pod)).chain(links.claim(&target.namespace, &target.name));

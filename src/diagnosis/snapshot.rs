@@ -16,7 +16,7 @@ use crate::orphan::Finding;
 #[derive(Default)]
 pub struct Snapshot {
     pub now: Timestamp,
-    /// Every Node that can be seen. They are read last, so that one which has just joined is not taken for missing.
+    /// Every Node that can be seen. They are read after the objects, so that a new one is not taken for missing.
     pub nodes: Vec<Node>,
     /// What the server said when it was asked for each name that is not among the Nodes.
     pub asked: BTreeMap<Box<str>, Answer>,

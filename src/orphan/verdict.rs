@@ -34,8 +34,8 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// `supplied` are the Nodes that have an object of this kind under their own name. If one has a similar name, it was
-    /// renamed, and this object is what it left behind.
+    /// `supplied` are the Nodes that have an object of this kind under their own name. If one has a similar name, it
+    /// was renamed, and this object is what it left behind.
     pub(super) fn new(object: Object, supplied: &Names, signs: &SignsOfLife) -> Self {
         let (status, reason) = verdict(&object, supplied, signs);
         Finding { lease: signs.leases.value.of(&object), object, status, reason }

@@ -18,7 +18,8 @@ use super::{
 /// What is held of one object as it is read.
 pub enum Sighting {
     Whole(Box<Object>),
-    /// Its Node was alive before the read, so the object is only counted. That can keep an object, but never delete one.
+    /// Its Node was alive before the read, so the object is only counted. That can keep an object, but never delete
+    /// one.
     OfLiveNode {
         node: Arc<str>,
         is_admitted: bool,

@@ -2,11 +2,11 @@
 //!
 //! # Why it is safe
 //!
-//! **It erases no data.** Kubernetes and its provisioners erase a disk only when its volume is released under the policy
-//! `Delete`. [`Round::carry_out`] sets every volume of the plan to `Retain` before it writes anything else, and stops a
-//! node's other work if one fails. An [`Edit`](edit::Edit) that deletes a claim or a volume, or clears a volume's
-//! finalizers, takes a [`Retained`](edit::Retained). Only a read of that volume within the same check yields one, since
-//! a GitOps tool can set the policy back. A moved volume is made again under `Retain` too.
+//! **It erases no data.** Kubernetes and its provisioners erase a disk only when its volume is released under the
+//! policy `Delete`. [`Round::carry_out`] sets every volume of the plan to `Retain` before it writes anything else, and
+//! stops a node's other work if one fails. An [`Edit`](edit::Edit) that deletes a claim or a volume, or clears a
+//! volume's finalizers, takes a [`Retained`](edit::Retained). Only a read of that volume within the same check yields
+//! one, since a GitOps tool can set the policy back. A moved volume is made again under `Retain` too.
 //!
 //! **It gives no disk to another claim.** A volume that is given up is never deleted, so no provisioner publishes its
 //! disk again. One with no claim is reserved, and so is the twin of a moved volume.
@@ -15,18 +15,19 @@
 //! planner makes. That gives up or moves nothing unless every source of a sign of life was read, every Pod included,
 //! and none shows use. A hint of life yields only to a user who names the claim.
 //!
-//! **The evidence is recent.** [`read_evidence`] refuses a snapshot that took over 90 s, and its Nodes are good for 30 s
-//! more. After that, and after a prompt, the plan is made again from a new snapshot, within what the user approved.
+//! **The evidence is recent.** [`read_evidence`] refuses a snapshot that took over 90 s, and its Nodes are good for 30
+//! s more. After that, and after a prompt, the plan is made again from a new snapshot, within what the user approved.
 //!
-//! **Each write is checked.** [`Writer::change`](writer::Writer::change) reads the object, and then asks for each Node of
-//! the verdict, which must have the same uid and readiness, or be absent in the server's own words. The write has the
-//! object's uid and resourceVersion as preconditions, and passes the same gate as a delete of `prune`. Only
+//! **Each write is checked.** [`Writer::change`](writer::Writer::change) reads the object, and then asks for each Node
+//! of the verdict, which must have the same uid and readiness, or be absent in the server's own words. The write has
+//! the object's uid and resourceVersion as preconditions, and passes the same gate as a delete of `prune`. Only
 //! [`Writer::make_again`](writer::Writer::make_again) has no check, and it can only create.
 //!
-//! **It is saved first.** An `Edit` becomes a request only with a [`SavedCopy`](crate::backup::SavedCopy) of its object.
+//! **It is saved first.** An `Edit` becomes a request only with a [`SavedCopy`](crate::backup::SavedCopy) of its
+//! object.
 //!
-//! **It can be cut off anywhere.** Before a claim or a volume is deleted, a [`Memo`](crate::diagnosis::objects::Memo) on
-//! a volume says what is to follow. Every write is skipped if its effect is there already, so the next run takes the
+//! **It can be cut off anywhere.** Before a claim or a volume is deleted, a [`Memo`](crate::diagnosis::objects::Memo)
+//! on a volume says what is to follow. Every write is skipped if its effect is there already, so the next run takes the
 //! same path and finishes.
 //!
 //! What remains is the user's word that the machine is off, and a Node that returns or a Pod that starts within those

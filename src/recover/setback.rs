@@ -9,7 +9,8 @@ pub enum Setback {
     Changed,
     /// It has been deleted, and still waits on these finalizers.
     Finalizing(Box<[Box<str>]>),
-    /// The volume has been made again. The rest needs a new snapshot, which shows any twin that was published meanwhile.
+    /// The volume has been made again. The rest needs a new snapshot, which shows any twin that was published
+    /// meanwhile.
     AwaitsSnapshot,
     /// The Node of this name has come, gone or changed its readiness.
     NodeChanged(Box<str>),

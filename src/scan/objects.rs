@@ -45,7 +45,8 @@ impl<'a> Query<'a> {
         Ok(View::new(kind.clone(), sightings.into_iter().flatten(), clock::instant()))
     }
 
-    /// Those of the `alive` Nodes that have an object, whatever `--selector` says and in any namespace that RBAC allows.
+    /// Those of the `alive` Nodes that have an object, whatever `--selector` says and in any namespace that RBAC
+    /// allows.
     pub async fn witnesses(&self, kind: &Arc<Kind>) -> Result<Vec<Arc<str>>, ApiError> {
         let list = |from| self.list(kind, from, ListParams::default(), Shape::Metadata);
         let nearby = self.scope.collection(kind).filter(|nearby| *nearby != everywhere(kind));

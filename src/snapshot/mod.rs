@@ -1,4 +1,5 @@
-//! Reads the [`Snapshot`] that a diagnosis works on. Only the Nodes are essential: another kind that fails is set aside.
+//! Reads the [`Snapshot`] that a diagnosis works on. Only the Nodes are essential: another kind that fails is set
+//! aside.
 //!
 //! The order is what makes it safe. A first list of the Nodes only chooses what else to read. The list that is judged
 //! comes after everything else, and each name that is not in it is then asked for. If that turns up a Node, or trouble

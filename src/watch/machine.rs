@@ -1,7 +1,7 @@
 //! Every decision of `watch`. It is told what happened and when, and says what to do next.
 //!
-//! The caller must [`handle`](StateMachine::handle) every input that is at hand, in the order in which they came, and then
-//! [`poll`](StateMachine::poll) and do as it says, until that is to sleep.
+//! The caller must [`handle`](StateMachine::handle) every input that is at hand, in the order in which they came, and
+//! then [`poll`](StateMachine::poll) and do as it says, until that is to sleep.
 
 use std::{
     collections::{HashMap, HashSet, VecDeque},

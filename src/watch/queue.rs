@@ -20,7 +20,7 @@ pub struct Queue {
     first_tick: Instant,
     waits: HashMap<Arc<str>, Wait>,
     /// The names in each state, in the order in which they are due.
-    lines: [BTreeSet<(Instant, Arc<str>)>; Stage::COUNT],
+    lines: [BTreeSet<(Instant, Arc<str>)>; NameState::COUNT],
     /// The names that await only a second look, in the order of their times.
     second_looks: VecDeque<(Instant, Arc<str>)>,
 }
@@ -28,11 +28,11 @@ pub struct Queue {
 struct Wait {
     due: Instant,
     backoff: Backoff,
-    state: Stage,
+    state: NameState,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, EnumCount)]
-enum Stage {
+enum NameState {
     /// The name waits for its first recheck, a grace, a Lease or a retry.
     Waiting,
     /// The name waits for `--max-deletes` to allow more.
@@ -65,11 +65,11 @@ impl Queue {
 
     /// How many names wait for more than a second look.
     pub fn waiting(&self) -> usize {
-        self.waits.len() - self.line(Stage::LookingAgain).len()
+        self.waits.len() - self.line(NameState::LookingAgain).len()
     }
 
     pub fn is_any_over_limit(&self) -> bool {
-        !self.line(Stage::OverLimit).is_empty()
+        !self.line(NameState::OverLimit).is_empty()
     }
 
     pub fn contains(&self, node: &str) -> bool {
@@ -78,12 +78,12 @@ impl Queue {
 
     /// Makes `node` due at once. If a round has it, what that round plans for it no longer counts.
     pub fn push(&mut self, node: &str, now: Instant) {
-        self.insert(node.into(), Wait { due: now, backoff: Backoff::default(), state: Stage::Waiting });
+        self.insert(node.into(), Wait { due: now, backoff: Backoff::default(), state: NameState::Waiting });
     }
 
     /// Returns whether this cancelled a wait that the user knows of.
     pub fn cancel(&mut self, node: &str) -> bool {
-        self.remove(node).is_some_and(|wait| wait.state != Stage::LookingAgain)
+        self.remove(node).is_some_and(|wait| wait.state != NameState::LookingAgain)
     }
 
     pub fn next_due(&self) -> Option<Instant> {
@@ -101,11 +101,11 @@ impl Queue {
         while let Some((_, node)) = self.first_in_line().filter(|(due, _)| *due <= now)
             && let Some(wait) = self.remove(&node)
         {
-            self.insert(node, Wait { state: Stage::Rechecking, ..wait });
+            self.insert(node, Wait { state: NameState::Rechecking, ..wait });
         }
         while let Some((due, node)) = self.second_looks.pop_front_if(|(due, _)| *due <= now) {
             if !self.contains(&node) {
-                self.insert(node, Wait { due, backoff: Backoff::default(), state: Stage::LookingAgain });
+                self.insert(node, Wait { due, backoff: Backoff::default(), state: NameState::LookingAgain });
             }
         }
         self.taken().cloned().collect()
@@ -113,11 +113,11 @@ impl Queue {
 
     /// The names that the round under way has.
     pub fn taken(&self) -> impl Iterator<Item = &Arc<str>> {
-        self.line(Stage::Rechecking).iter().chain(self.line(Stage::LookingAgain)).map(|(_, node)| node)
+        self.line(NameState::Rechecking).iter().chain(self.line(NameState::LookingAgain)).map(|(_, node)| node)
     }
 
     pub fn is_taken(&self, node: &str) -> bool {
-        self.waits.get(node).is_some_and(|wait| matches!(wait.state, Stage::Rechecking | Stage::LookingAgain))
+        self.waits.get(node).is_some_and(|wait| matches!(wait.state, NameState::Rechecking | NameState::LookingAgain))
     }
 
     /// Sorts the names that have failed least to the front, and among those the most overdue.
@@ -133,12 +133,12 @@ impl Queue {
         let Some(mut wait) = self.remove(&node) else { return };
         let shared = |time| if is_crowded { next_tick(self.first_tick, time) } else { time };
         let (due, state) = match next {
-            Next::Retry => (now + wait.backoff.next(jitter), Stage::Waiting),
-            Next::Unfinished => (wait.due, Stage::Waiting),
-            Next::GraceEnds(time) => (time, Stage::Waiting),
-            Next::LeaseEnds(time) => (shared(time), Stage::Waiting),
-            Next::OverLimitUntil(time) => (shared(time), Stage::OverLimit),
-            Next::Nothing if wait.state == Stage::LookingAgain => return,
+            Next::Retry => (now + wait.backoff.next(jitter), NameState::Waiting),
+            Next::Unfinished => (wait.due, NameState::Waiting),
+            Next::GraceEnds(time) => (time, NameState::Waiting),
+            Next::LeaseEnds(time) => (shared(time), NameState::Waiting),
+            Next::OverLimitUntil(time) => (shared(time), NameState::OverLimit),
+            Next::Nothing if wait.state == NameState::LookingAgain => return,
             Next::Nothing | Next::SecondLook => {
                 return self.second_looks.push_back((next_tick(self.first_tick, now + SECOND_LOOK), node));
             }
@@ -146,13 +146,13 @@ impl Queue {
         self.insert(node, Wait { due, state, ..wait });
     }
 
-    fn line(&self, state: Stage) -> &BTreeSet<(Instant, Arc<str>)> {
+    fn line(&self, state: NameState) -> &BTreeSet<(Instant, Arc<str>)> {
         &self.lines[state as usize]
     }
 
     /// The name that is due first, of those that no round has.
     fn first_in_line(&self) -> Option<(Instant, Arc<str>)> {
-        [Stage::Waiting, Stage::OverLimit].into_iter().filter_map(|state| self.line(state).first()).min().cloned()
+        [NameState::Waiting, NameState::OverLimit].into_iter().filter_map(|state| self.line(state).first()).min().cloned()
     }
 
     fn insert(&mut self, node: Arc<str>, wait: Wait) {

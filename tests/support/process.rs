@@ -17,7 +17,8 @@ use super::holds_in_time;
 
 pub struct Process {
     child: Child,
-    /// Kills the child and removes its directory when its stdin closes, which even `kill -9` of this program brings about.
+    /// Kills the child and removes its directory when its stdin closes, which even `kill -9` of this program brings
+    /// about.
     watchdog: Child,
     logs: TempDir,
 }

@@ -177,8 +177,8 @@ impl Admin {
         self.set_status(&CLAIM, name, json!({ "phase": "Bound" }));
     }
 
-    /// A StatefulSet with a running Pod on each of `nodes`, and a disk there under the policy `Delete`. The claims have no
-    /// finalizer, since no controller would remove it.
+    /// A StatefulSet with a running Pod on each of `nodes`, and a disk there under the policy `Delete`. The claims have
+    /// no finalizer, since no controller would remove it.
     pub fn create_stateful_set(&self, name: &str, nodes: &[String]) {
         let spec = json!({ "replicas": nodes.len(), "volumeClaimTemplates": [claim("data")] });
         self.create(&STATEFUL_SET, [workload(&STATEFUL_SET, name, spec)]);

@@ -1,4 +1,5 @@
-//! Stands in for Kubernetes' controllers, its scheduler and its kubelets. Where versions differ, it is the least helpful.
+//! Stands in for Kubernetes' controllers, its scheduler and its kubelets. Where versions differ, it is the least
+//! helpful.
 
 use std::sync::Arc;
 

@@ -119,7 +119,8 @@ impl<'a> Judge<'a> {
         recent.any(|time| nodes.iter().all(|node| !node.overlaps(time - grace, time)))
     }
 
-    /// Until the server has reported progress, `watch` cannot know of a Node that came and went while it was told nothing.
+    /// Until the server has reported progress, `watch` cannot know of a Node that came and went while it was told
+    /// nothing.
     fn may_have_gone_unseen(&self, node: &Version, at: Instant) -> bool {
         let told = self.server.told();
         let had_progress = told.iter().any(|event| event.uid.is_none() && event.at < node.during.start);

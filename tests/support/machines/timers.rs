@@ -36,7 +36,8 @@ pub fn kubelet_settings() -> Value {
         "nodeLeaseDurationSeconds": NODE_GRACE_SECONDS - 2,
         // How often it checks its own status (10 s).
         "nodeStatusUpdateFrequency": "2s",
-        // How often it reports a status that has not changed. This is the usual value, which the line above would reset.
+        // How often it reports a status that has not changed. This is the usual value, which the line above would
+        // reset.
         "nodeStatusReportFrequency": "5m",
     })
 }
