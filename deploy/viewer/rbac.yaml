@@ -7,7 +7,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [nodes]
-    verbs: [list]
+    verbs: [get, list]
   - apiGroups: ["acn.azure.com"]
     resources: [nodenetworkconfigs]
     verbs: [list]

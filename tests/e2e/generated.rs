@@ -135,7 +135,9 @@ fn the_viewers_role_is_current() {
         groups.entry(group.into()).or_default().push(plural.into());
     }
     let rule = |(group, plurals): (String, Vec<String>)| {
-        format!("  - apiGroups: [{group:?}]\n    resources: [{}]\n    verbs: [list]\n", plurals.join(", "))
+        // Only a get shows that a gateway hides a Node.
+        let verbs = if group.is_empty() { "get, list" } else { "list" };
+        format!("  - apiGroups: [{group:?}]\n    resources: [{}]\n    verbs: [{verbs}]\n", plurals.join(", "))
     };
     let file = format!(
         "# Generated from src/orphan/catalog.yaml. To update: UPDATE_GENERATED=1 cargo test generated
