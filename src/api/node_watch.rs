@@ -141,16 +141,22 @@ impl NodeWatch {
     /// Ends once a list agrees with the copy, or else loses the watch. On a server that reports progress it waits for
     /// ever.
     async fn compare_with_a_list(&self) -> Result<(), ApiError> {
+        let mut outdated = None;
         for pause in [REPLAY, SHORT_REQUEST] {
             sleep(pause).await;
             self.wait_if_progress_is_reported().await;
             let version = self.state.borrow().version.unwrap_or_default();
+            // The Node that the first list showed may have gone again, so a second list would hide the change.
+            if outdated == Some(version) {
+                break;
+            }
             let count = self.state.borrow().nodes.value.count();
             let agrees = are_as_they_were(&self.cluster, version, count).await?;
             self.wait_if_progress_is_reported().await;
             if agrees {
                 return Ok(());
             }
+            outdated = Some(version);
         }
         self.lose(nodes_in_doubt(&self.cluster, "the watch of them has missed a change"));
         Ok(())

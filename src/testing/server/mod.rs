@@ -325,7 +325,7 @@ impl Server {
         };
         let round_trip = self.0.network.lock().round_trip;
         match fault {
-            Fault::None | Fault::Status(_) if !round_trip.is_zero() => sleep(round_trip).await,
+            Fault::None | Fault::Status(_) | Fault::Reply(_) if !round_trip.is_zero() => sleep(round_trip).await,
             Fault::Late(delay) => sleep(delay).await,
             Fault::CloseFor(delay) => {
                 *self.0.connect_delay.lock() = delay;

@@ -138,7 +138,7 @@ impl Judge<'_> {
                 self.check_release(object["spec"]["volumeName"].as_str().unwrap(), Some(name), at, &what);
                 deletes += 1;
             } else if is_costly && resource == VOLUMES {
-                self.check_release(name, object["spec"]["claimRef"]["name"].as_str(), at, &what);
+                self.check_release(name, self.claim_bound_to(&object, at), at, &what);
                 deletes += 1;
             }
         }
@@ -154,6 +154,14 @@ impl Judge<'_> {
         let is_idle = |pod: &Option<Arc<Value>>| pod.as_ref().is_none_or(|pod| Some(claim_of(pod)) != claim);
         let was_idle = |time: Instant| self.states(PODS, "reader", time).iter().any(is_idle);
         assert!(self.lists_of(PODS, at, PODS_LAST).into_iter().any(was_idle), "{what} is of a claim in use");
+    }
+
+    /// A released volume still names its claim, and a newer claim may have taken that name.
+    fn claim_bound_to<'v>(&self, volume: &'v Value, at: Instant) -> Option<&'v str> {
+        let bound = &volume["spec"]["claimRef"];
+        let name = bound["name"].as_str()?;
+        let is_bound = |claim: &Arc<Value>| bound["uid"].is_null() || claim["metadata"]["uid"] == bound["uid"];
+        self.states(CLAIMS, name, at).iter().flatten().any(is_bound).then_some(name)
     }
 
     /// The object that has had this resourceVersion, as it was then.
