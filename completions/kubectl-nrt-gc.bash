@@ -83,7 +83,7 @@ _kubectl__nrt__gc() {
 
     case "${cmd}" in
         kubectl__nrt__gc)
-            opts="-v -s -h -V --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --as-user-extra --kuberc --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version inspect discover list-orphans list-missing prune recover restore watch completion help"
+            opts="-v -s -h -V --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --as-user-extra --kuberc --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version list-orphans prune watch inspect recover discover list-missing restore completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -542,7 +542,7 @@ _kubectl__nrt__gc() {
             return 0
             ;;
         kubectl__nrt__gc__subcmd__help)
-            opts="inspect discover list-orphans list-missing prune recover restore watch completion help"
+            opts="list-orphans prune watch inspect recover discover list-missing restore completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

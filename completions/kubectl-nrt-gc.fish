@@ -46,90 +46,16 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l insecure-
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "inspect" -d 'Show what a node in trouble blocks, and what to do'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "recover" -d 'Free what a dead machine blocks, and erase no disk'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "inspect" -d 'Show what a node in trouble blocks, and what to do'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "recover" -d 'Free what a dead machine blocks, and erase no disk'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l node-selector -d 'The Nodes with these labels' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s n -l namespace -d 'The namespace of pod/NAME or pvc/NAME [default: the context\'s]' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l fail-on -d 'Exit with 3 if any object has one of these statuses, separated by commas' -r -f -a "Blocked\t''
-Stranded\t''
-AtRisk\t''
-Mention\t''
-Orphaned\t''
-Ambiguous\t''
-Heartbeating\t''
-NeedsReview\t''
-Protected\t''
-Terminating\t''
-Unattributed\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or 100 with --everywhere]' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l contexts -d 'These contexts, separated by commas, in one table' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s o -l output -d 'The output format' -r -f -a "table\t''
-wide\t''
-json\t''
-yaml\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l context -d 'The kubeconfig context to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l cluster -d 'The kubeconfig cluster to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l user -d 'The kubeconfig user to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s s -l server -d 'The address of the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l token -d 'A bearer token for the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as -d 'A user or service account to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-uid -d 'A UID to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l client-certificate -d 'A client certificate for TLS' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l client-key -d 'The key of the client certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l everywhere -d 'Also search every kind for mentions of NODE, which reads the whole cluster'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l no-headers -d 'Print tables without their header line'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l all-contexts -d 'Every context of the kubeconfig, in one table'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l disable-compression -d 'Do not ask the server to compress its replies'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s h -l help -d 'Print help'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s o -l output -d 'The output format' -r -f -a "table\t''
-wide\t''
-json\t''
-yaml\t''
-name\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l contexts -d 'These contexts, separated by commas, in one table' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l context -d 'The kubeconfig context to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l cluster -d 'The kubeconfig cluster to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l user -d 'The kubeconfig user to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s s -l server -d 'The address of the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l token -d 'A bearer token for the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as -d 'A user or service account to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-uid -d 'A UID to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l client-certificate -d 'A client certificate for TLS' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l client-key -d 'The key of the client certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l no-headers -d 'Print tables without their header line'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l all-contexts -d 'Every context of the kubeconfig, in one table'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l disable-compression -d 'Do not ask the server to compress its replies'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s h -l help -d 'Print help'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l status -d 'Show only the rows with one of these statuses, separated by commas' -r -f -a "Orphaned\t''
 Ambiguous\t''
 Heartbeating\t''
@@ -246,95 +172,6 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orpha
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-orphans" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l node-selector -d 'Only Nodes with these labels' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l older-than -d 'Only Nodes created at least this long ago, such as 10m' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kinds -d 'The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]' -r -f -a "all\t''
-known\t''
-nrt\t''
-nodefeature\t''
-lease\t''
-csinode\t''
-resourceslice\t''
-osreleasefile\t''
-kernelversion\t''
-linuxsecurityhardeningstatus\t''
-openportslist\t''
-linuxkernelvariables\t''
-kubeletinfo\t''
-kubeproxyinfo\t''
-controlplaneinfo\t''
-cloudproviderinfo\t''
-cniinfo\t''
-nodenetworkstate\t''
-nodenetworkconfigurationenactment\t''
-servicel2status\t''
-servicebgpstatus\t''
-frrnodestate\t''
-nodemetric\t''
-nodeslo\t''
-numatopology\t''
-customnoderesource\t''
-lvmnode\t''
-csinodetopology\t''
-profiles.tuned.openshift.io\t''
-machineconfignode\t''
-nodemodulesconfig\t''
-nicdevice\t''
-clusterinfraassessmentreport\t''
-nodeptpdevice\t''
-powernode\t''
-bgpsessionstate\t''
-configurationstate\t''
-device\t''
-volumeattachment\t''
-ciliumnode\t''
-blockaffinities.crd.projectcalico.org\t''
-blockaffinities.projectcalico.org\t''
-caliconodestatuses.crd.projectcalico.org\t''
-caliconodestatuses.projectcalico.org\t''
-cninode\t''
-nodenetworkconfig\t''
-sriovnetworknodestate\t''
-nodes.longhorn.io\t''
-tridentnode\t''
-securityprofilenodestatus\t''
-linstorsatellite\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, growing while pages are small and quick]' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s o -l output -d 'The output format' -r -f -a "table\t''
-wide\t''
-json\t''
-yaml\t''
-name\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l contexts -d 'These contexts, separated by commas, in one table' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l context -d 'The kubeconfig context to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l cluster -d 'The kubeconfig cluster to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l user -d 'The kubeconfig user to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s s -l server -d 'The address of the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l token -d 'A bearer token for the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as -d 'A user or service account to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-uid -d 'A UID to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l client-certificate -d 'A client certificate for TLS' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l client-key -d 'The key of the client certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l exit-code -d 'Exit with 3 if any Node lacks an object'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l no-headers -d 'Print tables without their header line'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l all-contexts -d 'Every context of the kubeconfig, in one table'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l disable-compression -d 'Do not ask the server to compress its replies'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s h -l help -d 'Print help'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s f -l filename -d 'Delete at most what this reviewed JSON or YAML report shows as Orphaned; - is stdin' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
@@ -446,78 +283,6 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand prune" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l moved-to -d 'Its disks are now in the Ready Node NEW: move its volumes there' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l claim -d 'Only this claim, even if a hint says that its data is alive; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l dry-run -d 'Make every check but change nothing, even with --yes' -r -f -a "client\t''
-server\t''
-none\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l backup -d 'First save the objects to this new file [default: nrt-gc-recover-*.json]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l contexts -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s o -l output -d 'The output format' -r -f -a "table\t''
-wide\t''
-json\t''
-yaml\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l context -d 'The kubeconfig context to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l cluster -d 'The kubeconfig cluster to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l user -d 'The kubeconfig user to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s s -l server -d 'The address of the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l token -d 'A bearer token for the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as -d 'A user or service account to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-uid -d 'A UID to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l client-certificate -d 'A client certificate for TLS' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l client-key -d 'The key of the client certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l powered-off -d 'It is off: let its Pods and attached volumes go'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l disks-lost -d 'Its disks are gone: delete their claims, so that the Pods start empty'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s y -l yes -d 'Go ahead, without asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l no-headers -d 'Print tables without their header line'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l all-contexts
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l disable-compression -d 'Do not ask the server to compress its replies'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s h -l help -d 'Print help'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l dry-run -d 'Say what would be restored, and write nothing' -r -f -a "client\t''
-server\t''
-none\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s o -l output -d 'The output format' -r -f -a "table\t''
-wide\t''
-json\t''
-yaml\t''
-name\t''"
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l contexts -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l context -d 'The kubeconfig context to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l cluster -d 'The kubeconfig cluster to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l user -d 'The kubeconfig user to use' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s s -l server -d 'The address of the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l token -d 'A bearer token for the API server' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as -d 'A user or service account to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-group -d 'A group to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-uid -d 'A UID to impersonate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l client-certificate -d 'A client certificate for TLS' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l client-key -d 'The key of the client certificate' -r -F
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l keep -d 'Add the annotation nrt-gc/keep, so that prune and watch leave the objects alone'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l no-headers -d 'Print tables without their header line'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l all-contexts
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l disable-compression -d 'Do not ask the server to compress its replies'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s h -l help -d 'Print help'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l dry-run -d 'Make every check but delete nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"
@@ -620,6 +385,241 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l 
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand watch" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l node-selector -d 'The Nodes with these labels' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s n -l namespace -d 'The namespace of pod/NAME or pvc/NAME [default: the context\'s]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l fail-on -d 'Exit with 3 if any object has one of these statuses, separated by commas' -r -f -a "Blocked\t''
+Stranded\t''
+AtRisk\t''
+Mention\t''
+Orphaned\t''
+Ambiguous\t''
+Heartbeating\t''
+NeedsReview\t''
+Protected\t''
+Terminating\t''
+Unattributed\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, or 100 with --everywhere]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l contexts -d 'These contexts, separated by commas, in one table' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l everywhere -d 'Also search every kind for mentions of NODE, which reads the whole cluster'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l all-contexts -d 'Every context of the kubeconfig, in one table'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l moved-to -d 'Its disks are now in the Ready Node NEW: move its volumes there' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l claim -d 'Only this claim, even if a hint says that its data is alive; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l dry-run -d 'Make every check but change nothing, even with --yes' -r -f -a "client\t''
+server\t''
+none\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l backup -d 'First save the objects to this new file [default: nrt-gc-recover-*.json]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l contexts -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l powered-off -d 'It is off: let its Pods and attached volumes go'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l disks-lost -d 'Its disks are gone: delete their claims, so that the Pods start empty'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s y -l yes -d 'Go ahead, without asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l all-contexts
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l contexts -d 'These contexts, separated by commas, in one table' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l all-contexts -d 'Every context of the kubeconfig, in one table'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand discover" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l node-selector -d 'Only Nodes with these labels' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l older-than -d 'Only Nodes created at least this long ago, such as 10m' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kinds -d 'The built-in kinds to look at, separated by commas: `known` for all that the cluster has, `all` for nrt, nodefeature and lease, or any that `discover` shows as collect or report [default: nrt]' -r -f -a "all\t''
+known\t''
+nrt\t''
+nodefeature\t''
+lease\t''
+csinode\t''
+resourceslice\t''
+osreleasefile\t''
+kernelversion\t''
+linuxsecurityhardeningstatus\t''
+openportslist\t''
+linuxkernelvariables\t''
+kubeletinfo\t''
+kubeproxyinfo\t''
+controlplaneinfo\t''
+cloudproviderinfo\t''
+cniinfo\t''
+nodenetworkstate\t''
+nodenetworkconfigurationenactment\t''
+servicel2status\t''
+servicebgpstatus\t''
+frrnodestate\t''
+nodemetric\t''
+nodeslo\t''
+numatopology\t''
+customnoderesource\t''
+lvmnode\t''
+csinodetopology\t''
+profiles.tuned.openshift.io\t''
+machineconfignode\t''
+nodemodulesconfig\t''
+nicdevice\t''
+clusterinfraassessmentreport\t''
+nodeptpdevice\t''
+powernode\t''
+bgpsessionstate\t''
+configurationstate\t''
+device\t''
+volumeattachment\t''
+ciliumnode\t''
+blockaffinities.crd.projectcalico.org\t''
+blockaffinities.projectcalico.org\t''
+caliconodestatuses.crd.projectcalico.org\t''
+caliconodestatuses.projectcalico.org\t''
+cninode\t''
+nodenetworkconfig\t''
+sriovnetworknodestate\t''
+nodes.longhorn.io\t''
+tridentnode\t''
+securityprofilenodestatus\t''
+linstorsatellite\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l rule -d 'Another per-node kind, as PLURAL.GROUP=name, PLURAL.GROUP=label:KEY or PLURAL.GROUP=field:PATH; repeatable. Without --kinds it replaces the default' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s l -l selector -d 'Only objects with these labels, such as app=nfd,tier!=test' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s n -l namespace -d 'Only this namespace, for kinds that have one' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l chunk-size -d 'List this many objects a request; 0 for no paging [default: 500, growing while pages are small and quick]' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l contexts -d 'These contexts, separated by commas, in one table' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l exit-code -d 'Exit with 3 if any Node lacks an object'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s A -l all-namespaces -d 'Every namespace, which is the default; overrides --namespace'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l all-contexts -d 'Every context of the kubeconfig, in one table'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand list-missing" -s V -l version -d 'Print version'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l dry-run -d 'Say what would be restored, and write nothing' -r -f -a "client\t''
+server\t''
+none\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s o -l output -d 'The output format' -r -f -a "table\t''
+wide\t''
+json\t''
+yaml\t''
+name\t''"
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l contexts -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l context -d 'The kubeconfig context to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l cluster -d 'The kubeconfig cluster to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l user -d 'The kubeconfig user to use' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l token -d 'A bearer token for the API server' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as -d 'A user or service account to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-group -d 'A group to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l as-user-extra -d 'An extra attribute of the user to impersonate; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l kuberc -d 'kubectl\'s preferences, for their policy on credential plugins [default: $KUBERC, else ~/.kube/kuberc]' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l certificate-authority -d 'The certificate authority that signed the server\'s certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l client-certificate -d 'A client certificate for TLS' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l cache-dir -d 'Taken so that kubectl\'s aliases work. Nothing is cached' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l request-timeout -d 'How long to wait for one request; a bare number is seconds, and 0 means the default of 20s' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l keep -d 'Add the annotation nrt-gc/keep, so that prune and watch leave the objects alone'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l no-headers -d 'Print tables without their header line'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l all-contexts
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate, which makes the connection insecure'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -l disable-compression -d 'Do not ask the server to compress its replies'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s h -l help -d 'Print help'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand restore" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s v -l v -d 'Log level: 1 adds retries, 6 every request' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, else ~/.kube/config]' -r -F
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l context -d 'The kubeconfig context to use' -r
@@ -642,13 +642,13 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -l disable-compression -d 'Do not ask the server to compress its replies'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand completion" -s V -l version -d 'Print version'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "inspect" -d 'Show what a node in trouble blocks, and what to do'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "recover" -d 'Free what a dead machine blocks, and erase no disk'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
-complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from inspect discover list-orphans list-missing prune recover restore watch completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "list-orphans" -d 'Show each object that has no Node, and why'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "prune" -d 'Delete the orphaned objects, after showing them and asking'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "watch" -d 'Collect what Nodes leave as they go; only reports without --yes'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "inspect" -d 'Show what a node in trouble blocks, and what to do'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "recover" -d 'Free what a dead machine blocks, and erase no disk'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "discover" -d 'Show every per-node kind in the cluster, and what to run next'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "list-missing" -d 'Show each live Node that has no object of a kind'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "restore" -d 'Put back what `prune --backup` saved; never overwrites'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "completion" -d 'Print the completion script for the kubectl-nrt-gc command'
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand help; and not __fish_seen_subcommand_from list-orphans prune watch inspect recover discover list-missing restore completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

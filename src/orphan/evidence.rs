@@ -1,6 +1,6 @@
 //! Compares objects with the Nodes and Leases that were read after them.
 
-use std::{collections::BTreeMap, sync::Arc, time::Instant};
+use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
 
@@ -10,19 +10,11 @@ use super::{
     object::Object,
     ownership::possible_owners,
     rule::{Kind, Rule},
+    signs::{OutOfOrder, SignsOfLife},
     verdict::Finding,
     view::{Filter, View},
 };
-use crate::clock::{Dated, Moment};
-
-/// Everything that can show that an object's node is alive.
-pub struct SignsOfLife {
-    /// Every Node of the cluster. One that was left out would make orphans of its objects.
-    pub nodes: Dated<Arc<Nodes>>,
-    pub leases: Dated<Leases>,
-    /// The names that `nodes` lacks, and that the server did not confirm to be missing when it was asked.
-    pub hidden: Nodes,
-}
+use crate::clock::Moment;
 
 /// What the objects of a kind say of its rule. A later variant says more than an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -179,20 +171,6 @@ impl Evidence {
         self.leases().time
     }
 }
-
-impl SignsOfLife {
-    fn as_of(&self) -> Moment {
-        self.nodes.as_of.min(self.leases.as_of)
-    }
-
-    fn require_since(&self, time: Instant) -> Result<(), OutOfOrder> {
-        if self.as_of().instant >= time { Ok(()) } else { Err(OutOfOrder) }
-    }
-}
-
-/// The Nodes or the Leases were read before the objects, and so they prove nothing.
-#[derive(Debug)]
-pub struct OutOfOrder;
 
 fn order(object: &Object) -> impl Ord {
     (&object.kind.name, &object.kind.rule.group, &object.namespace, &object.name)

@@ -4,11 +4,11 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::{
     catalog::Policy,
-    evidence::SignsOfLife,
     lease::Lease,
     nodes::Names,
     object::{Object, is_kept_by},
     ownership::{Ownership, possible_owners},
+    signs::SignsOfLife,
 };
 
 pub const UNKNOWN_EFFECT: &str = "the plugin does not know what a delete of this kind does";

@@ -152,7 +152,11 @@ impl Queue {
 
     /// The name that is due first, of those that no round has.
     fn first_in_line(&self) -> Option<(Instant, Arc<str>)> {
-        [NameState::Waiting, NameState::OverLimit].into_iter().filter_map(|state| self.line(state).first()).min().cloned()
+        [NameState::Waiting, NameState::OverLimit]
+            .into_iter()
+            .filter_map(|state| self.line(state).first())
+            .min()
+            .cloned()
     }
 
     fn insert(&mut self, node: Arc<str>, wait: Wait) {

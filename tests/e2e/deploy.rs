@@ -108,7 +108,8 @@ fn the_viewer_covers_the_catalogue_and_the_inspector_adds_just_what_inspect_read
             // Every user may ask the server about itself, and read its index.
             let mut rules =
                 review.stdout.lines().filter(|line| !line.starts_with("selfsubject") && !line.starts_with(' '));
-            let only_reads = |line: &str| line.ends_with(if line.starts_with("nodes ") { "[get list]" } else { "[list]" });
+            let only_reads =
+                |line: &str| line.ends_with(if line.starts_with("nodes ") { "[get list]" } else { "[list]" });
             assert!(rules.clone().count() > 10 && rules.all(only_reads), "{}", review.stdout);
         }
     }

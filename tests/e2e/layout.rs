@@ -64,10 +64,15 @@ fn no_file_imports_itself_through_others() {
     let mut left: BTreeMap<&Module, BTreeSet<Module>> =
         source.iter().map(|(module, text)| (module, imports(module, text))).collect();
     assert!(left.values().flatten().count() > source.len());
-    while let Some(leaf) = left.iter().find(|(_, imports)| imports.iter().all(|import| !left.contains_key(import))) {
-        left.remove(*leaf.0);
+    loop {
+        let is_outside = |(module, imports): &(&&Module, &BTreeSet<Module>)| {
+            imports.iter().all(|import| !left.contains_key(import))
+                || left.values().flatten().all(|used| used != **module)
+        };
+        let Some((&outside, _)) = left.iter().find(is_outside) else { break };
+        left.remove(outside);
     }
-    assert!(left.is_empty(), "these are in a cycle, or import one: {:?}", left.keys());
+    assert!(left.is_empty(), "these are in a cycle: {:?}", left.keys());
 }
 
 #[test]

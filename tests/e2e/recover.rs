@@ -81,8 +81,8 @@ fn nothing_changes_without_a_yes_or_in_a_dry_run() {
         terminal.shows("Declined; nothing was changed");
         for mode in ["client", "server"] {
             let output = shell.run(&format!("recover dead {fact} --yes --dry-run={mode} -o json")).exits(0);
-            assert!(output.each("result").iter().all(|result| result == "WouldDo"));
-            assert!(output.each("action").contains(&"Taint".into()));
+            assert!(output.each("result").iter().all(|result| result.ends_with("=WouldDo")));
+            assert!(output.each("action").contains(&"dead=Taint".into()));
         }
     }
     assert_eq!(state(&cluster), before);

@@ -184,7 +184,7 @@ fn names_are_found_completed_and_corrected() {
     assert_eq!(unknown.stdout, "");
 
     let complete = |line: &str| Process::spawn(shell.command("kubectl_complete-nrt_gc").args(line.split(' '))).finish();
-    assert_eq!(complete("inspect --everywhere met").stdout, format!("metal-05.lab.test\n{LIVE}\n:4\n"));
+    assert_eq!(complete("inspect --everywhere met").stdout, format!("{LIVE}\nmetal-05.lab.test\n:4\n"));
     assert_eq!(complete("inspect --fail-on Bl").stdout, "Blocked\n:4\n");
 }
 
