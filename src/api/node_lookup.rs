@@ -45,41 +45,44 @@ pub async fn look_up_node(
 
 /// Those of `names`, which a list of the Nodes has left out, of which the API server does not say "not found".
 ///
-/// It returns `None` for a role that may get no Node, since asking then shows nothing.
+/// A refusal that the role meets for every Node shows nothing, and does not count.
 pub async fn withheld_among<'a>(
     cluster: &Cluster,
     names: &[&'a str],
     visible: Option<&str>,
-) -> Result<Option<Vec<&'a str>>, ApiError> {
+) -> Result<Vec<&'a str>, ApiError> {
     let mut gets = Vec::new();
     for &name in names {
         let ask = move |attempt| async move { get(cluster, &attempt, name).await };
         gets.push(async move { cluster.transport.retrying(&NODES.get(name), ask).await });
     }
     let mut withheld = Vec::new();
-    let mut refused = None;
+    let mut forbidden = Vec::new();
     for (&name, reply) in names.iter().zip(join_some(GETS_AT_ONCE, gets).await) {
         match reply {
-            Ok(Reply::Exists(false)) => continue,
-            Ok(Reply::Exists(true)) => {}
-            Ok(Reply::Forbidden(_)) => refused = Some(name),
-            Err(error) if is_withheld(&error) => {}
+            Ok(Reply::Exists(false)) => {}
+            Ok(Reply::Exists(true)) => withheld.push(name),
+            Ok(Reply::Forbidden) => forbidden.push(name),
+            Err(error) if is_withheld(&error) => withheld.push(name),
             Err(error) => return Err(error),
         }
-        withheld.push(name);
     }
-    let Some(name) = refused else { return Ok(Some(withheld)) };
-    let ask = |attempt| async move { look_up_node(cluster, &attempt, name, visible).await };
-    match cluster.transport.retrying(&NODES.get(name), ask).await {
-        Ok(_) if !cluster.can_get_nodes.load(Relaxed) => Ok(None),
-        Err(error) if !is_withheld(&error) => Err(error),
-        _ => Ok(Some(withheld)),
+    if let Some(&name) = forbidden.last() {
+        let ask = |attempt| async move { look_up_node(cluster, &attempt, name, visible).await };
+        match cluster.transport.retrying(&NODES.get(name), ask).await {
+            Ok(_) if !cluster.can_get_nodes.load(Relaxed) => {}
+            Err(error) if !is_withheld(&error) => return Err(error),
+            _ => withheld.extend(forbidden),
+        }
     }
+    Ok(withheld)
 }
 
 /// Gateways refuse a Node that they hide, or say "not found" in words of their own.
 pub fn is_withheld(error: &ApiError) -> bool {
-    matches!(error.cause, Cause::InDoubt(_)) || error.is(StatusCode::FORBIDDEN) || error.is(StatusCode::NOT_FOUND)
+    matches!(error.cause, Cause::InDoubt(_) | Cause::NodesRefused(_))
+        || error.is(StatusCode::FORBIDDEN)
+        || error.is(StatusCode::NOT_FOUND)
 }
 
 async fn require_refusal_of_visible(
@@ -88,44 +91,47 @@ async fn require_refusal_of_visible(
     name: &str,
     visible: Option<&str>,
 ) -> Result<(), ApiError> {
-    let Some(visible) = visible else { return Err(doubt(attempt, name, "no Node is visible")) };
-    if let Reply::Forbidden(refusal) = get(cluster, attempt, visible).await?
-        && !refusal.is_servers(StatusCode::FORBIDDEN)
-    {
-        return Err(refusal);
+    let Some(visible) = visible else { return Err(doubt(Cause::InDoubt, attempt, name, "no Node is visible")) };
+    if let Reply::Exists(_) = get(cluster, attempt, visible).await? {
+        return Err(doubt(Cause::InDoubt, attempt, name, "other Nodes are not"));
     }
     require_no_answered_get(cluster, attempt, name)
 }
 
 async fn require_role_without_get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<(), ApiError> {
     if AccessReview::new(Verb::Get, NODES).is_allowed(attempt).await? {
-        return Err(doubt(attempt, name, "your role allows it"));
+        return Err(doubt(Cause::NodesRefused, attempt, name, "your role allows it"));
     }
     require_no_answered_get(cluster, attempt, name)
 }
 
 fn require_no_answered_get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<(), ApiError> {
-    if cluster.can_get_nodes.load(Relaxed) { Err(doubt(attempt, name, "other Nodes are not")) } else { Ok(()) }
+    if cluster.can_get_nodes.load(Relaxed) {
+        let why = "Nodes could be got earlier (start again if the role has changed)";
+        return Err(doubt(Cause::NodesRefused, attempt, name, why));
+    }
+    Ok(())
 }
 
-fn doubt(attempt: &Attempt<'_>, name: &str, why: &str) -> ApiError {
+fn doubt(cause: fn(String) -> Cause, attempt: &Attempt<'_>, name: &str, why: &str) -> ApiError {
     let doubt = format!(
         "{name} is forbidden and {why}, so that Node may be hidden from you and the object is kept; \
          use a login that can get every Node"
     );
-    attempt.error(&NODES.get(name), Cause::InDoubt(doubt))
+    attempt.error(&NODES.get(name), cause(doubt))
 }
 
 enum Reply {
     Exists(bool),
-    Forbidden(ApiError),
+    /// Only a refusal in the API server's words can be the role's.
+    Forbidden,
 }
 
 async fn get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<Reply, ApiError> {
     let exists = match attempt.fetch::<IgnoredAny>(&NODES.get(name)).await {
         Ok(_) => true,
         Err(error) if error.is_absence_of(name) => false,
-        Err(error) if error.is(StatusCode::FORBIDDEN) => return Ok(Reply::Forbidden(error)),
+        Err(error) if error.is_servers(StatusCode::FORBIDDEN) => return Ok(Reply::Forbidden),
         Err(error) => return Err(error),
     };
     cluster.can_get_nodes.store(true, Relaxed);

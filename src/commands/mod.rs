@@ -13,6 +13,7 @@ pub mod recover;
 pub mod restore;
 mod setup;
 mod summary;
+mod taint;
 pub mod watch;
 
 pub use exit::Exit;

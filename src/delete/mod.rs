@@ -40,6 +40,9 @@
 //! Under `--ignore-heartbeat`, and for a role that may not list Leases, the evidence has no Leases. Nothing is then
 //! `Heartbeating`.
 //!
+//! For a role that may get no Node, an `Absence` rests on a list. A gateway that hides the Node from lists, and refuses
+//! its GET just as RBAC would, cannot be told from such a role.
+//!
 //! An extension server may ignore a precondition. Calico's compares the uid and not the resourceVersion, so an object
 //! of its own that has changed since the scan can still go.
 //!

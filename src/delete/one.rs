@@ -114,7 +114,9 @@ impl Delete {
     pub fn outcome(&self, ending: Ending) -> Option<Outcome> {
         let may_have_happened = self.unanswered.load(Relaxed) > 0;
         let last_error = self.last_error.lock().take();
-        let lacks_permission = last_error.as_ref().is_some_and(|error| error.is_lack_of_permission());
+        let stops_all =
+            |error: &ApiError| error.is_lack_of_permission() || matches!(error.cause, Cause::NodesRefused(_));
+        let lacks_permission = last_error.as_deref().is_some_and(stops_all);
         let (verb, cause) = match (ending, last_error) {
             (Ending::Done(Outcome::NodeReturned { sign }), _) if may_have_happened => (Verb::Delete, sign),
             (Ending::Done(Outcome::Changed), _) if may_have_happened => (Verb::Delete, "it has changed".into()),

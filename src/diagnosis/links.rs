@@ -18,6 +18,7 @@ pub struct Links<'a> {
     claims: HashMap<Key<'a>, &'a Claim>,
     devices: HashMap<Key<'a>, &'a DeviceClaim>,
     workloads: HashMap<(&'a str, Key<'a>), &'a Workload>,
+    claims_by_owner: Groups<&'a str, &'a Claim>,
     pods_by_claim: Groups<Key<'a>, &'a Pod>,
     pods_by_node: Groups<&'a str, &'a Pod>,
     attachments_by_volume: Groups<&'a str, &'a Attachment>,
@@ -33,6 +34,7 @@ impl<'a> Links<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
         let Snapshot { volumes, claims, devices, workloads, pods, attachments, vendor_volumes, .. } = snapshot;
         let claims_of = |pod: &'a Pod| pod.claims.iter().map(move |claim| ((pod.namespace(), &*claim.name), pod));
+        let owners_of = |claim: &'a Claim| claim.owners.iter().map(move |uid| (&**uid, claim));
         let kind_and_key = |workload: &'a Workload| (&*workload.object.kind.name, workload.object.key());
         let bearers = volumes.iter().filter(|volume| !volume.is_stand_in() || volume.object.deleted.is_none());
         let memos = bearers.filter_map(|volume| Some((volume, volume.memo.as_deref()?)));
@@ -42,6 +44,7 @@ impl<'a> Links<'a> {
             claims: claims.iter().map(|claim| (claim.object.key(), claim)).collect(),
             devices: devices.iter().map(|device| (device.object.key(), device)).collect(),
             workloads: workloads.iter().map(|workload| (kind_and_key(workload), workload)).collect(),
+            claims_by_owner: claims.iter().flat_map(owners_of).collect(),
             pods_by_claim: pods.iter().flat_map(claims_of).collect(),
             pods_by_node: Groups::by(pods, |pod| pod.node.as_deref()),
             attachments_by_volume: Groups::by(attachments, |attachment| attachment.volume.as_deref()),
@@ -62,6 +65,12 @@ impl<'a> Links<'a> {
 
     pub fn claims_of(&self, pod: &'a Pod) -> impl Iterator<Item = &'a Claim> {
         pod.claims.iter().filter_map(|claim| self.claim(pod.namespace(), &claim.name))
+    }
+
+    /// The claims that may go when `pod` does: those that it owns, and deleted ones that it still holds.
+    pub fn claims_that_go_with(&self, pod: &'a Pod) -> impl Iterator<Item = &'a Claim> {
+        let owned = self.claims_by_owner.get(&pod.object.uid).iter().copied();
+        owned.chain(self.claims_of(pod).filter(|claim| claim.object.deleted.is_some()))
     }
 
     pub fn devices_of(&self, pod: &'a Pod) -> impl Iterator<Item = &'a DeviceClaim> {

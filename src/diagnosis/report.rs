@@ -32,6 +32,8 @@ pub struct Report<'a> {
     /// The nodes that were asked about, or else those in trouble, the worst first.
     pub nodes: Vec<Diagnosis<'a>>,
     pub unanswered: Vec<Unanswered<'a>>,
+    /// The Pods and claims that were asked about, with a claim's Pods. It is empty if a node was asked about too.
+    pub subjects: HashSet<&'a Reference>,
 }
 
 pub struct Diagnosis<'a> {
@@ -87,7 +89,7 @@ pub fn diagnose<'a>(snapshot: &'a Snapshot, question: &'a Question) -> Report<'a
     let mut leaving = directory.meant_by(question);
     leaving.retain(|name| model.nodes.get(name).is_some());
     let mut sorter = Sorter::new(&model, &leaving);
-    let mut report = Report { nodes: Vec::new(), unanswered: Vec::new() };
+    let mut report = Report { nodes: Vec::new(), unanswered: Vec::new(), subjects: HashSet::new() };
 
     if question.is_overview {
         for name in directory.nodes.keys().chain(&Vec::from_iter(sorter.items.keys().copied())).collect::<BTreeSet<_>>()
@@ -121,7 +123,12 @@ pub fn diagnose<'a>(snapshot: &'a Snapshot, question: &'a Question) -> Report<'a
             report.unanswered.push(Unanswered::UnknownName { name: typed, suggestions });
         }
     }
+    let names_no_node = names.is_empty();
     for target in &question.objects {
+        if names_no_node && let Some((object, pods)) = sorter.find(target) {
+            report.subjects.insert(object);
+            report.subjects.extend(pods.iter().map(|pod| &pod.object));
+        }
         match sorter.nodes_behind(target) {
             Ok(nodes) => names.extend(nodes),
             Err(unanswered) => report.unanswered.push(unanswered),
@@ -221,10 +228,10 @@ impl<'m, 'a> Sorter<'m, 'a> {
         Some(Diagnosis { name, node, state, since, notes, items, given_up, machine, choices })
     }
 
-    /// The nodes that hold up a Pod, or a claim or any Pod that uses it.
-    fn nodes_behind(&self, target: &'a Target) -> Result<Vec<&'a str>, Unanswered<'a>> {
+    /// The object, and the Pods that it is or that use it.
+    fn find(&self, target: &'a Target) -> Option<(&'a Reference, Vec<&'a Pod>)> {
         let Model { snapshot, links, .. } = self.model;
-        let found = match target.kind {
+        match target.kind {
             TargetKind::Pod => {
                 let pod = snapshot.pods.iter().find(|pod| pod.object.key() == (&target.namespace, &target.name));
                 pod.map(|pod| (&pod.object, vec![pod]))
@@ -233,8 +240,13 @@ impl<'m, 'a> Sorter<'m, 'a> {
                 let claim = links.claim(&target.namespace, &target.name);
                 claim.map(|claim| (&claim.object, links.pods_using(claim).to_vec()))
             }
-        };
-        let (object, pods) = found.ok_or(Unanswered::NoSuchObject(target))?;
+        }
+    }
+
+    /// The nodes that hold up a Pod, or a claim or any Pod that uses it.
+    fn nodes_behind(&self, target: &'a Target) -> Result<Vec<&'a str>, Unanswered<'a>> {
+        let links = &self.model.links;
+        let (object, pods) = self.find(target).ok_or(Unanswered::NoSuchObject(target))?;
 
         let is_about_it = |item: &Rc<Item<'a>>| {
             let is_held_up = matches!(item.status, Status::Blocked | Status::Stranded);

@@ -83,7 +83,7 @@ fn respond(request: &Request<Incoming>, metrics: &Metrics) -> Response<String> {
         }
         "/healthz" if !metrics.is_alive() => (StatusCode::SERVICE_UNAVAILABLE, "the loop is stuck\n".into()),
         "/readyz" if !metrics.is_ready() => {
-            (StatusCode::SERVICE_UNAVAILABLE, "not in sync with the API server\n".into())
+            (StatusCode::SERVICE_UNAVAILABLE, "not in sync with the API server, or unable to delete\n".into())
         }
         "/healthz" | "/readyz" => (StatusCode::OK, "ok\n".into()),
         "/metrics" => match metrics.encode() {

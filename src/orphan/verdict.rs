@@ -118,5 +118,9 @@ fn verdict(object: &Object, supplied: &Names, signs: &SignsOfLife) -> (Status, S
         Some((Policy::Report | Policy::Guarded, risk)) => format!("; take care, because {risk}"),
         None => format!("; {UNKNOWN_EFFECT}"),
     };
-    (Status::Orphaned, format!("Node not found{warning}{}", finalizers("a delete runs its finalizers")))
+    let rename = match possible_owners(&signs.nodes.value, object).next() {
+        Some((_, node)) => format!("; taken to be renamed {}, which has its own object", node.name),
+        None => String::new(),
+    };
+    (Status::Orphaned, format!("Node not found{rename}{warning}{}", finalizers("a delete runs its finalizers")))
 }

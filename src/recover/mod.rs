@@ -7,9 +7,11 @@
 //! stops a node's other work if one fails. An [`Edit`](edit::Edit) that deletes a claim or a volume, or clears a
 //! volume's finalizers, takes a [`Retained`](edit::Retained). Only a read of that volume within the same check yields
 //! one, since a GitOps tool can set the policy back. A moved volume is made again under `Retain` too.
+//! The plan also has the volumes of the claims that go with a Pod, because it owns them or they wait only for it.
 //!
-//! **It gives no disk to another claim.** A volume that is given up is never deleted, so no provisioner publishes its
-//! disk again. One with no claim is reserved, and so is the twin of a moved volume.
+//! **It gives no disk to another claim.** A volume that is given up is not deleted, so no provisioner publishes its
+//! disk again, and one that somebody else has deleted holds its claim back. A volume with no claim is reserved, and so
+//! is each *twin*: another volume for the same path, on the Node that the machine has become.
 //!
 //! **The evidence is whole.** Every write takes a [`Verdict`](crate::diagnosis::recovery::Verdict), which only the
 //! planner makes. That gives up or moves nothing unless every source of a sign of life was read, every Pod included,

@@ -171,7 +171,8 @@ impl<'a, O: Observer> Round<'a, O> {
         let twins = match job {
             Job::Move(job) => &job.twins[..],
             Job::Resume(job) => &job.twins[..],
-            Job::Fence(_) | Job::Spare(_) | Job::GiveUp(_) => &[],
+            Job::GiveUp(job) => &job.twins[..],
+            Job::Fence(_) | Job::Spare(_) => &[],
         };
         for twin in twins {
             let securing = Securing { reserves: true, ..Securing::default() };

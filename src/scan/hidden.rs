@@ -41,9 +41,9 @@ pub async fn hidden_nodes(
     let (sample, rest) = split_off_sample(&missing);
     let visible = nodes.names().next().map(|name| &**name);
 
-    let Some(mut hidden) = withheld_among(cluster, &sample, visible).await? else { return Ok(Nodes::default()) };
+    let mut hidden = withheld_among(cluster, &sample, visible).await?;
     if ask_for == AskFor::All || !hidden.is_empty() {
-        hidden.extend(withheld_among(cluster, &rest, visible).await?.unwrap_or_default());
+        hidden.extend(withheld_among(cluster, &rest, visible).await?);
     }
     Ok(hidden.into_iter().map(|name| Node::new(name, None)).collect())
 }

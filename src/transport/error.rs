@@ -41,6 +41,8 @@ pub enum Cause {
     TooLate,
     /// The server answered, but not well enough to act on.
     InDoubt(String),
+    /// Even a visible Node cannot be got, and the role does not explain that, so no delete can pass its check.
+    NodesRefused(String),
 }
 
 impl ApiError {
@@ -177,7 +179,7 @@ impl ApiError {
                 write!(f, "; that is not the API server's own \"not found\", so check any gateway or proxy before it")
             }
             StatusCode::NOT_FOUND => write!(f, "; check the server's URL and any gateway in front of it"),
-            _ if self.is_bad_selector() => write!(f, "; check the label selector, such as --selector"),
+            _ if self.is_bad_selector() => write!(f, "; check the label selector that you gave"),
             _ => Ok(()),
         }
     }
@@ -215,7 +217,9 @@ impl fmt::Display for ApiError {
                 write!(f, "the server's answers come too late to act on; try again when it is less busy")
             }
             Cause::BadReply(why) => write!(f, "bad reply from {server}: {why}"),
-            Cause::Login(why) | Cause::BadRequest(why) | Cause::InDoubt(why) => write!(f, "{why}"),
+            Cause::Login(why) | Cause::BadRequest(why) | Cause::InDoubt(why) | Cause::NodesRefused(why) => {
+                write!(f, "{why}")
+            }
         }
     }
 }

@@ -97,6 +97,7 @@ fn disks_lost_starts_the_pod_empty_and_the_documented_steps_undo_a_mistake() {
         Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish().exits(0);
         db.until_running_on(&dead);
         assert!(db.is_whole(&dead, &written) && db.is_whole(&other, &afresh));
+        Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish().exits(1);
         assert_eq!(cluster.get(&VOLUME, "db-on-other")["spec"]["persistentVolumeReclaimPolicy"], "Retain");
     });
 }

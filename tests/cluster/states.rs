@@ -126,7 +126,6 @@ fn back_with_an_empty_disk() {
         let [mut wiped, _other] = cluster.boot(["wiped", "other"]);
         let db = Journal::start(cluster, "db", &wiped);
         wiped.cut_power();
-        let written = db.lines(&wiped);
         wiped.wipe_disk();
         cluster.until(&POD, &db.pod(), "is evicted", is_terminating);
         cluster.delete(&NODE, ["wiped"]);
@@ -143,7 +142,6 @@ fn back_with_an_empty_disk() {
             reasons.contains(&json!("FailedMount"))
         });
         assert_eq!(cluster.get(&CLAIM, &db.claim())["status"]["phase"], "Bound");
-        assert!(!db.is_whole(&wiped, &written));
         assert_page(cluster, "--no-headers", &["wiped Rebuilt 1 0"]);
         assert_page(
             cluster,

@@ -20,7 +20,7 @@ fn a_machine_that_reboots_is_cut_off_or_is_back_within_the_grace_keeps_its_objec
         agent::install(cluster);
         let written = uids(cluster);
         let shell = cluster.shell();
-        let watch = shell.spawn(&format!("watch --yes {}", timers::WATCH_GRACE));
+        let watch = shell.spawn(&format!("watch --yes --kinds known {}", timers::WATCH_GRACE));
         watch.until_said("In sync");
 
         returning.cut_power();
@@ -40,7 +40,8 @@ fn a_machine_that_reboots_is_cut_off_or_is_back_within_the_grace_keeps_its_objec
         cut_off.connect_network();
         cut_off.until_ready();
         let rows = watch.stop().exits(0).stdout;
-        assert!(rows.lines().all(|row| !row.contains("Deleted") || row.contains("witness")), "{rows}");
+        let deleted = Vec::from_iter(rows.lines().filter(|row| row.contains("Deleted")));
+        assert!(matches!(deleted[..], [row] if row.contains("witness")), "{rows}");
         assert_eq!(uids(cluster), written);
     });
 }

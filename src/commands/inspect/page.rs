@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     commands::fleet::{Fleet, Visit},
-    diagnosis::{Choice, Diagnosis, Item, Status, Unanswered},
+    diagnosis::{Choice, Diagnosis, Item, Status, Unanswered, objects::Reference},
     orphan::Status::{Ambiguous, Heartbeating, NeedsReview, Orphaned, Protected, Terminating, Unattributed},
     output::{Screen, count, escape},
 };
@@ -63,14 +63,14 @@ impl Page {
             let wording = Wording { node: node.name, now: inspection.reading.snapshot.now };
             self.gap();
             self.prose(0, 2, &format!("{context}{}", wording.heading(node, &inspection.place)));
-            self.node(node, &wording);
+            self.node(node, &report.subjects, &wording);
         }
         self.gap();
         self.prose(0, 0, &format!("{}.", inspection.not_searched()));
         self.choices(&report.nodes, &Adviser { kubectl: &visit.kubectl, fits: &inspection.reading.fits });
     }
 
-    fn node(&mut self, node: &Diagnosis<'_>, wording: &Wording<'_>) {
+    fn node(&mut self, node: &Diagnosis<'_>, subjects: &HashSet<&Reference>, wording: &Wording<'_>) {
         for sentence in wording.state(node).iter().chain(&wording.cautions(node)) {
             self.prose(2, 2, &format!("{sentence}."));
         }
@@ -83,9 +83,20 @@ impl Page {
         );
         let is_new = |item: &&Item<'_>| matches!(item.status, Status::Catalogued(_)) || !shown.contains(item.object);
         for (title, status) in SECTIONS {
-            let items = node.items.iter().map(|item| &**item).filter(|item| item.status == status);
-            let entries = items.filter(is_new).map(|item| wording.entry(item));
-            self.section(title, entries.collect());
+            let mut entries = Vec::new();
+            let mut others = 0;
+            for item in node.items.iter().map(|item| &**item).filter(|item| item.status == status).filter(is_new) {
+                // A Pod's neighbours would push it, and the node's state, off the screen.
+                if item.is_a_pod() && !subjects.is_empty() && !subjects.contains(item.object) {
+                    others += 1;
+                } else {
+                    entries.push(wording.entry(item));
+                }
+            }
+            if others > 0 {
+                entries.push(vec![format!("{}, which the node's own page shows", count(others, "other Pod"))]);
+            }
+            self.section(title, entries);
         }
         let signs = wording.signs(node);
         let mut entries = Vec::from_iter(signs.iter().take(MOST_SIGNS).map(|sign| vec![format!("{sign}.")]));

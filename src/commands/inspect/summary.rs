@@ -65,6 +65,7 @@ pub fn sum_up(visit: &Visit<Findings<'_>>, has_pages: bool) {
                 log::info!(
                     "Nothing that was searched refers to {name}, and no Node has this name{similar}{suggestions}"
                 );
+                log::info!("For a Pod or a claim, write pod/NAME or pvc/NAME");
                 let command = inspect_command(name, " --everywhere", &visit.kubectl);
                 if let Some(command) = command.filter(|_| !inspection.is_everywhere) {
                     log::info!("To search every kind for it: {command}");

@@ -9,11 +9,10 @@ use super::{
     row::{Row, StepResult},
 };
 use crate::{
-    commands::setup::note_failures,
+    commands::{setup::note_failures, taint::lift_taint},
     connect::Kubectl,
     diagnosis::{
         Unanswered,
-        objects::OUT_OF_SERVICE,
         recovery::{Action, Plan},
     },
     output::count,
@@ -82,10 +81,12 @@ pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {
         log::info!("Kubernetes now binds the claims again, and starts their Pods on the new Node");
     }
     if !done(Action::Delete, "PersistentVolumeClaim").is_empty() {
-        log::info!("Each Pod starts once its new claim has a volume. The old volumes stay, under Retain");
+        log::info!(
+            "Each Pod starts once its new claim has a volume. The old volumes stay under Retain, unless they had been deleted"
+        );
     }
     if !tainted.is_empty() {
         log::info!("When a machine is back and fit for Pods, take its taint off:");
-        log::info!("  {}", kubectl.command(&format!("taint node {} {OUT_OF_SERVICE}-", tainted.join(" "))));
+        log::info!("  {}", lift_taint(&tainted.join(" "), kubectl));
     }
 }

@@ -61,7 +61,19 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         }
         Hold::Kept(object) => format!("{object} has the annotation nrt-gc/keep. Remove that to go on"),
         Hold::Use(trace) => format!("{}, so the machine is alive", wording.trace(trace)),
-        Hold::Hint(trace) => format!("{}, so the data may be alive. {overrule}", wording.trace(trace)),
+        Hold::Hint(trace) => {
+            let instead = trace.sign.successor().map(|node| format!(" To keep it, use --moved-to {}.", node.name()));
+            format!("{}, so the data may be alive.{} {overrule}", wording.trace(trace), instead.unwrap_or_default())
+        }
+        Hold::OwnedClaimInUse(claim, user) => format!(
+            "Kubernetes would delete {claim} with the Pod that owns it, and {} uses it. Stop that Pod first, or take the \
+             owner off the claim",
+            user.object
+        ),
+        Hold::VolumeWouldGo => format!(
+            "Its volume has been deleted and would go with it, so nothing would guard the disk if the machine came \
+             back. {overrule}"
+        ),
         Hold::UsedFrom(pod) => {
             let node = pod.node.as_deref().unwrap_or_default();
             format!("{} has the claim on {node}, and may be writing to it. Inspect that node", pod.object)
@@ -82,9 +94,7 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             format!("The Node {name} lacks the label {key} that the volume needs. Start what sets it, or set it")
         }
         Hold::NoWitness(name) => {
-            format!(
-                "Nothing shows that the machine is now {name}, and this sort of volume could start empty. {overrule}"
-            )
+            format!("Nothing shows that the machine is now {name}, and this volume could start empty there. {overrule}")
         }
         Hold::OtherSuccessor(name) => format!("The machine seems to be {name} now. {overrule}"),
         Hold::TwinHasClaim(twin) => {
@@ -166,7 +176,7 @@ pub fn cautions(plan: &Plan<'_>, now: Timestamp) -> Vec<String> {
             .push(format!("These Pods go, and nothing makes them again: {}.", Vec::from_iter(bare_pods).join(", ")));
     }
     if !owned_claims.is_empty() {
-        cautions.push(format!("These ephemeral claims go with their Pods: {}.", owned_claims.join(", ")));
+        cautions.push(format!("These claims go with their Pods: {}.", owned_claims.join(", ")));
     }
     for (node, volumes) in moved {
         cautions.push(format!("The data of {} must be on {node}, at the same paths.", count(volumes, "volume")));

@@ -1,6 +1,7 @@
 //! A delete leaves only on evidence that is recent and sure.
 
 use super::*;
+use crate::api::withheld_among;
 
 #[tokio::test(start_paused = true)]
 async fn an_absence_that_has_grown_old_by_the_time_of_the_delete_is_checked_again() {
@@ -220,4 +221,21 @@ async fn refusals_pass_for_a_role_without_get_only_on_the_servers_word() {
     server.on("get", NODES, Fault::Status(403));
     assert!(prune(&server).await.only_reason().contains("hidden is forbidden and your role allows it"));
     assert_eq!(server.names(NRTS), ["a", "hidden"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_role_without_get_keeps_what_a_gateway_refuses_in_its_own_words() {
+    for code in [403, 404] {
+        let server = Server::with(&["a", "hidden"], &["a", "gone", "hidden"]);
+        server.change(|store| store.hidden_node = Some("hidden".into()));
+        server.script(move |seen| {
+            let is_for_hidden = seen.is("get", NODES) && seen.about() == Some("hidden");
+            if is_for_hidden { Fault::PlainText(code) } else { Fault::of_role_without_get(seen) }
+        });
+        let cluster = server.cluster(Patience::Retry);
+        let withheld = withheld_among(&cluster, &["gone", "hidden"], Some("a")).await;
+        assert_eq!(withheld.unwrap(), ["hidden"]);
+        prune(&server).await;
+        assert_eq!(server.names(NRTS), ["a", "hidden"], "{code}");
+    }
 }

@@ -110,6 +110,10 @@ impl Node {
         self.label(HOSTNAME)
     }
 
+    pub fn is_cordoned(&self) -> bool {
+        self.taints.iter().any(|taint| &*taint.key == "node.kubernetes.io/unschedulable")
+    }
+
     pub fn out_of_service_taint(&self) -> Option<&Taint> {
         self.taints.iter().find(|taint| &*taint.key == OUT_OF_SERVICE)
     }

@@ -23,15 +23,26 @@ pub(super) fn fence<'a>(model: &Model<'a>, named: &Named<'a>) -> Result<Option<F
         return Ok(None);
     }
     none_is_kept(attachments.iter().map(|attachment| &attachment.object))?;
-    let (claims, volumes) = owned_by(model, &pods)?;
+    let (claims, volumes) = released_by(model, &pods)?;
     Ok(Some(Fence { verdict: named.verdict.clone(), node: named.node, pods, attachments, claims, volumes }))
 }
 
-/// The claims that Kubernetes deletes with `pods`, and those of their volumes that it would then erase.
-pub(super) fn owned_by<'a>(model: &Model<'a>, pods: &[&'a Pod]) -> Result<(Vec<&'a Claim>, Vec<&'a Volume>), Hold<'a>> {
-    let mut claims = Vec::new();
-    for pod in pods {
-        claims.extend(model.links.claims_of(pod).filter(|claim| claim.owners.contains(&pod.object.uid)));
+/// The claims that go with `pods`, and those of their volumes that Kubernetes would then erase.
+pub(super) fn released_by<'a>(
+    model: &Model<'a>,
+    pods: &[&'a Pod],
+) -> Result<(Vec<&'a Claim>, Vec<&'a Volume>), Hold<'a>> {
+    let mut claims = Vec::from_iter(pods.iter().flat_map(|pod| model.links.claims_that_go_with(pod)));
+    claims.sort_by_key(|claim| claim.object.key());
+    claims.dedup_by_key(|claim| claim.object.key());
+    for claim in claims.iter().filter(|claim| claim.object.deleted.is_none()) {
+        for user in model.links.pods_using(claim) {
+            let is_going = pods.iter().any(|pod| pod.object == user.object);
+            let is_on_ready_node = user.node.as_deref().is_some_and(|node| model.nodes.is_ready(node));
+            if !is_going && is_on_ready_node && !user.is_finished() {
+                return Err(Hold::OwnedClaimInUse(&claim.object, user));
+            }
+        }
     }
     let mut volumes = Vec::from_iter(claims.iter().filter_map(|claim| model.links.volume_of(claim)));
     none_is_kept(pods.iter().map(|pod| &pod.object))?;

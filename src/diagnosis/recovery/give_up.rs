@@ -1,9 +1,10 @@
 //! Plans what is given up under `--disks-lost`.
 
 use super::{
-    fence::owned_by,
-    hold::Hold,
+    fence::released_by,
+    hold::{Hold, none_is_kept},
     jobs::{GiveUp, Maker, Spare},
+    moving::same_path_on,
     verdict::Storage,
 };
 use crate::diagnosis::{
@@ -43,13 +44,14 @@ pub(super) fn give_up<'a>(
         }
     }
     let going = [&pods_before[..], &pods_after].concat();
-    let (_, mut other_volumes) = owned_by(model, &going)?;
+    let (_, mut other_volumes) = released_by(model, &going)?;
     other_volumes.retain(|other| claim.volume.as_ref() != Some(&other.object.name));
     Ok(GiveUp {
         verdict: storage.verdict(),
         claim,
         volume: storage.volume,
         other_volumes,
+        twins: free_twins(model, storage)?,
         pods_before,
         pods_after,
         maker,
@@ -66,6 +68,19 @@ pub(super) fn spare<'a>(
     storage.is_idle(model)?;
     is_silent(storage)?;
     Ok(Spare { verdict: storage.verdict(), volume })
+}
+
+/// The new claim would otherwise be given the old data, under a policy that erases it.
+fn free_twins<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>) -> Result<Vec<&'a Volume>, Hold<'a>> {
+    let Some(volume) = storage.volume else { return Ok(Vec::new()) };
+    let mut twins = Vec::new();
+    for successor in storage.traces().filter_map(|trace| trace.sign.successor()) {
+        twins.extend(same_path_on(model, volume, successor).filter(|twin| twin.claim.is_none()));
+    }
+    twins.sort_by_key(|twin| twin.object.key());
+    twins.dedup_by_key(|twin| twin.object.key());
+    none_is_kept(twins.iter().map(|twin| &twin.object))?;
+    Ok(twins)
 }
 
 /// Use of any disk of the machine shows that it is alive, and the user cannot overrule that.
@@ -88,6 +103,8 @@ fn is_plainly_lost<'a>(storage: &Storage<'_, 'a>, claim: &Claim, maker: Maker<'a
         Ok(())
     } else if storage.volume.is_some_and(|volume| volume.disk == Disk::Other) {
         Err(Hold::OutlivesNodes)
+    } else if storage.volume.is_some_and(|volume| volume.object.deleted.is_some()) {
+        Err(Hold::VolumeWouldGo)
     } else if claim.has_data_source && matches!(maker, Maker::Recover) {
         Err(Hold::HasDataSource)
     } else {

@@ -34,6 +34,10 @@ pub enum Hold<'a> {
     Hint(Trace<'a>),
     /// The Pod has the claim on a node that is not Ready and that the user has not spoken for.
     UsedFrom(&'a Pod),
+    /// A Pod that would go owns this claim, which this other Pod uses on a Ready Node.
+    OwnedClaimInUse(&'a Reference, &'a Pod),
+    /// The volume has been deleted, and would go with its claim. `--claim` overrules this one.
+    VolumeWouldGo,
     /// The volume's selector admits more than the named nodes.
     NotConfined,
     /// The source is NFS or the like. `--claim` overrules this one.

@@ -34,7 +34,7 @@ pub struct Fence<'a> {
     pub node: Option<&'a Node>,
     pub pods: Vec<&'a Pod>,
     pub attachments: Vec<&'a Attachment>,
-    /// The claims that those Pods own, which Kubernetes deletes with them.
+    /// The claims that go with those Pods, because they own them or are all that holds them.
     pub claims: Vec<&'a Claim>,
     /// The volumes of those claims that are not under `Retain` yet.
     pub volumes: Vec<&'a Volume>,
@@ -54,6 +54,8 @@ pub struct GiveUp<'a> {
     pub volume: Option<&'a Volume>,
     /// The volumes of other claims that go with its Pods, and that are not under `Retain` yet.
     pub other_volumes: Vec<&'a Volume>,
+    /// The free volumes for the same path on a Node that the machine seems to have become.
+    pub twins: Vec<&'a Volume>,
     /// These Pods are on the dead node or have finished, and go before the claim.
     pub pods_before: Vec<&'a Pod>,
     /// These are on a Ready Node. They go after the claim, or a new one would take hold of it at once.

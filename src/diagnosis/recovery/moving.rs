@@ -31,7 +31,7 @@ pub(super) fn moving<'a>(
     // The fence removes Pods that may have been the witnesses.
     if !has_begun {
         storage.is_out_of_reach(model)?;
-        is_on(storage, volume, to)?;
+        is_on(model, storage, volume, to)?;
     }
     let mut verdict = storage.verdict();
     let twins = twins(model, volume, verdict.node(), to)?;
@@ -49,15 +49,17 @@ fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), 
     Ok(())
 }
 
-/// A `local` volume fails to mount on the wrong machine. A `hostPath` can be created there empty, and a CSI driver has
-/// records of its own, so those need a witness.
-fn is_on<'a>(storage: &Storage<'_, 'a>, volume: &Volume, to: &'a Node) -> Result<(), Hold<'a>> {
+/// A `local` volume fails to mount on the wrong machine, unless that has a disk of its own at the path. A `hostPath` can
+/// be created there empty, and a CSI driver has records of its own. So all but the first need a witness.
+fn is_on<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &Volume, to: &'a Node) -> Result<(), Hold<'a>> {
     let successors = BTreeSet::from_iter(storage.traces().filter_map(|trace| trace.sign.successor()).map(Node::name));
+    let from = storage.nodes[0].name;
+    let has_the_path = same_path_on(model, volume, to).any(|other| !was_moved_along(other, volume, from));
     if storage.is_named || successors.contains(to.name()) {
         Ok(())
     } else if let Some(other) = successors.first() {
         Err(Hold::OtherSuccessor(other))
-    } else if matches!(volume.disk, Disk::Local { .. }) {
+    } else if matches!(volume.disk, Disk::Local { .. }) && !has_the_path {
         Ok(())
     } else {
         Err(Hold::NoWitness(to.name()))
@@ -82,12 +84,7 @@ fn labels<'a>(model: &Model<'a>, volume: &'a Volume, to: &'a Node) -> Result<Vec
 /// would see the data, and have it wiped on release.
 fn twins<'a>(model: &Model<'a>, volume: &Volume, from: &str, to: &Node) -> Result<Vec<&'a Volume>, Hold<'a>> {
     let mut twins = Vec::new();
-    for other in &model.snapshot.volumes {
-        let is_same_disk = other.disk.is_same_as(&volume.disk) && other.object.name != volume.object.name;
-        let is_there = !other.selector.admits_every_node() && admits(&other.selector, to, Fields::Matched);
-        if !is_same_disk || !is_there || other.moved_from.as_deref() == Some(from) {
-            continue;
-        }
+    for other in same_path_on(model, volume, to).filter(|other| !was_moved_along(other, volume, from)) {
         if other.claim.is_some() && !other.is_reserved() {
             return Err(Hold::TwinHasClaim(other));
         }
@@ -97,6 +94,19 @@ fn twins<'a>(model: &Model<'a>, volume: &Volume, from: &str, to: &Node) -> Resul
         }
     }
     Ok(twins)
+}
+
+/// The other volumes that `node` reaches at the path of `volume`.
+pub(super) fn same_path_on<'a>(model: &Model<'a>, volume: &Volume, node: &Node) -> impl Iterator<Item = &'a Volume> {
+    model.snapshot.volumes.iter().filter(|other| {
+        let is_same_disk = other.disk.is_same_as(&volume.disk) && other.object.name != volume.object.name;
+        is_same_disk && !other.selector.admits_every_node() && admits(&other.selector, node, Fields::Matched)
+    })
+}
+
+/// Whether both had this path on `from`. One that left before `volume` was made was of an earlier machine of that name.
+fn was_moved_along(other: &Volume, volume: &Volume, from: &str) -> bool {
+    other.moved_from.as_deref() == Some(from) && !other.object.is_older_than(&volume.object)
 }
 
 pub(super) fn resume<'a>(
@@ -118,9 +128,9 @@ pub(super) fn resume<'a>(
         resume.claim = Some(claim).filter(|claim| claim.selected_node.as_ref().is_some_and(|node| node != to));
         for &pod in model.links.pods_using(claim) {
             let is_astray = pod.node.as_ref().is_some_and(|node| node != to && model.nodes.is_ready(node));
-            // A Pod with no controller would not come back, and nor would the claims that a Pod owns.
-            let owns_claims = model.links.claims_of(pod).any(|other| other.owners.contains(&pod.object.uid));
-            let is_replaceable = pod.controller.is_some() && !pod.object.is_kept && !owns_claims;
+            // A Pod with no controller would not come back, and nor would the claims that go with a Pod.
+            let takes_claims = model.links.claims_that_go_with(pod).next().is_some();
+            let is_replaceable = pod.controller.is_some() && !pod.object.is_kept && !takes_claims;
             if is_astray && pod.waits_to_start() && is_replaceable {
                 resume.pods.push(pod);
             }

@@ -73,6 +73,7 @@ impl<'a> Job<'a> {
             Job::Spare(spare) => steps.push(Step::on_volume(Action::Reserve, spare.volume, Detail::Unclaimed)),
             Job::GiveUp(job) => {
                 steps.extend(job.volume.iter().chain(&job.other_volumes).map(retain));
+                steps.extend(job.twins.iter().map(reserve));
                 steps.extend(job.pods_before.iter().map(delete));
                 let claim = Step::new(Action::Delete, &job.claim.object, Detail::Claim(job.maker));
                 steps.push(Step { volume: job.volume, ..claim });
@@ -116,7 +117,7 @@ impl<'a> Job<'a> {
             }
             Job::Spare(spare) => volumes.push(&spare.volume),
             Job::GiveUp(job) => {
-                volumes.extend(job.volume.iter().chain(&job.other_volumes).chain(&job.bearer));
+                volumes.extend(job.volume.iter().chain(&job.other_volumes).chain(&job.twins).chain(&job.bearer));
                 pods.extend(job.pods_before.iter().chain(&job.pods_after));
                 others.push(&job.claim.object);
             }

@@ -8,7 +8,7 @@ async fn powered_off_fences_and_leaves_the_claims() {
     let account = incident.recover("dead --powered-off").await.exits(Done);
     assert_eq!(account.steps(), ["Retain PersistentVolume/dead-bare-scratch Done", "Taint Node/dead Done"]);
     assert_eq!(said("These Pods go, and nothing makes them again: default/bare.").len(), 1);
-    assert_eq!(said("These ephemeral claims go with their Pods: default/bare-scratch.").len(), 1);
+    assert_eq!(said("These claims go with their Pods: default/bare-scratch.").len(), 1);
     assert_eq!(said("kubectl taint node dead node.kubernetes.io/out-of-service-").len(), 1);
 
     let incident = Incident::usual(Loss::Missing);

@@ -1,6 +1,7 @@
 //! What provisioners and controllers do that could lose data or leave a Pod stuck.
 
 use super::prelude::*;
+use crate::diagnosis::objects::MOVED_FROM;
 
 fn fail_to_mount(incident: &Incident, pod: &str, volume: &str) {
     let event = json!({
@@ -187,14 +188,15 @@ async fn a_pod_that_waits_for_its_ephemeral_volume_is_kept() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_volume_that_is_being_deleted_holds_nothing_up() {
+async fn a_volume_that_is_being_deleted_goes_only_if_its_claim_is_named() {
     let incident = Incident::empty();
     incident.add_deployment();
     incident.lose(Loss::Missing);
     let metadata =
         json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["kubernetes.io/pv-protection"] });
     incident.patch(VOLUMES, "dead-uploads", json!({ "metadata": metadata }));
-    incident.recover("dead --disks-lost").await.exits(Done);
+    assert_refused(&incident, "dead --disks-lost", "would go with it").await;
+    incident.recover("dead --disks-lost --claim default/uploads").await.exits(Done);
     assert_eq!(incident.end_state().await["pods/web"], r#""live" "Running""#);
     assert_eq!(incident.server.names(VOLUMES), ["live-uploads"]);
 }
@@ -231,5 +233,69 @@ async fn a_move_to_the_wrong_node_can_be_put_right() {
     incident.settle();
     incident.recover("live --moved-to new --claim default/data-db-0").await.exits(Done);
     assert_eq!(incident.end_state().await["pods/db-0"], r#""new" "Running""#);
+    incident.assert_disks_are_safe();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_deleted_claim_that_waits_only_for_a_fenced_pod_keeps_its_data() {
+    for loss in [Loss::NotReady, Loss::Missing] {
+        let incident = Incident::empty();
+        incident.server.put(PODS, "bare", running(pod(None, "data"), "dead"));
+        let deleted =
+            json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["kubernetes.io/pvc-protection"] });
+        incident.add_disk("data", json!({ "metadata": deleted }));
+        incident.lose(loss);
+
+        incident.patch(CLAIMS, "data", json!({ "metadata": { "annotations": { "nrt-gc/keep": "true" } } }));
+        assert_refused(&incident, "dead --powered-off", "nrt-gc/keep").await;
+        incident.patch(CLAIMS, "data", json!({ "metadata": { "annotations": null } }));
+        let account = incident.recover("dead --powered-off").await.exits(Done);
+        assert_eq!(account.steps()[0], "Retain PersistentVolume/dead-data Done");
+        incident.assert_disks_are_safe();
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_that_a_pod_owns_and_does_not_mount_is_retained_and_holds_the_fence_while_in_use() {
+    let incident = Incident::empty();
+    incident.server.put(PODS, "driver", running(pod(None, "none"), "dead"));
+    let owner = json!([{ "kind": "Pod", "name": "driver", "uid": incident.uid(PODS, "driver") }]);
+    incident.add_disk("shuffle", json!({ "metadata": { "ownerReferences": owner } }));
+    incident.patch(VOLUMES, "dead-shuffle", json!({ "spec": { "nodeAffinity": null } }));
+    incident.server.put(PODS, "executor", running(pod(None, "shuffle"), "live"));
+    incident.lose(Loss::NotReady);
+    assert_refused(&incident, "dead --powered-off", "default/executor uses it").await;
+
+    incident.server.remove(PODS, "executor");
+    let account = incident.recover("dead --powered-off").await.exits(Done);
+    assert_eq!(account.steps(), ["Retain PersistentVolume/dead-shuffle Done", "Taint Node/dead Done"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_volume_that_left_an_earlier_machine_of_the_name_is_a_twin() {
+    let incident = one_disk(Loss::NotReady);
+    let mut moved = local_volume(&incident.get(NODES, "live"), "data-db-0");
+    moved["spec"]["claimRef"] = json!({ "namespace": "default", "name": "earlier" });
+    incident.server.put(VOLUMES, "moved", moved);
+    let metadata = json!({ "creationTimestamp": "2000-01-01T00:00:00Z", "annotations": { MOVED_FROM: "dead" } });
+    incident.patch(VOLUMES, "moved", json!({ "metadata": metadata }));
+    assert_refused(&incident, "dead --moved-to live --claim default/data-db-0", "moved is the same path").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_node_with_a_disk_of_its_own_at_the_path_needs_a_witness() {
+    let incident = one_disk(Loss::NotReady);
+    incident.server.put(VOLUMES, "its-own", local_volume(&incident.get(NODES, "live"), "data-db-0"));
+    assert_refused(&incident, "dead --moved-to live", "could start empty there").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn giving_up_a_renamed_machines_disk_reserves_its_twin() {
+    let incident = one_disk(Loss::NotReady);
+    incident.boot_as("new");
+    incident.settle();
+    assert_refused(&incident, "dead --disks-lost", "use --moved-to new").await;
+    let account = incident.recover("dead --disks-lost --claim default/data-db-0").await.exits(Done);
+    assert!(account.steps().contains(&"Reserve PersistentVolume/new-data-db-0 Done".into()), "{:?}", account.steps());
     incident.assert_disks_are_safe();
 }

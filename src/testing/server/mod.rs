@@ -64,6 +64,8 @@ pub enum Fault {
     /// A 429, with this `Retry-After` if any.
     Throttle(Option<u64>),
     Reply(&'static str),
+    /// A gateway's own answer, with this code.
+    PlainText(u16),
     /// A gateway's 500, in HTML.
     ErrorPage,
     /// The answer is made at once, and takes this long to arrive.
@@ -313,6 +315,7 @@ impl Server {
                 (429, "Too many requests".into())
             }
             Fault::Reply(text) => (200, text.into()),
+            Fault::PlainText(code) => (code, "no".into()),
             Fault::ErrorPage => (500, "<h1>Internal Server Error</h1>".into()),
             Fault::Stall => pending().await,
             Fault::HangUp => anyhow::bail!("hanging up"),

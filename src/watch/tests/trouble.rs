@@ -178,6 +178,15 @@ async fn it_is_not_ready_while_its_role_forbids_every_delete() {
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
+async fn it_is_not_ready_while_a_gateway_refuses_every_node() {
+    let server = Server::with(&["a"], &["a", "b"]);
+    server.on("get", NODES, Fault::Status(403));
+    let watch = Watch::start(&server, grace(0)).await;
+    pass(60).await;
+    assert_eq!((watch.metric("nrt_gc_ready"), server.names(NRTS).len()), (0, 2));
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
 async fn it_keeps_at_a_backlog_while_other_kinds_are_not_installed() {
     let server = Server::with(&["a"], &["a"]);
     for node in numbered(1_000) {

@@ -152,7 +152,13 @@ fn a_ready_node_that_lacks_a_label_or_still_has_the_taint_blocks_its_pod() {
         &["but the Node tainted has the taint node.kubernetes.io/out-of-service"],
     );
 
-    super::run_line(&shell, summary(&shell, "tainted")["remedies"][0]["command"].as_str().unwrap()).exits(0);
+    // Pasted during a later outage, the command must leave the fence up.
+    let lift = summary(&shell, "tainted")["remedies"][0]["command"].as_str().unwrap().to_owned();
+    cluster.set_status(&NODE, "tainted", not_ready("tainted", 1)["status"].take());
+    super::run_line(&shell, &lift).exits(1);
+    assert_says(&page(&shell, "tainted"), &["It has the taint node.kubernetes.io/out-of-service"]);
+    cluster.set_status(&NODE, "tainted", machine("tainted")["status"].take());
+    super::run_line(&shell, &lift).exits(0);
     assert_eq!(overview(&shell), ["bare Ready 1 0 0 0 0"]);
 }
 

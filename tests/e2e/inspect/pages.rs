@@ -132,7 +132,7 @@ fn a_template_that_pins_its_pod_is_named_with_its_deployment() {
         "Deployment cache nodeName in its template pins it to only this node",
         "Deployment osd its node selector or affinity pins it to only this node",
         "/var/lib/rook stays behind",
-        "Kubernetes starts to evict its Pods at",
+        "evicting its Pods at",
     ];
     assert_says(&page(&shell, "down"), &texts);
 }
@@ -208,4 +208,19 @@ fn names_with_quotes_and_control_characters_stay_text() {
         assert!(arguments.contains(r#"a'b"$(touch ran)"#), "{arguments}");
         assert!(!shell.path("ran").exists() && !arguments.contains("--as"), "{command}");
     }
+}
+
+#[test]
+fn a_pods_page_counts_its_neighbours_and_names_a_cordon() {
+    let cluster = cluster();
+    let mut down = not_ready("down", 30);
+    down["spec"]["taints"] = json!([{ "key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule" }]);
+    cluster.create_nodes([down]);
+    cluster.create_stateful_set("db", &vec!["down".to_owned(); 4]);
+    let shell = cluster.shell();
+    let of_pod = page(&shell, "pod/db-1");
+    assert_says(&of_pod, &["Pod default/db-1", "3 other Pods", "It is cordoned"]);
+    assert!(!of_pod.contains("default/db-2"), "{of_pod}");
+    assert_says(&page(&shell, "pod/db-1 down"), &["Pod default/db-1", "Pod default/db-2"]);
+    shell.run("inspect pod db-1").exits(0).says("write pod/NAME");
 }

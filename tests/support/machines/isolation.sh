@@ -24,12 +24,16 @@ enter_new_cgroups() {
 
 # In new network and cgroup namespaces, this leaves only their own devices and cgroups to be seen in /sys.
 mount_own_sys() {
-    local controllers directory
+    local controllers directory entered=()
+    # A hierarchy that enter_new_cgroups did not find would show the caller's own cgroup, so it is not mounted.
+    while IFS=: read -r _ controllers _; do
+        if [[ -d $(hierarchy "$controllers") ]]; then entered+=("$controllers"); fi
+    done </proc/self/cgroup
     umount --recursive --lazy /sys
     mount -t sysfs sysfs /sys
     mount -o remount,bind,ro /sys
     mount -t tmpfs tmpfs /sys/fs/cgroup
-    while IFS=: read -r _ controllers _; do
+    for controllers in "${entered[@]}"; do
         directory=$(hierarchy "$controllers")
         mkdir "$directory"
         case $controllers in
@@ -37,7 +41,7 @@ mount_own_sys() {
             name=*) mount -t cgroup -o "none,$controllers" cgroup "$directory" ;;
             *) mount -t cgroup -o "$controllers" cgroup "$directory" ;;
         esac
-    done </proc/self/cgroup
+    done
 }
 
 # Only the settings under net/ belong to a namespace. A kubelet would rewrite some of the others, such as kernel.panic.
@@ -45,4 +49,5 @@ protect_kernel_settings() {
     mount --bind /proc/sys /proc/sys
     mount --bind /proc/sys/net /proc/sys/net
     mount -o remount,bind,ro /proc/sys
+    if [[ -e /proc/sysrq-trigger ]]; then mount --bind -o ro /proc/sysrq-trigger /proc/sysrq-trigger; fi
 }

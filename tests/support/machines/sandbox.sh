@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# sandbox.sh COMMAND...: runs COMMAND in namespaces of its own, with no route out and a host that is read-only.
+# sandbox.sh COMMAND...: runs COMMAND in namespaces of its own, with no route out and the host's files read-only.
 # It ends everything inside when COMMAND ends or stdin closes. Namespaces and mounts go with their last process, so
 # only cgroups need removing.
 set -euo pipefail
@@ -18,7 +18,10 @@ inside() {
     mount -t tmpfs tmpfs /run
     mount_own_sys
     protect_kernel_settings
-    mount -o remount,bind,ro /
+    local target
+    findmnt --list --noheadings --output TARGET | grep -Ev '^/(dev|proc|run|sys)(/|$)' | while read -r target; do
+        if mountpoint --quiet "$target"; then mount -o remount,bind,ro "$target"; fi
+    done
     TMPDIR=/dev/shm "$@" </dev/null
 }
 

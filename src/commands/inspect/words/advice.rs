@@ -7,10 +7,11 @@ use serde_json::json;
 
 use super::wording::some_of;
 use crate::{
+    commands::taint::lift_taint,
     connect::Kubectl,
     diagnosis::{
         Choice,
-        objects::{OUT_OF_SERVICE, Reference, SELECTED_NODE},
+        objects::{Reference, SELECTED_NODE},
     },
     orphan::{Fit, Fits, could_name_a_node},
     shell::quoted,
@@ -48,17 +49,17 @@ impl Adviser<'_> {
     /// `is_among_others` is whether the page has other nodes than `nodes`, so that the words must name these.
     pub fn advice(&self, choice: &Choice<'_>, nodes: &[&str], is_among_others: bool) -> Advice {
         let (when, action) = explain(choice);
-        let command = self.words(choice, nodes).map(|words| self.kubectl.command(&words));
+        let command = self.command(choice, nodes);
         let when = if is_among_others && command.is_none() { format!("{when} ({})", some_of(nodes)) } else { when };
         Advice { when, action: action.map(Into::into), command }
     }
 
-    fn words(&self, choice: &Choice<'_>, nodes: &[&str]) -> Option<String> {
+    fn command(&self, choice: &Choice<'_>, nodes: &[&str]) -> Option<String> {
         let is_one = nodes.len() == 1;
         // Text that is no name could pass for a flag.
         let names = Vec::from_iter(nodes.iter().copied().filter(|node| could_name_a_node(node))).join(" ");
         let nodes = Some(names).filter(|names| !names.is_empty());
-        Some(match choice {
+        let words = match choice {
             Choice::Resume(Some(new)) | Choice::RenamedTo(new) if could_name_a_node(new) => {
                 format!("nrt-gc recover {} --moved-to {new}", nodes?)
             }
@@ -72,7 +73,7 @@ impl Adviser<'_> {
                     |claim: &&Reference| format!(" --claim {}", quoted(&format!("{}/{}", claim.key().0, claim.name)));
                 format!("nrt-gc recover {} --disks-lost{}", nodes?, String::from_iter(claims.iter().map(flag)))
             }
-            Choice::LiftTaint => format!("taint node {} {OUT_OF_SERVICE}-", nodes?),
+            Choice::LiftTaint => return Some(lift_taint(&nodes?, self.kubectl)),
             Choice::Reschedule(claim) => {
                 format!("annotate {} {SELECTED_NODE}- --resource-version={}", target(claim), quoted(&claim.version))
             }
@@ -88,7 +89,8 @@ impl Adviser<'_> {
                 format!("patch {} --type=merge -p {}", target(object), quoted(&patch))
             }
             _ => return None,
-        })
+        };
+        Some(self.kubectl.command(&words))
     }
 }
 

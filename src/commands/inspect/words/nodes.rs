@@ -3,7 +3,7 @@
 use super::wording::{Wording, labels, some_of};
 use crate::{
     diagnosis::{
-        Diagnosis, Machine, Note, Source, State,
+        Choice, Diagnosis, Machine, Note, Source, State,
         objects::{Node, OUT_OF_SERVICE},
     },
     orphan::EFFECTS,
@@ -47,7 +47,10 @@ impl Wording<'_> {
                     some_of(older)
                 )
             }
-            Note::Evicts(time) => format!("Kubernetes starts to evict its Pods at {}", self.moment(*time)),
+            Note::Evicts(time) if *time <= self.now => {
+                format!("Kubernetes was due to start evicting its Pods at {}", self.moment(*time))
+            }
+            Note::Evicts(time) => format!("Kubernetes starts evicting its Pods at {}", self.moment(*time)),
             Note::OutOfService => format!("It has the taint {OUT_OF_SERVICE}, which keeps Pods off it"),
             Note::Unmatched(volume, unmet) => {
                 format!("{} names it, but needs the label {}", volume.object, labels(unmet))
@@ -55,9 +58,17 @@ impl Wording<'_> {
         }
     }
 
-    /// What deleting its Node would set off, and what could not be found out about its machine.
+    /// What deleting its Node would set off, a cordon, and why its disks may not be given up.
     pub fn cautions(&self, node: &Diagnosis<'_>) -> Vec<String> {
         let mut sentences = node.node.map(effects_of_deleting).unwrap_or_default();
+        if node.node.is_some_and(Node::is_cordoned) {
+            sentences.push("It is cordoned, so it takes no new Pods".into());
+        }
+        let has_disks =
+            node.choices.iter().any(|choice| matches!(choice, Choice::RenamedTo(_) | Choice::MovedElsewhere));
+        if has_disks && matches!(node.machine, Some(Machine::Alive(_))) {
+            sentences.push("Its disks are kept for the signs of life below; recover's --claim overrules a hint".into());
+        }
         if let Some(Machine::Unknown(unread)) = &node.machine {
             let sources = Vec::from_iter(unread.iter().map(|source| source_name(*source))).join(", ");
             sentences.push(format!("Its machine may be alive, since these were not all read: {sources}"));
