@@ -151,9 +151,14 @@ fn a_cronjob_takes_the_place_of_watch_and_collects_once_allowed() {
 }
 
 #[test]
-fn a_release_of_the_earlier_chart_is_upgraded() {
+fn a_release_of_an_earlier_chart_is_upgraded() {
+    assert_is_upgraded(include_bytes!("../fixtures/chart-ef23131.tgz"));
+    assert_is_upgraded(include_bytes!("../fixtures/chart-8ff2f59.tgz"));
+}
+
+fn assert_is_upgraded(chart: &[u8]) {
     let release = Release::prepare();
-    release.admin.write("earlier.tgz", include_bytes!("../fixtures/chart-ef23131.tgz"));
+    release.admin.write("earlier.tgz", chart);
     helm(&release.admin, "install nrt-gc earlier.tgz --set delete=true,extraArgs={--grace=0s}").exits(0);
     // The first of these renders the chart without the defaults of its newer values.
     for (flag, team) in [("--reuse-values", "a"), ("--reset-then-reuse-values", "b")] {

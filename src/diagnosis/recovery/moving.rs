@@ -53,17 +53,25 @@ fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), 
 /// be created there empty, and a CSI driver has records of its own. So all but the first need a witness.
 fn is_on<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &Volume, to: &'a Node) -> Result<(), Hold<'a>> {
     let successors = BTreeSet::from_iter(storage.traces().filter_map(|trace| trace.sign.successor()).map(Node::name));
-    let from = storage.nodes[0].name;
-    let has_the_path = same_path_on(model, volume, to).any(|other| !was_moved_along(other, volume, from));
     if storage.is_named || successors.contains(to.name()) {
         Ok(())
     } else if let Some(other) = successors.first() {
         Err(Hold::OtherSuccessor(other))
-    } else if matches!(volume.disk, Disk::Local { .. }) && !has_the_path {
+    } else if matches!(volume.disk, Disk::Local { .. }) && !has_own_disk(model, storage, volume, to) {
         Ok(())
     } else {
         Err(Hold::NoWitness(to.name()))
     }
+}
+
+/// A volume that `to` had while the old machine still had its disk must stand for another disk.
+fn has_own_disk<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &Volume, to: &Node) -> bool {
+    let from = storage.nodes[0];
+    let failed = from.node.and_then(|node| node.outage.as_ref()?.since);
+    let claimed = storage.claim.and_then(|claim| claim.object.created);
+    let last_known = failed.max(claimed).max(volume.object.created);
+    let is_earlier = |other: &Volume| other.object.created.is_some() && other.object.created < last_known;
+    same_path_on(model, volume, to).any(|other| is_earlier(other) && !was_moved_along(other, volume, from.name))
 }
 
 /// The new Node's value for each key that names nodes. It must meet every other requirement as that stands.

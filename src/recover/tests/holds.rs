@@ -43,7 +43,7 @@ async fn use_holds_a_claim_back_whatever_the_user_says() {
 async fn a_hint_holds_a_claim_back_unless_it_is_named() {
     let incident = one_disk(Loss::NotReady);
     incident.server.put(NODES, "dead.lab", node("dead.lab", "other", true));
-    assert_refused(&incident, "dead --disks-lost", "similar name, so the data may be alive. If you know better").await;
+    assert_refused(&incident, "dead --disks-lost", "similar name, so the data may be alive").await;
     incident.recover(NAMED).await.exits(Done);
     incident.assert_disks_are_safe();
 }

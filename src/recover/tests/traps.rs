@@ -13,6 +13,10 @@ fn fail_to_mount(incident: &Incident, pod: &str, volume: &str) {
     incident.server.put(EVENTS, pod, event);
 }
 
+fn date(incident: &Incident, resource: &str, name: &str, year: u16) {
+    incident.patch(resource, name, json!({ "metadata": { "creationTimestamp": format!("{year}-01-01T00:00:00Z") } }));
+}
+
 #[tokio::test(start_paused = true)]
 async fn the_stand_in_provisioner_harms_what_is_deleted_by_hand() {
     let incident = Incident::usual(Loss::Missing);
@@ -277,8 +281,9 @@ async fn a_volume_that_left_an_earlier_machine_of_the_name_is_a_twin() {
     let mut moved = local_volume(&incident.get(NODES, "live"), "data-db-0");
     moved["spec"]["claimRef"] = json!({ "namespace": "default", "name": "earlier" });
     incident.server.put(VOLUMES, "moved", moved);
-    let metadata = json!({ "creationTimestamp": "2000-01-01T00:00:00Z", "annotations": { MOVED_FROM: "dead" } });
-    incident.patch(VOLUMES, "moved", json!({ "metadata": metadata }));
+    incident.patch(VOLUMES, "moved", json!({ "metadata": { "annotations": { MOVED_FROM: "dead" } } }));
+    date(&incident, VOLUMES, "moved", 2000);
+    date(&incident, VOLUMES, "dead-data-db-0", 2001);
     assert_refused(&incident, "dead --moved-to live --claim default/data-db-0", "moved is the same path").await;
 }
 
@@ -286,7 +291,12 @@ async fn a_volume_that_left_an_earlier_machine_of_the_name_is_a_twin() {
 async fn a_node_with_a_disk_of_its_own_at_the_path_needs_a_witness() {
     let incident = one_disk(Loss::NotReady);
     incident.server.put(VOLUMES, "its-own", local_volume(&incident.get(NODES, "live"), "data-db-0"));
+    date(&incident, VOLUMES, "dead-data-db-0", 2000);
+    date(&incident, VOLUMES, "its-own", 2001);
+    date(&incident, CLAIMS, "data-db-0", 2002);
     assert_refused(&incident, "dead --moved-to live", "could start empty there").await;
+    date(&incident, VOLUMES, "its-own", 2003);
+    incident.recover("dead --moved-to live").await.exits(Done);
 }
 
 #[tokio::test(start_paused = true)]
