@@ -49,7 +49,7 @@ outside() {
         exec setpriv --pdeathsig KILL \
             unshare --net --mount --pid --cgroup --uts --ipc --fork --kill-child --mount-proc "$0" --inside "$@"
     ) &
-    cat <&0 &
+    setpriv --pdeathsig KILL cat <&0 &
     wait -n
 }
 
