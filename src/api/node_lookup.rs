@@ -31,12 +31,16 @@ pub async fn look_up_node(
     name: &str,
     visible: Option<&str>,
 ) -> Result<NodeLookup, ApiError> {
-    if let Reply::Exists(exists) = get(cluster, attempt, name).await? {
+    let refusal = get(cluster, attempt, name).await?;
+    if let Reply::Exists(exists) = refusal {
         return Ok(NodeLookup { exists, answered: Moment::now() });
     }
     // A server that has just restarted refuses everything for a moment, so one sign comes before the list and one
     // after.
     require_refusal_of_visible(cluster, attempt, name, visible).await?;
+    if refusal == Reply::RefusedOtherwise {
+        return Err(doubt(Cause::InDoubt, attempt, name, "not in the API server's words"));
+    }
     let exists = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
     let answered = Moment::now();
     require_role_without_get(cluster, attempt, name).await?;
@@ -61,7 +65,7 @@ pub async fn withheld_among<'a>(
     for (&name, reply) in names.iter().zip(join_some(GETS_AT_ONCE, gets).await) {
         match reply {
             Ok(Reply::Exists(false)) => {}
-            Ok(Reply::Exists(true)) => withheld.push(name),
+            Ok(Reply::Exists(true) | Reply::RefusedOtherwise) => withheld.push(name),
             Ok(Reply::Forbidden) => forbidden.push(name),
             Err(error) if is_withheld(&error) => withheld.push(name),
             Err(error) => return Err(error),
@@ -92,10 +96,11 @@ async fn require_refusal_of_visible(
     visible: Option<&str>,
 ) -> Result<(), ApiError> {
     let Some(visible) = visible else { return Err(doubt(Cause::InDoubt, attempt, name, "no Node is visible")) };
-    if let Reply::Exists(_) = get(cluster, attempt, visible).await? {
-        return Err(doubt(Cause::InDoubt, attempt, name, "other Nodes are not"));
+    match get(cluster, attempt, visible).await? {
+        Reply::Exists(_) => Err(doubt(Cause::InDoubt, attempt, name, "other Nodes are not")),
+        Reply::RefusedOtherwise => Err(doubt(Cause::NodesRefused, attempt, name, "not in the API server's words")),
+        Reply::Forbidden => require_no_answered_get(cluster, attempt, name),
     }
-    require_no_answered_get(cluster, attempt, name)
 }
 
 async fn require_role_without_get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<(), ApiError> {
@@ -121,17 +126,20 @@ fn doubt(cause: fn(String) -> Cause, attempt: &Attempt<'_>, name: &str, why: &st
     attempt.error(&NODES.get(name), cause(doubt))
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Reply {
     Exists(bool),
-    /// Only a refusal in the API server's words can be the role's.
+    /// The refusal has the words in which the API server says that a role lacks a permission.
     Forbidden,
+    RefusedOtherwise,
 }
 
 async fn get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<Reply, ApiError> {
     let exists = match attempt.fetch::<IgnoredAny>(&NODES.get(name)).await {
         Ok(_) => true,
         Err(error) if error.is_absence_of(name) => false,
-        Err(error) if error.is_servers(StatusCode::FORBIDDEN) => return Ok(Reply::Forbidden),
+        Err(error) if error.is_lack_of_permission() => return Ok(Reply::Forbidden),
+        Err(error) if error.is(StatusCode::FORBIDDEN) => return Ok(Reply::RefusedOtherwise),
         Err(error) => return Err(error),
     };
     cluster.can_get_nodes.store(true, Relaxed);

@@ -20,7 +20,7 @@ pub fn purpose(detail: Detail<'_>) -> String {
     match detail {
         Detail::Retained => "So that nothing erases its data".into(),
         Detail::Unclaimed => "So that no new claim is given this disk".into(),
-        Detail::Twin => "It is the same disk, so no other claim may get it".into(),
+        Detail::Twin => "It has the same path, and may be the same disk, so no other claim may get it".into(),
         Detail::Taint => "Kubernetes then lets its Pods and attached volumes go".into(),
         Detail::Pod(pod) if pod.is_finished() => "It has finished".into(),
         Detail::Pod(pod) if pod.controller.is_none() => "Nothing makes it again".into(),

@@ -195,10 +195,10 @@ async fn one_stray_refusal_does_not_make_hidden_nodes_look_absent() {
         server.script(move |seen| match seen.name.as_deref().filter(|_| seen.is("get", NODES)) {
             Some("a") => {
                 probes += 1;
-                if probes == stray_at { Fault::Status(403) } else { Fault::None }
+                if probes == stray_at { Fault::Forbidden } else { Fault::None }
             }
             None => Fault::None,
-            Some(_hidden) => Fault::Status(403),
+            Some(_hidden) => Fault::Forbidden,
         });
         let pruned = prune_with(&server, Some(1), Stop::default()).await.unwrap();
         assert_eq!((pruned.count("Deleted"), pruned.count("Failed")), (0, 20), "at probe {stray_at}");
@@ -218,24 +218,24 @@ async fn what_a_renamed_node_left_is_still_an_orphan_when_it_is_judged_again() {
 async fn refusals_pass_for_a_role_without_get_only_on_the_servers_word() {
     let server = Server::with(&["a", "hidden"], &["a", "hidden"]);
     server.change(|store| store.hidden_node = Some("hidden".into()));
-    server.on("get", NODES, Fault::Status(403));
+    server.on("get", NODES, Fault::Forbidden);
     assert!(prune(&server).await.only_reason().contains("hidden is forbidden and your role allows it"));
     assert_eq!(server.names(NRTS), ["a", "hidden"]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_role_without_get_keeps_what_a_gateway_refuses_in_its_own_words() {
-    for code in [403, 404] {
+    for fault in [Fault::PlainText(403), Fault::PlainText(404), Fault::Status(403)] {
         let server = Server::with(&["a", "hidden"], &["a", "gone", "hidden"]);
         server.change(|store| store.hidden_node = Some("hidden".into()));
         server.script(move |seen| {
             let is_for_hidden = seen.is("get", NODES) && seen.about() == Some("hidden");
-            if is_for_hidden { Fault::PlainText(code) } else { Fault::of_role_without_get(seen) }
+            if is_for_hidden { fault.clone() } else { Fault::of_role_without_get(seen) }
         });
         let cluster = server.cluster(Patience::Retry);
         let withheld = withheld_among(&cluster, &["gone", "hidden"], Some("a")).await;
         assert_eq!(withheld.unwrap(), ["hidden"]);
         prune(&server).await;
-        assert_eq!(server.names(NRTS), ["a", "hidden"], "{code}");
+        assert_eq!(server.names(NRTS), ["a", "hidden"]);
     }
 }

@@ -23,7 +23,8 @@ pub(super) fn fence<'a>(model: &Model<'a>, named: &Named<'a>) -> Result<Option<F
         return Ok(None);
     }
     none_is_kept(attachments.iter().map(|attachment| &attachment.object))?;
-    let (claims, volumes) = released_by(model, &pods)?;
+    // A Pod that waits only for its finalizers needs no delete, but the fence can be what those wait for.
+    let (claims, volumes) = released_by(model, model.links.pods_on(named.name))?;
     Ok(Some(Fence { verdict: named.verdict.clone(), node: named.node, pods, attachments, claims, volumes }))
 }
 

@@ -70,12 +70,15 @@ pub(super) fn spare<'a>(
     Ok(Spare { verdict: storage.verdict(), volume })
 }
 
-/// The new claim would otherwise be given the old data, under a policy that erases it.
+/// The new claim could otherwise be given the data of any of the machine's disks, under a policy that erases it.
 fn free_twins<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>) -> Result<Vec<&'a Volume>, Hold<'a>> {
-    let Some(volume) = storage.volume else { return Ok(Vec::new()) };
     let mut twins = Vec::new();
-    for successor in storage.traces().filter_map(|trace| trace.sign.successor()) {
-        twins.extend(same_path_on(model, volume, successor).filter(|twin| twin.claim.is_none()));
+    for named in &storage.nodes {
+        for successor in named.traces().iter().filter_map(|trace| trace.sign.successor()) {
+            for cut_off in model.cut_off_with(named.name) {
+                twins.extend(same_path_on(model, cut_off.volume, successor).filter(|twin| twin.claim.is_none()));
+            }
+        }
     }
     twins.sort_by_key(|twin| twin.object.key());
     twins.dedup_by_key(|twin| twin.object.key());

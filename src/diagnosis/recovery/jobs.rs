@@ -54,7 +54,7 @@ pub struct GiveUp<'a> {
     pub volume: Option<&'a Volume>,
     /// The volumes of other claims that go with its Pods, and that are not under `Retain` yet.
     pub other_volumes: Vec<&'a Volume>,
-    /// The free volumes for the same path on a Node that the machine seems to have become.
+    /// The free volumes for the machine's paths on a Node that it seems to have become.
     pub twins: Vec<&'a Volume>,
     /// These Pods are on the dead node or have finished, and go before the claim.
     pub pods_before: Vec<&'a Pod>,

@@ -30,7 +30,10 @@ pub(super) fn moving<'a>(
     is_used_nowhere_else(storage, to)?;
     // The fence removes Pods that may have been the witnesses.
     if !has_begun {
-        storage.is_out_of_reach(model)?;
+        // After a move to the wrong Node, the mount can succeed on another disk. It is idle by now.
+        if volume.moved_from.is_none() {
+            storage.is_out_of_reach(model)?;
+        }
         is_on(model, storage, volume, to)?;
     }
     let mut verdict = storage.verdict();

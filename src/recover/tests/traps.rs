@@ -270,6 +270,14 @@ async fn a_claim_that_a_pod_owns_and_does_not_mount_is_retained_and_holds_the_fe
     incident.lose(Loss::NotReady);
     assert_refused(&incident, "dead --powered-off", "default/executor uses it").await;
 
+    let forced = json!({
+        "deletionTimestamp": "2026-01-01T00:00:00Z",
+        "deletionGracePeriodSeconds": 0,
+        "finalizers": ["batch.kubernetes.io/job-tracking"],
+    });
+    incident.patch(PODS, "driver", json!({ "metadata": forced }));
+    assert_refused(&incident, "dead --powered-off", "default/executor uses it").await;
+
     incident.server.remove(PODS, "executor");
     let account = incident.recover("dead --powered-off").await.exits(Done);
     assert_eq!(account.steps(), ["Retain PersistentVolume/dead-shuffle Done", "Taint Node/dead Done"]);
@@ -300,12 +308,33 @@ async fn a_node_with_a_disk_of_its_own_at_the_path_needs_a_witness() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn giving_up_a_renamed_machines_disk_reserves_its_twin() {
+async fn giving_up_a_renamed_machines_disk_reserves_the_twins_of_all_its_disks() {
     let incident = one_disk(Loss::NotReady);
+    incident.add_disk("other", json!({}));
     incident.boot_as("new");
     incident.settle();
     assert_refused(&incident, "dead --disks-lost", "use --moved-to new").await;
     let account = incident.recover("dead --disks-lost --claim default/data-db-0").await.exits(Done);
-    assert!(account.steps().contains(&"Reserve PersistentVolume/new-data-db-0 Done".into()), "{:?}", account.steps());
+    for twin in ["new-data-db-0", "new-other"] {
+        assert!(account.steps().contains(&format!("Reserve PersistentVolume/{twin} Done")), "{:?}", account.steps());
+    }
     incident.assert_disks_are_safe();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_onto_another_disk_can_be_put_right_once_the_pod_has_stopped() {
+    let incident = Incident::empty();
+    incident.add_disk("data", json!({}));
+    incident.lose(Loss::Missing);
+    incident.server.put(VOLUMES, "its-own", local_volume(&incident.get(NODES, "live"), "data"));
+    incident.recover("dead --moved-to live").await.exits(Done);
+    incident.server.put(PODS, "reader", running(pod(None, "data"), "live"));
+    incident.boot_as("new");
+    let back = "live --moved-to new --claim default/data";
+    assert_refused(&incident, back, "reader").await;
+
+    incident.server.remove(PODS, "reader");
+    incident.recover(back).await.exits(Done);
+    assert_eq!(node_of(&incident.get(VOLUMES, "dead-data")), Some("new"));
+    assert_eq!(incident.get(VOLUMES, "its-own")["spec"]["persistentVolumeReclaimPolicy"], "Retain");
 }

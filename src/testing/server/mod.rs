@@ -82,7 +82,7 @@ impl Fault {
     /// What a role such as nfd-gc's meets, which may list Nodes but not get them.
     pub fn of_role_without_get(seen: &Seen) -> Self {
         if seen.is("get", NODES) {
-            Fault::Status(403)
+            Fault::Forbidden
         } else if seen.is("create", REVIEWS) {
             Fault::Reply(r#"{"spec":{},"status":{"allowed":false}}"#)
         } else {

@@ -64,7 +64,7 @@ impl Weather {
         match seen.verb {
             _ if seen.at < *self.down_until.lock() => Fault::HangUp,
             _ if self.access == Access::RoleWithoutGet && !matches!(of_role, Fault::None) => of_role,
-            "get" if is_stormy && (is_hidden || self.access == Access::GatewayRefusesEvery) => Fault::Status(403),
+            "get" if is_stormy && (is_hidden || self.access == Access::GatewayRefusesEvery) => Fault::Forbidden,
             _ if is_throttled => Fault::Throttle(pick(rng, &[None, Some(1), Some(45)])),
             _ if fails => [Fault::Status(503), Fault::Status(500), Fault::HangUp][rng.usize(..3)].clone(),
             "list" if is_slow => Fault::Late(up_to(rng, secs(15))),

@@ -107,12 +107,11 @@ async fn a_full_scan_mends_the_copy_of_the_nodes_where_a_gateway_has_dropped_an_
 #[tokio::test(flavor = "local", start_paused = true)]
 async fn once_a_node_could_be_got_no_run_of_refusals_makes_a_hidden_one_look_absent() {
     let server = Server::with(&["a"], &["a", "hidden"]);
-    server.script(
-        |seen| if seen.is("get", NODES) && seen.about() != Some("a") { Fault::Status(403) } else { Fault::None },
-    );
+    server
+        .script(|seen| if seen.is("get", NODES) && seen.about() != Some("a") { Fault::Forbidden } else { Fault::None });
     let _watch = Watch::start(&server, grace(0)).await;
     pass(10).await;
-    server.on("get", NODES, Fault::Status(403));
+    server.on("get", NODES, Fault::Forbidden);
     pass(120).await;
     assert_eq!(server.names(NRTS), ["a", "hidden"]);
 }
