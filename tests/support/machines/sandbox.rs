@@ -52,11 +52,11 @@ pub fn command() -> Command {
 }
 
 /// Ends the whole run with one line if the host lacks something, where each test would otherwise fail in turn.
+#[expect(clippy::explicit_write, reason = "the harness would swallow `eprintln!`")]
 pub fn require_host() {
     static CHECK: Once = Once::new();
     CHECK.call_once(|| {
         if let Err(error) = tools::check_host() {
-            // The harness would swallow `eprintln!`.
             writeln!(io::stderr(), "error: {error}").unwrap();
             process::exit(1);
         }
