@@ -134,7 +134,11 @@ fn a_move_and_a_reservation_are_what_the_server_takes() {
     assert_eq!(volume["spec"]["claimRef"]["uid"], claim["metadata"]["uid"]);
     assert_eq!(cluster.get(&VOLUME, "twin")["spec"]["claimRef"]["namespace"], "nrt-gc.invalid");
     shell.run("recover dead --moved-to live --yes --backup saved.json").exits(0).says("Nothing to do");
-    run_line(&shell, commands(&output.stderr)[0]).exits(0);
+    let lift = commands(&output.stderr)[0];
+    run_line(&shell, lift).exits(1);
+    cluster.set_status(&NODE, "dead", machine("dead")["status"].take());
+    run_line(&shell, lift).exits(0);
+    cluster.set_status(&NODE, "dead", not_ready("dead", 1)["status"].take());
     assert!(!cluster.get(&NODE, "dead").to_string().contains(&format!("\"{OUT_OF_SERVICE}\"")));
     shell.run("recover dead --powered-off --yes --backup saved.json").exits(1).says("never overwritten");
 }
