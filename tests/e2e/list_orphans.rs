@@ -107,7 +107,11 @@ fn filters_narrow_the_objects_and_never_the_nodes() {
     shell.run("list-orphans b").says("kubectl nrt-gc prune b --kubeconfig=");
     shell.run("list-orphans -n default").says("cluster-scoped");
     for command in ["list-orphans", "watch"] {
-        shell.run(&format!("{command} -l a=(")).exits(1).says("unable to parse requirement").says("check the label selector");
+        shell
+            .run(&format!("{command} -l a=("))
+            .exits(1)
+            .says("unable to parse requirement")
+            .says("check the label selector");
     }
 }
 
