@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::orphan::{Kind, NodeSource, Object, Owner, Rule, Test};
 
-/// Whether an [`WireObject`] has all that is needed. If not, the object is [`Inspected`].
+/// Whether a [`WireObject`] has all that is needed. If not, the object is [`Inspected`].
 pub fn is_plain(rule: &Rule) -> bool {
     let source_is_plain = match rule.source {
         NodeSource::Name | NodeSource::Label(_) => true,
