@@ -65,6 +65,14 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             let instead = trace.sign.successor().map(|node| format!(" To keep it, use --moved-to {}.", node.name()));
             format!("{}, so the data may be alive.{} {overrule}", wording.trace(trace), instead.unwrap_or_default())
         }
+        Hold::LookAlike(twin) => {
+            let node = twin.node.name();
+            let path = twin.original.disk.path().unwrap_or_default();
+            format!(
+                "The newer Node {node} has a free volume at {path} too, so it may be this machine under a new name. Look \
+                 at that disk. If it has the data, use --moved-to {node}. {overrule}"
+            )
+        }
         Hold::OwnedClaimInUse(claim, user) => format!(
             "Kubernetes would delete {claim} with the Pod that owns it, and {} uses it. Stop that Pod first, or take the \
              owner off the claim",
@@ -96,6 +104,16 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::NoWitness(name) => {
             format!("Nothing shows that the machine is now {name}, and this volume could start empty there. {overrule}")
         }
+        Hold::OtherLookAlike(twin) => format!(
+            "The Node {} has a free volume at the same path, and could as well be the machine. Look at the disks. \
+             {overrule}",
+            twin.node.name()
+        ),
+        Hold::OtherOriginal(other) => format!(
+            "{} of another dead node has the same path, so the disk on the new Node could as well be that one. Look at \
+             the disk. {overrule}",
+            other.object
+        ),
         Hold::OtherSuccessor(name) => format!("The machine seems to be {name} now. {overrule}"),
         Hold::TwinHasClaim(twin) => {
             format!("{} is the same path on the new Node, and has or had a claim. See whose data is there", twin.object)

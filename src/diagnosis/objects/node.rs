@@ -12,6 +12,8 @@ pub const HOSTNAME: &str = "kubernetes.io/hostname";
 pub const OUT_OF_SERVICE: &str = "node.kubernetes.io/out-of-service";
 const CONTROL_PLANE_LABELS: [&str; 3] =
     ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master", "node-role.kubernetes.io/etcd"];
+/// These providers name a Node for its instance, whose local disks are discarded when it stops.
+const CLOUDS: [&str; 3] = ["aws://", "azure://", "gce://"];
 
 static KIND: BuiltIn = BuiltIn::new(|| KindName::new("Node", "v1", "nodes"));
 
@@ -121,6 +123,12 @@ impl Node {
     /// Only with this effect does the taint evict Pods.
     pub fn is_fenced(&self) -> bool {
         self.taints.iter().any(|taint| &*taint.key == OUT_OF_SERVICE && &*taint.effect == "NoExecute")
+    }
+
+    /// Whether it cannot be an earlier Node's machine under a new name, with that Node's local disks.
+    pub fn is_cloud_instance(&self) -> bool {
+        let is_of_a_cloud = |id: &str| CLOUDS.iter().any(|cloud| id.starts_with(cloud));
+        self.identifiers.iter().any(|identifier| matches!(identifier, Identifier::ProviderId(id) if is_of_a_cloud(id)))
     }
 
     pub fn is_control_plane(&self) -> bool {

@@ -4,8 +4,8 @@ use super::{
     fence::released_by,
     hold::{Hold, none_is_kept},
     jobs::{GiveUp, Maker, Spare},
-    moving::same_path_on,
-    verdict::Storage,
+    twins::FreeTwin,
+    verdict::{Named, Request, Storage},
 };
 use crate::diagnosis::{
     machines::Machine,
@@ -16,6 +16,7 @@ use crate::diagnosis::{
 
 pub(super) fn give_up<'a>(
     model: &Model<'a>,
+    request: &Request,
     replicas: &ReplicaCounter<'_, 'a>,
     storage: &Storage<'_, 'a>,
     claim: &'a Claim,
@@ -28,7 +29,7 @@ pub(super) fn give_up<'a>(
     // A delete cannot be taken back, so stopping after it would only leave the Pod without a claim.
     if !has_begun {
         storage.is_out_of_reach(model)?;
-        is_silent(storage)?;
+        is_silent(model, storage)?;
         is_plainly_lost(storage, claim, maker)?;
     }
 
@@ -46,12 +47,14 @@ pub(super) fn give_up<'a>(
     let going = [&pods_before[..], &pods_after].concat();
     let (_, mut other_volumes) = released_by(model, &going)?;
     other_volumes.retain(|other| claim.volume.as_ref() != Some(&other.object.name));
+    let twins = guard_twins(model, request, storage)?;
+    other_volumes.extend(twins.retained);
     Ok(GiveUp {
         verdict: storage.verdict(),
         claim,
         volume: storage.volume,
         other_volumes,
-        twins: free_twins(model, storage)?,
+        twins: twins.reserved,
         pods_before,
         pods_after,
         maker,
@@ -66,28 +69,62 @@ pub(super) fn spare<'a>(
     volume: &'a Volume,
 ) -> Result<Spare<'a>, Hold<'a>> {
     storage.is_idle(model)?;
-    is_silent(storage)?;
+    is_silent(model, storage)?;
     Ok(Spare { verdict: storage.verdict(), volume })
 }
 
-/// The new claim could otherwise be given the data of any of the machine's disks, under a policy that erases it.
-fn free_twins<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>) -> Result<Vec<&'a Volume>, Hold<'a>> {
-    let mut twins = Vec::new();
+/// The twins that a new claim must not get, and those that it may get only under `Retain`.
+#[derive(Default)]
+struct GuardedTwins<'a> {
+    reserved: Vec<&'a Volume>,
+    retained: Vec<&'a Volume>,
+}
+
+/// A new claim could be given any of the machine's disks, under a policy that erases it. By naming a claim, the user
+/// vouches that a look-alike does not have that claim's data, and says nothing of the other claims'.
+fn guard_twins<'a>(
+    model: &Model<'a>,
+    request: &Request,
+    storage: &Storage<'_, 'a>,
+) -> Result<GuardedTwins<'a>, Hold<'a>> {
+    let mut twins = GuardedTwins::default();
     for named in &storage.nodes {
-        for successor in named.traces().iter().filter_map(|trace| trace.sign.successor()) {
-            for cut_off in model.cut_off_with(named.name) {
-                twins.extend(same_path_on(model, cut_off.volume, successor).filter(|twin| twin.claim.is_none()));
+        for twin in named.free_twins.iter().filter(|twin| twin.is_witnessed) {
+            twins.reserved.push(twin.volume);
+        }
+        for (twin, claim) in look_alikes(model, named) {
+            if !request.names(claim.object.key()) {
+                twins.reserved.push(twin.volume);
+            } else if !twin.volume.is_retained() {
+                twins.retained.push(twin.volume);
             }
         }
     }
-    twins.sort_by_key(|twin| twin.object.key());
-    twins.dedup_by_key(|twin| twin.object.key());
-    none_is_kept(twins.iter().map(|twin| &twin.object))?;
+    for volumes in [&mut twins.reserved, &mut twins.retained] {
+        volumes.sort_by_key(|volume| volume.object.key());
+        volumes.dedup_by_key(|volume| volume.object.key());
+        none_is_kept(volumes.iter().map(|volume| &volume.object))?;
+    }
     Ok(twins)
 }
 
+/// The twins on look-alikes that nothing shows to be other machines, each with the claim whose data it may hold.
+fn look_alikes<'a>(model: &Model<'a>, named: &Named<'a>) -> Vec<(FreeTwin<'a>, &'a Claim)> {
+    // While the old Node exists, its identifiers would be a witness.
+    if named.node.is_some() {
+        return Vec::new();
+    }
+    let mut found = Vec::new();
+    for twin in named.free_twins.iter().filter(|twin| !twin.is_witnessed && !twin.node.is_cloud_instance()) {
+        if let Some(claim) = model.links.claim_of(twin.original) {
+            found.push((*twin, claim));
+        }
+    }
+    found
+}
+
 /// Use of any disk of the machine shows that it is alive, and the user cannot overrule that.
-fn is_silent<'a>(storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
+fn is_silent<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
     if let Some(trace) = storage.traces().find(|trace| trace.sign.is_use()) {
         return Err(Hold::Use(trace.clone()));
     }
@@ -96,6 +133,11 @@ fn is_silent<'a>(storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
             Some(Machine::Alive(traces)) if !storage.is_named => return Err(Hold::Hint(traces[0].clone())),
             Some(Machine::Unknown(unread)) => return Err(Hold::Unread(unread.clone())),
             Some(Machine::Alive(_) | Machine::Silent) | None => {}
+        }
+        if !storage.is_named
+            && let Some((twin, _)) = look_alikes(model, named).first()
+        {
+            return Err(Hold::LookAlike(*twin));
         }
     }
     Ok(())

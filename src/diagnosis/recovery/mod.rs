@@ -10,6 +10,7 @@ mod jobs;
 mod moving;
 mod planner;
 mod steps;
+mod twins;
 mod verdict;
 
 pub use approval::Approval;

@@ -1,19 +1,18 @@
 //! Plans the move of a volume under `--moved-to`, and what is left of a move or a give-up that has begun.
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 
 use super::{
     hold::{Hold, none_is_kept},
     jobs::{Move, Resume},
+    twins::{at_the_same_path, last_known, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
+    machines::Machine,
     model::Model,
     naming::Holder,
-    node_sets::{Fields, admits},
-    objects::{Disk, Memo, Node, Sequel, Volume},
+    objects::{Disk, Memo, Node, Reference, Sequel, Volume},
 };
 
 pub(super) fn moving<'a>(
@@ -37,7 +36,7 @@ pub(super) fn moving<'a>(
         is_on(model, storage, volume, to)?;
     }
     let mut verdict = storage.verdict();
-    let twins = twins(model, volume, verdict.node(), to)?;
+    let twins = twins_to_reserve(model, volume, verdict.node(), to)?;
     verdict.standings.push(Standing { name: to.name(), node: Some(to) });
     Ok(Move { verdict, volume, claim: storage.claim, to, labels: labels(model, volume, to)?, twins, bearer })
 }
@@ -52,29 +51,52 @@ fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), 
     Ok(())
 }
 
-/// A `local` volume fails to mount on the wrong machine, unless that has a disk of its own at the path. A `hostPath` can
-/// be created there empty, and a CSI driver has records of its own. So all but the first need a witness.
-fn is_on<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &Volume, to: &'a Node) -> Result<(), Hold<'a>> {
-    let successors = BTreeSet::from_iter(storage.traces().filter_map(|trace| trace.sign.successor()).map(Node::name));
+/// A `local` volume fails to mount on the wrong machine, unless that has a disk of its own at the path. A `hostPath`
+/// can be created there empty, and a CSI driver has records of its own. So all but the first need a witness.
+fn is_on<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &'a Volume, to: &'a Node) -> Result<(), Hold<'a>> {
+    let from = storage.nodes[0];
+    let successors = from.machine.as_ref().map(Machine::successors).unwrap_or_default();
     if storage.is_named || successors.contains(to.name()) {
         Ok(())
     } else if let Some(other) = successors.first() {
         Err(Hold::OtherSuccessor(other))
-    } else if matches!(volume.disk, Disk::Local { .. }) && !has_own_disk(model, storage, volume, to) {
-        Ok(())
+    } else if matches!(volume.disk, Disk::Local { .. }) {
+        can_be_no_other_disk(model, from, volume, to)
     } else {
         Err(Hold::NoWitness(to.name()))
     }
 }
 
-/// A volume that `to` had while the old machine still had its disk must stand for another disk.
-fn has_own_disk<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &Volume, to: &Node) -> bool {
-    let from = storage.nodes[0];
-    let failed = from.node.and_then(|node| node.outage.as_ref()?.since);
-    let claimed = storage.claim.and_then(|claim| claim.object.created);
-    let last_known = failed.max(claimed).max(volume.object.created);
-    let is_earlier = |other: &Volume| other.object.created.is_some() && other.object.created < last_known;
-    same_path_on(model, volume, to).any(|other| is_earlier(other) && !was_moved_along(other, volume, from.name))
+/// Where `to` has a disk at the path, the mount succeeds whatever is on it. So the user's word is taken only if no
+/// other pairing of machines fits what the cluster shows.
+fn can_be_no_other_disk<'a>(
+    model: &Model<'a>,
+    from: &Named<'a>,
+    volume: &'a Volume,
+    to: &'a Node,
+) -> Result<(), Hold<'a>> {
+    let twins = twins_on(model, volume, from.name, to);
+    if twins.is_empty() {
+        return Ok(());
+    }
+    let last_known = last_known(model, from.name, volume);
+    let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;
+    if was_there_before(&to.object) || twins.iter().any(|twin| was_there_before(&twin.object)) {
+        return Err(Hold::NoWitness(to.name()));
+    }
+    for twin in &from.free_twins {
+        if twin.original.object == volume.object && twin.node.name() != to.name() {
+            return Err(Hold::OtherLookAlike(*twin));
+        }
+    }
+    for other in at_the_same_path(model, volume) {
+        let cut_off = model.cut_off.get(&*other.object.name);
+        let is_of_another_dead_node = cut_off.is_some_and(|cut_off| !cut_off.nodes.contains(&from.name));
+        if is_of_another_dead_node && model.links.claim_of(other).is_some() {
+            return Err(Hold::OtherOriginal(other));
+        }
+    }
+    Ok(())
 }
 
 /// The new Node's value for each key that names nodes. It must meet every other requirement as that stands.
@@ -91,11 +113,15 @@ fn labels<'a>(model: &Model<'a>, volume: &'a Volume, to: &'a Node) -> Result<Vec
     Ok(labels)
 }
 
-/// local-static-provisioner publishes each disk again when its machine gets a new name. A claim that got this *twin*
-/// would see the data, and have it wiped on release.
-fn twins<'a>(model: &Model<'a>, volume: &Volume, from: &str, to: &Node) -> Result<Vec<&'a Volume>, Hold<'a>> {
+/// A twin that has or had a claim may hold that claim's data.
+fn twins_to_reserve<'a>(
+    model: &Model<'a>,
+    volume: &Volume,
+    from: &str,
+    to: &Node,
+) -> Result<Vec<&'a Volume>, Hold<'a>> {
     let mut twins = Vec::new();
-    for other in same_path_on(model, volume, to).filter(|other| !was_moved_along(other, volume, from)) {
+    for other in twins_on(model, volume, from, to) {
         if other.claim.is_some() && !other.is_reserved() {
             return Err(Hold::TwinHasClaim(other));
         }
@@ -105,19 +131,6 @@ fn twins<'a>(model: &Model<'a>, volume: &Volume, from: &str, to: &Node) -> Resul
         }
     }
     Ok(twins)
-}
-
-/// The other volumes that `node` reaches at the path of `volume`.
-pub(super) fn same_path_on<'a>(model: &Model<'a>, volume: &Volume, node: &Node) -> impl Iterator<Item = &'a Volume> {
-    model.snapshot.volumes.iter().filter(|other| {
-        let is_same_disk = other.disk.is_same_as(&volume.disk) && other.object.name != volume.object.name;
-        is_same_disk && !other.selector.admits_every_node() && admits(&other.selector, node, Fields::Matched)
-    })
-}
-
-/// Whether both had this path on `from`. One that left before `volume` was made was of an earlier machine of that name.
-fn was_moved_along(other: &Volume, volume: &Volume, from: &str) -> bool {
-    other.moved_from.as_deref() == Some(from) && !other.object.is_older_than(&volume.object)
 }
 
 pub(super) fn resume<'a>(
@@ -132,7 +145,7 @@ pub(super) fn resume<'a>(
     let Sequel::Move { to, volume } = &memo.sequel else { return Ok(resume) };
     let volume = Volume::deserialize(volume).map_err(|_| Hold::UnreadableMemo(bearer))?;
     if let Some(to) = model.nodes.get(to) {
-        resume.twins = twins(model, &volume, named.name, to)?;
+        resume.twins = twins_to_reserve(model, &volume, named.name, to)?;
     }
     let uid = volume.claim.and_then(|own| own.uid);
     if let Some(claim) = model.snapshot.claims.iter().find(|claim| Some(&claim.object.uid) == uid.as_ref()) {

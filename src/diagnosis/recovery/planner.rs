@@ -9,6 +9,7 @@ use super::{
     hold::{Held, Hold},
     jobs::{Job, Plan, Spare},
     moving::{moving, resume},
+    twins::free_twins,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
 use crate::diagnosis::{
@@ -73,7 +74,8 @@ impl<'a> Planner<'_, 'a> {
                 standings.push(Standing { name: typed, node: None });
             }
             let machine = (!model.nodes.is_ready(name)).then(|| machines.of(name));
-            found.insert(name, Named { name, node, verdict: Verdict { standings }, machine });
+            let free_twins = machine.as_ref().map_or(Vec::new(), |machine| free_twins(model, name, machine));
+            found.insert(name, Named { name, node, verdict: Verdict { standings }, machine, free_twins });
         }
         found
     }
@@ -124,7 +126,7 @@ impl<'a> Planner<'_, 'a> {
             let is_chosen = request.claims.is_empty() || storage.is_named;
             match (&request.fact, storage.claim, storage.volume) {
                 (Fact::DisksLost, Some(claim), _) if is_chosen => {
-                    let job = give_up(model, &replicas, &storage, claim).map(Job::GiveUp);
+                    let job = give_up(model, request, &replicas, &storage, claim).map(Job::GiveUp);
                     self.add(node, &claim.object.uid, &claim.object, job);
                 }
                 (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),

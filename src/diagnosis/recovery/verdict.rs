@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::hold::{Hold, none_is_kept};
+use super::{
+    hold::{Hold, none_is_kept},
+    twins::FreeTwin,
+};
 use crate::diagnosis::{
     machines::{Machine, Trace},
     model::Model,
@@ -74,6 +77,7 @@ pub(super) struct Named<'a> {
     pub verdict: Verdict<'a>,
     /// This is `None` for a Ready Node.
     pub machine: Option<Machine<'a>>,
+    pub free_twins: Vec<FreeTwin<'a>>,
 }
 
 impl<'a> Named<'a> {

@@ -3,6 +3,7 @@
 mod cut_off;
 mod facts;
 mod holds;
+mod look_alikes;
 mod traps;
 
 mod prelude {
@@ -35,6 +36,12 @@ mod prelude {
         incident.add_stateful_set();
         incident.lose(loss);
         incident
+    }
+
+    /// Says in which year the object was created.
+    pub fn date(incident: &Incident, resource: &str, name: &str, year: u16) {
+        let created = format!("{year}-01-01T00:00:00Z");
+        incident.patch(resource, name, json!({ "metadata": { "creationTimestamp": created } }));
     }
 
     /// Checks that the run changes nothing, for a reason with `words` in it.

@@ -13,10 +13,6 @@ fn fail_to_mount(incident: &Incident, pod: &str, volume: &str) {
     incident.server.put(EVENTS, pod, event);
 }
 
-fn date(incident: &Incident, resource: &str, name: &str, year: u16) {
-    incident.patch(resource, name, json!({ "metadata": { "creationTimestamp": format!("{year}-01-01T00:00:00Z") } }));
-}
-
 #[tokio::test(start_paused = true)]
 async fn the_stand_in_provisioner_harms_what_is_deleted_by_hand() {
     let incident = Incident::usual(Loss::Missing);

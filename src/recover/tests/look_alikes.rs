@@ -1,0 +1,108 @@
+//! Once its Node is deleted, a machine under a new name looks just like a new machine with the same paths.
+
+use super::prelude::*;
+
+const BOTH_CLAIMS: &str = "dead --disks-lost --claim default/data-db-0 --claim default/other";
+
+/// The machine has two disks with data. It has joined as `new`, and has published both again.
+fn renamed(loss: Loss) -> Incident {
+    let incident = Incident::empty();
+    incident.add_stateful_set();
+    incident.add_disk("other", json!({}));
+    for claim in ["data-db-0", "other"] {
+        date(&incident, CLAIMS, claim, 2001);
+    }
+    incident.lose(loss);
+    incident.boot_as("new");
+    date(&incident, NODES, "new", 2002);
+    incident.settle();
+    incident
+}
+
+/// Another machine, with an empty disk at the StatefulSet's path.
+fn add_spare(incident: &Incident, joined: u16) {
+    incident.server.put(NODES, "spare", node("spare", "spare", true));
+    date(incident, NODES, "spare", joined);
+    incident.server.put(VOLUMES, "spare-disk", local_volume(&incident.get(NODES, "spare"), "data-db-0"));
+}
+
+fn policy(incident: &Incident, volume: &str) -> serde_json::Value {
+    incident.get(VOLUMES, volume)["spec"]["persistentVolumeReclaimPolicy"].take()
+}
+
+#[tokio::test(start_paused = true)]
+async fn nothing_is_given_up_while_a_newer_node_has_the_same_paths() {
+    let incident = renamed(Loss::Missing);
+    assert_refused(&incident, "dead --disks-lost", "If it has the data, use --moved-to new").await;
+    incident.recover("dead --moved-to new").await.exits(Done);
+    incident.assert_disks_are_safe();
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_claim_that_is_named_cannot_get_the_data_of_one_that_is_not() {
+    let incident = renamed(Loss::Missing);
+    let steps = incident.recover("dead --disks-lost --claim default/data-db-0").await.exits(Done).steps();
+    assert!(steps.contains(&"Reserve PersistentVolume/new-other Done".into()), "{steps:?}");
+    incident.recover("dead --moved-to new --claim default/other").await.exits(Done);
+    assert_eq!(node_of(&incident.get(VOLUMES, "dead-other")), Some("new"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_look_alike_that_the_user_has_overruled_stays_free_and_cannot_be_erased() {
+    let incident = renamed(Loss::Missing);
+    let steps = incident.recover(BOTH_CLAIMS).await.exits(Done).steps();
+    assert!(steps.iter().all(|step| !step.starts_with("Reserve")), "{steps:?}");
+    for twin in ["new-data-db-0", "new-other"] {
+        assert_eq!(policy(&incident, twin), "Retain");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_node_that_must_be_another_machine_is_left_alone() {
+    let in_a_cloud = json!({ "spec": { "providerID": "aws:///us-east-1a/i-0abc" } });
+    let cases =
+        [(Loss::Missing, 2000, json!({})), (Loss::Missing, 2002, in_a_cloud), (Loss::NotReady, 2002, json!({}))];
+    for (loss, joined, more) in cases {
+        let incident = one_disk(loss);
+        date(&incident, CLAIMS, "data-db-0", 2001);
+        add_spare(&incident, joined);
+        incident.patch(NODES, "spare", more);
+        incident.recover("dead --disks-lost").await.exits(Done);
+        assert_eq!(policy(&incident, "spare-disk"), "Delete");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_is_not_made_to_either_of_two_nodes_that_could_be_the_machine() {
+    let incident = one_disk(Loss::Missing);
+    date(&incident, CLAIMS, "data-db-0", 2001);
+    incident.boot_as("new");
+    date(&incident, NODES, "new", 2002);
+    incident.settle();
+    add_spare(&incident, 2002);
+    assert_refused(&incident, "dead --moved-to spare", "The Node new has a free volume").await;
+    assert_refused(&incident, "dead --moved-to new", "The Node spare has a free volume").await;
+    incident.recover("dead --moved-to new --claim default/data-db-0").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_is_not_made_to_a_node_that_could_be_another_dead_machine() {
+    let incident = one_disk(Loss::Missing);
+    let mut volume = local_volume(&json!({ "metadata": { "name": "second" } }), "data-db-0");
+    volume["metadata"]["ownerReferences"].take();
+    volume["spec"]["claimRef"] = json!({ "namespace": "default", "name": "data-db-1" });
+    incident.server.put(VOLUMES, "second-disk", volume);
+    incident.server.put(CLAIMS, "data-db-1", json!({ "spec": { "volumeName": "second-disk" } }));
+    incident.boot_as("new");
+    incident.settle();
+    assert_refused(&incident, "second --moved-to new", "dead-data-db-0 of another dead node").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_old_node_whose_own_disk_was_lately_published_again_needs_a_witness() {
+    let incident = one_disk(Loss::Missing);
+    date(&incident, CLAIMS, "data-db-0", 2001);
+    add_spare(&incident, 2000);
+    date(&incident, VOLUMES, "spare-disk", 2002);
+    assert_refused(&incident, "dead --moved-to spare", "could start empty there").await;
+}
