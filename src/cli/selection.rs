@@ -80,6 +80,11 @@ pub struct Output {
 }
 
 impl Objects {
+    /// Whether the user has said which namespaces are meant.
+    pub fn names_namespaces(&self) -> bool {
+        self.namespace.is_some() || self.all_namespaces
+    }
+
     pub fn scope(&self, nodes: &[String], older_than: Option<Duration>) -> Scope {
         Scope {
             rules: self.rules(),

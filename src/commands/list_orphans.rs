@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{advice, exit::Exit, fleet::Fleet, setup::coverage, summary};
 use crate::{
@@ -15,7 +15,8 @@ use crate::{
 
 pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
     // Bare names are made for piping into `kubectl delete`, which checks nothing.
-    let ask_for = if args.output.layout().format == Format::Name { AskFor::All } else { AskFor::Sample };
+    let prints_names = args.output.layout().format == Format::Name;
+    let ask_for = if prints_names { AskFor::All } else { AskFor::Sample };
     let scope = Arc::new(Scope { ask_for, ..args.selection.scope(&args.nodes, false) });
     let fleet = Fleet::visit(flags, &args.contexts, args.selection.objects.chunk_size, async |cluster| {
         let scan = full_scan(&cluster, &scope, None).await?;
@@ -31,6 +32,9 @@ pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
     let is_failing = |status: Status| args.fail_on.contains(&status) || (args.exit_code && status == Status::Orphaned);
     let fails = report.rows.iter().any(|row| is_failing(row.status));
     report.rows.retain(|row| args.status.is_empty() || args.status.contains(&row.status));
+    if prints_names && !args.selection.objects.names_namespaces() {
+        require_cluster_scoped(&report.rows)?;
+    }
     report.print(args.output.layout(), &mut std::io::stdout())?;
     advice::note_default_kind(&scope);
     fleet.sum_up(|visit| {
@@ -38,6 +42,20 @@ pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
         sum_up(&visit.found, &rows, &visit.kubectl);
     });
     Ok(Exit::after_listing(fleet.coverage.complete, fails))
+}
+
+/// kubectl would look a bare name up in its context's namespace, where that can be the object of a live Node.
+fn require_cluster_scoped(rows: &[Row<'_>]) -> Result<()> {
+    for row in rows.iter().filter(|row| row.status == Status::Orphaned) {
+        if let Some(namespace) = &row.object.namespace {
+            bail!(
+                "-o name leaves out the namespace of a {}, so kubectl could take it for another object; delete with \
+                 prune, or give both commands -n {namespace}, or add -A to list every name anyway",
+                row.object.kind.label()
+            );
+        }
+    }
+    Ok(())
 }
 
 fn report(fleet: &Fleet<Scan>) -> Report<'_> {
