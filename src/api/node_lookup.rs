@@ -31,14 +31,14 @@ pub async fn look_up_node(
     name: &str,
     visible: Option<&str>,
 ) -> Result<NodeLookup, ApiError> {
-    let refusal = get(cluster, attempt, name).await?;
-    if let Reply::Exists(exists) = refusal {
+    let reply = get(cluster, attempt, name).await?;
+    if let Reply::Exists(exists) = reply {
         return Ok(NodeLookup { exists, answered: Moment::now() });
     }
     // A server that has just restarted refuses everything for a moment, so one sign comes before the list and one
     // after.
     require_refusal_of_visible(cluster, attempt, name, visible).await?;
-    if refusal == Reply::RefusedOtherwise {
+    if reply == Reply::RefusedOtherwise {
         return Err(doubt(Cause::InDoubt, attempt, name, "not in the API server's words"));
     }
     let exists = list_by_name::<IgnoredAny>(attempt, NODES, name).await?.is_some();
@@ -135,9 +135,8 @@ enum Reply {
 }
 
 async fn get(cluster: &Cluster, attempt: &Attempt<'_>, name: &str) -> Result<Reply, ApiError> {
-    let exists = match attempt.fetch::<IgnoredAny>(&NODES.get(name)).await {
-        Ok(_) => true,
-        Err(error) if error.is_absence_of(name) => false,
+    let exists = match attempt.fetch_if_there::<IgnoredAny>(&NODES.get(name), name).await {
+        Ok(node) => node.is_some(),
         Err(error) if error.is_lack_of_permission() => return Ok(Reply::Forbidden),
         Err(error) if error.is(StatusCode::FORBIDDEN) => return Ok(Reply::RefusedOtherwise),
         Err(error) => return Err(error),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::setup::{coverage, note_absent, note_failures};
 use crate::{
     cli::rules_for,
+    names::are_similar,
     orphan::{Evidence, Orphan},
     output::{Report, Row, count},
     scan::Scan,
@@ -43,8 +44,10 @@ pub fn names_only_live_nodes(Scan { scope, evidence, .. }: &Scan) -> bool {
 }
 
 fn what_was_meant(evidence: &Evidence, name: &str) -> String {
-    let near = [&evidence.unnamed_nodes, evidence.nodes()].into_iter().flat_map(|nodes| nodes.near(name));
-    let near = BTreeSet::from_iter(near.map(|node| &*node.name));
+    let mut near = BTreeSet::from_iter(evidence.nodes().near(name).into_iter().map(|node| &*node.name));
+    for node in evidence.unnamed_nodes.iter().filter(|node| are_similar(node, name)) {
+        near.insert(node);
+    }
     if !near.is_empty() {
         format!("; did you mean {}?", Vec::from_iter(near.into_iter().take(5)).join(" or "))
     } else if name.split(',').all(|name| rules_for(name).is_ok()) {

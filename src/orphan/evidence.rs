@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{
     lease::Leases,
-    nodes::{Names, Node, Nodes},
+    nodes::{Names, Nodes},
     object::Object,
     ownership::possible_owners,
     rule::{Kind, Rule},
@@ -38,7 +38,7 @@ pub struct Evidence {
     /// The objects that belong to a live Node, and that the filter holds all the same.
     pub of_live_nodes: Vec<Object>,
     /// The missing nodes that have objects, but which the filter does not name.
-    pub unnamed_nodes: Nodes,
+    pub unnamed_nodes: Vec<Arc<str>>,
     /// How many objects passed the filter, with or without a Node.
     pub examined: usize,
     pub filtered_out: usize,
@@ -53,7 +53,7 @@ impl Evidence {
             fits,
             kinds: Vec::new(),
             of_live_nodes: Vec::new(),
-            unnamed_nodes: Nodes::default(),
+            unnamed_nodes: Vec::new(),
             examined: 0,
             filtered_out: 0,
         };
@@ -71,10 +71,10 @@ impl Evidence {
         let supplied = view.supplied(self.nodes());
         let fit = if !supplied.is_empty() {
             Fit::Matches
-        } else if view.objects.is_empty() {
-            Fit::NoObjects
-        } else {
+        } else if view.has_objects() {
             Fit::MatchesNoNode
+        } else {
+            Fit::NoObjects
         };
         let known = self.fits.entry(view.kind.rule.clone()).or_insert(fit);
         *known = fit.max(*known);
@@ -82,6 +82,11 @@ impl Evidence {
         self.kinds.push(view.kind);
         self.examined += view.admitted;
         self.filtered_out += view.filtered_out;
+        for node in view.other_nodes {
+            if !self.nodes().contains(&node) {
+                self.unnamed_nodes.push(node);
+            }
+        }
         for object in view.objects {
             self.add_object(object, &supplied, filter);
         }
@@ -93,9 +98,6 @@ impl Evidence {
             self.of_live_nodes.push(object.clone());
         }
         if !filter.admits(object.node(), object.created, self.time()) {
-            if let Some(node) = object.node().filter(|node| !has_node && !filter.nodes.contains(*node)) {
-                self.unnamed_nodes.set(node, Some(Node::new(node, None)));
-            }
             self.filtered_out += 1;
             return;
         }

@@ -18,9 +18,9 @@ use super::{
 /// What is held of one object as it is read.
 pub enum Sighting {
     Whole(Box<Object>),
-    /// Its Node was alive before the read, so the object is only counted. That can keep an object, but never delete
-    /// one.
-    OfLiveNode {
+    /// The object is only counted, since its Node was alive before the read or was not asked about. That can keep an
+    /// object, but never delete one.
+    Counted {
         node: Arc<str>,
         is_admitted: bool,
     },
@@ -29,11 +29,13 @@ pub enum Sighting {
 impl Sighting {
     /// `alive` are Nodes that were read before the object. Only what `filter` holds is kept of theirs.
     pub fn new(object: Object, alive: &Nodes, filter: &Filter, now: Timestamp) -> Self {
-        match object.node().filter(|_| !filter.holds(&object)).and_then(|node| alive.get(node)) {
-            Some(node) => {
-                let is_admitted = filter.admits(Some(&node.name), object.created, now);
-                Sighting::OfLiveNode { node: node.name.clone(), is_admitted }
-            }
+        let Some(name) = object.node().filter(|_| !filter.holds(&object)) else {
+            return Sighting::Whole(object.into());
+        };
+        let is_admitted = filter.admits(Some(name), object.created, now);
+        match alive.get(name) {
+            Some(node) => Sighting::Counted { node: node.name.clone(), is_admitted },
+            None if !filter.admits_node(Some(name)) => Sighting::Counted { node: name.into(), is_admitted },
             None => Sighting::Whole(object.into()),
         }
     }
@@ -58,7 +60,7 @@ impl View {
         for sighting in sightings {
             match sighting {
                 Sighting::Whole(object) => view.objects.push(*object),
-                Sighting::OfLiveNode { node, is_admitted } => {
+                Sighting::Counted { node, is_admitted } => {
                     view.other_nodes.push(node);
                     *(if is_admitted { &mut view.admitted } else { &mut view.filtered_out }) += 1;
                 }
@@ -68,6 +70,10 @@ impl View {
         view.other_nodes.dedup();
         view.other_nodes.shrink_to_fit();
         view
+    }
+
+    pub fn has_objects(&self) -> bool {
+        self.objects.len() + self.admitted + self.filtered_out > 0
     }
 
     /// The names of the live Nodes that have an object under their own name.

@@ -71,7 +71,7 @@ impl Objects {
             let is_needed = is_partial && needs_witnesses(scope, &view, &everything.alive, &query.filter, &fits);
             (view.kind.clone(), async move {
                 if is_needed {
-                    view.other_nodes = everything.witnesses(&view.kind).await?;
+                    view.other_nodes.extend(everything.witnesses(&view.kind).await?);
                 }
                 Ok(view)
             })
@@ -127,7 +127,7 @@ pub(super) async fn signs_of_life(
 fn needs_witnesses(scope: &Scope, view: &View, nodes: &Nodes, filter: &Filter, fits: &Fits) -> bool {
     let rule = &view.kind.rule;
     let is_in_doubt = rule.is_explicit() && !scope.overrides.lift(Some(rule)) && fits.get(rule) != Some(&Fit::Matches);
-    if is_in_doubt && !view.objects.is_empty() && view.supplied(nodes).is_empty() {
+    if is_in_doubt && view.has_objects() && view.supplied(nodes).is_empty() {
         return true;
     }
     view.kind.shows_renames()

@@ -348,6 +348,7 @@ impl StateMachine {
             self.limit.spend(now);
         }
         self.known.record(orphan.object(), outcome);
+        self.sync.note_delete(outcome, self.queue.has_failed_before(orphan.node()));
         self.kinds.note_delete(&orphan.object().kind.rule, outcome);
         let Some(round) = &mut self.round else { return };
         round.record(orphan, outcome);
@@ -358,8 +359,8 @@ impl StateMachine {
     }
 
     fn deletes_ended(&mut self, now: Instant) {
-        if let Some(round) = &self.round {
-            self.sync.cannot_delete = round.got_nowhere().unwrap_or(self.sync.cannot_delete);
+        if let Some(got_nowhere) = self.round.as_ref().and_then(Round::got_nowhere) {
+            self.sync.note_batch(got_nowhere);
         }
         self.finish_round(now);
     }
@@ -378,7 +379,9 @@ impl StateMachine {
         for (node, next) in self.round.take().map(Round::finish).unwrap_or_default() {
             self.queue.finish(node, next, self.jitter.f64(), now);
         }
-        self.sync.cannot_delete &= self.queue.waiting() > 0;
+        if self.queue.waiting() == 0 {
+            self.sync.note_nothing_waits();
+        }
         if let Some(until) = self.limit.reached_until(now).filter(|_| !was_limited && self.queue.is_any_over_limit()) {
             self.tell(Notice::OverLimit { most: self.settings.max_deletes.unwrap_or_default(), wait: until - now });
         }

@@ -15,6 +15,8 @@ pub const SECOND_LOOK: Duration = Duration::from_secs(120);
 /// Rechecks that can wait a little are rounded up to a multiple of this, so that many nodes share a few lists.
 const TICK: Duration = Duration::from_secs(15);
 const TOO_FEW_TO_SHARE: usize = 4;
+/// A round holds a second copy of its nodes' objects, so a backlog is worked off in parts.
+pub const MOST_IN_A_ROUND: usize = 2_500;
 
 pub struct Queue {
     first_tick: Instant,
@@ -96,14 +98,17 @@ impl Queue {
         self.first_in_line().is_some_and(|(due, _)| due <= now)
     }
 
-    /// Hands the names that are due to a round, which must [`finish`](Self::finish) each.
+    /// Hands the names that are most overdue to a round, which must [`finish`](Self::finish) each.
     pub fn take_due(&mut self, now: Instant) -> Vec<Arc<str>> {
-        while let Some((_, node)) = self.first_in_line().filter(|(due, _)| *due <= now)
+        while self.round_has_room()
+            && let Some((_, node)) = self.first_in_line().filter(|(due, _)| *due <= now)
             && let Some(wait) = self.remove(&node)
         {
             self.insert(node, Wait { state: NameState::Rechecking, ..wait });
         }
-        while let Some((due, node)) = self.second_looks.pop_front_if(|(due, _)| *due <= now) {
+        while self.round_has_room()
+            && let Some((due, node)) = self.second_looks.pop_front_if(|(due, _)| *due <= now)
+        {
             if !self.contains(&node) {
                 self.insert(node, Wait { due, backoff: Backoff::default(), state: NameState::LookingAgain });
             }
@@ -118,6 +123,10 @@ impl Queue {
 
     pub fn is_taken(&self, node: &str) -> bool {
         self.waits.get(node).is_some_and(|wait| matches!(wait.state, NameState::Rechecking | NameState::LookingAgain))
+    }
+
+    pub fn has_failed_before(&self, node: &str) -> bool {
+        self.waits.get(node).is_some_and(|wait| wait.backoff != Backoff::default())
     }
 
     /// Sorts the names that have failed least to the front, and among those the most overdue.
@@ -144,6 +153,10 @@ impl Queue {
             }
         };
         self.insert(node, Wait { due, state, ..wait });
+    }
+
+    fn round_has_room(&self) -> bool {
+        self.line(NameState::Rechecking).len() + self.line(NameState::LookingAgain).len() < MOST_IN_A_ROUND
     }
 
     fn line(&self, state: NameState) -> &BTreeSet<(Instant, Arc<str>)> {

@@ -5,7 +5,11 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 use super::backoff::Backoff;
-use crate::{api::LONGEST_SILENCE, orphan::Lease, transport::ApiError};
+use crate::{
+    api::LONGEST_SILENCE,
+    orphan::{Lease, Outcome},
+    transport::ApiError,
+};
 
 /// A restarting server denies everyone for a moment, and a new role takes one to arrive.
 const DENIAL_TOLERATED: Duration = Duration::from_secs(10);
@@ -13,6 +17,8 @@ const DENIAL_TOLERATED: Duration = Duration::from_secs(10);
 const RECOVERED_AFTER: Duration = Duration::from_secs(3);
 /// Of a Lease that claims to last longer, only this much is allowed for an outage.
 const LONGEST_LEASE: Duration = Duration::from_secs(3600);
+/// A webhook may hold back one object or two. If this many fail in a row, it or the server lets none go.
+const MOST_FAILURES_IN_A_ROW: usize = 5;
 
 #[derive(Default)]
 pub struct SyncState {
@@ -21,7 +27,9 @@ pub struct SyncState {
     /// Whether a recheck is waiting for that watch to catch up.
     pub is_behind: bool,
     /// Whether the last batch of deletes got nowhere, because RBAC forbids them or the server is too slow.
-    pub cannot_delete: bool,
+    cannot_delete: bool,
+    /// How many objects have failed their first delete since one last succeeded.
+    failures_in_a_row: usize,
     /// When a full scan last mended things. This is `None` while one is owed.
     recovered: Option<Instant>,
     first_outage: Option<Instant>,
@@ -33,7 +41,25 @@ pub struct SyncState {
 
 impl SyncState {
     pub fn is_ready(&self) -> bool {
-        self.is_ready && !self.cannot_delete
+        self.is_ready && !self.cannot_delete && self.failures_in_a_row < MOST_FAILURES_IN_A_ROW
+    }
+
+    /// A retry that fails is no news, or a few objects that stay would outweigh all those that go.
+    pub fn note_delete(&mut self, outcome: &Outcome, is_retry: bool) {
+        match outcome {
+            Outcome::Deleted | Outcome::Finalizing { .. } | Outcome::WouldDelete => self.failures_in_a_row = 0,
+            Outcome::Failed { .. } if !is_retry => self.failures_in_a_row += 1,
+            Outcome::Failed { .. } | Outcome::AlreadyGone | Outcome::NodeReturned { .. } | Outcome::Changed => {}
+        }
+    }
+
+    pub fn note_batch(&mut self, got_nowhere: bool) {
+        self.cannot_delete = got_nowhere;
+    }
+
+    pub fn note_nothing_waits(&mut self) {
+        self.cannot_delete = false;
+        self.failures_in_a_row = 0;
     }
 
     pub fn scanned(&mut self, now: Instant) {

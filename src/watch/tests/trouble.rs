@@ -1,6 +1,7 @@
 //! Kinds, deletes and servers that fail.
 
 use super::*;
+use crate::watch::queue::MOST_IN_A_ROUND;
 
 #[tokio::test(flavor = "local", start_paused = true)]
 async fn a_kind_that_fails_for_ever_delays_no_other() {
@@ -175,6 +176,38 @@ async fn it_is_not_ready_while_its_role_forbids_every_delete() {
     server.on("delete", NRTS, Fault::Status(403));
     pass(60).await;
     assert_eq!(watch.metric("nrt_gc_ready"), 1);
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn it_is_not_ready_while_a_webhook_denies_every_delete() {
+    let server = Server::with(&["a", "b"], &["a", "b"]);
+    for node in numbered(5) {
+        server.add(NRTS, &node);
+    }
+    let is_denied = |seen: &Seen| seen.is("delete", NRTS) && seen.name.as_deref() != Some("b");
+    server.script(move |seen| if is_denied(seen) { Fault::Status(403) } else { Fault::None });
+    let watch = Watch::start(&server, grace(0)).await;
+    pass(60).await;
+    assert_eq!(watch.metric("nrt_gc_ready"), 0);
+
+    server.remove(NODES, "b");
+    pass(120).await;
+    assert_eq!((watch.metric("nrt_gc_ready"), server.names(NRTS).len()), (1, 6));
+}
+
+#[tokio::test(flavor = "local", start_paused = true)]
+async fn a_backlog_is_read_and_deleted_in_parts() {
+    let server = Server::with(&["a"], &["a"]);
+    for node in numbered(MOST_IN_A_ROUND + 100) {
+        server.add(NRTS, &node);
+    }
+    let _watch = Watch::start(&server, grace(0)).await;
+    pass(100).await;
+    assert_eq!(server.names(NRTS), ["a"]);
+    let seen = server.seen();
+    let between_lists = seen.split(|seen| seen.is("list", NRTS));
+    let deletes = between_lists.map(|part| part.iter().filter(|seen| seen.is("delete", NRTS)).count());
+    assert_eq!(deletes.max(), Some(MOST_IN_A_ROUND));
 }
 
 #[tokio::test(flavor = "local", start_paused = true)]
