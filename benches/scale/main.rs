@@ -21,9 +21,9 @@ use std::{env, process::ExitCode};
 
 use scene::Scene;
 
-const PARTS: [&str; 15] = [
-    "list", "prune", "usual", "network", "server", "watch", "pool", "backlog", "nfd", "discover", "field", "kinds",
-    "inspect", "growth", "large",
+const PARTS: [&str; 16] = [
+    "list", "prune", "usual", "network", "server", "watch", "pool", "backlog", "busy", "nfd", "discover", "field",
+    "kinds", "inspect", "growth", "large",
 ];
 
 fn main() -> ExitCode {
@@ -69,6 +69,9 @@ fn main() -> ExitCode {
     }
     if wanted("backlog") {
         pool::backlog();
+    }
+    if wanted("busy") {
+        watch::on_a_busy_server();
     }
     if wanted("nfd") {
         watch::in_place_of_nfd_gc();

@@ -2,12 +2,18 @@
 
 use std::{
     io::{self, BufRead, BufReader},
-    sync::mpsc::{self, Receiver},
+    sync::{
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc::{self, Receiver},
+    },
     thread,
     time::{Duration, Instant},
 };
 
+use serde_json::json;
+
 use crate::{
+    relay::{FAR, Relay},
     scene::{self, Scene, names},
     support::{
         objects::{LEASE, NODE, NRT},
@@ -128,6 +134,42 @@ pub fn in_place_of_nfd_gc() {
     }
     times.sort();
     println!("as nfd-gc, one Node: median {:.0?} of 20, peak {:.1} MiB", times[10], watch.mib("VmHWM"));
+}
+
+/// All objects share one count of versions, so writes to other kinds must not cost `watch` a request each.
+pub fn on_a_busy_server() {
+    let scene = Scene::with_orphans(100, 1, false);
+    let proxy = Proxy::start(&scene.cluster);
+    let shell = scene.shell_at(Relay::start(proxy.port, FAR).port);
+    let watch = Watch::start(&scene, &shell, "5s");
+    let live = names("live", scene.nodes);
+    let (leaving, staying) = live.split_at(1);
+    let is_done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        let writer = scope.spawn(|| {
+            let start = Instant::now();
+            let mut writes = 0;
+            // The writer also ends by itself, or a failure below would wait for it for ever.
+            while !is_done.load(Relaxed) && start.elapsed() < Duration::from_secs(100) {
+                scene.cluster.patch(&LEASE, &staying[0], json!({ "spec": { "leaseTransitions": writes } }));
+                writes += 1;
+                thread::sleep((start + writes * Duration::from_millis(10)).saturating_duration_since(Instant::now()));
+            }
+            f64::from(writes) / start.elapsed().as_secs_f64()
+        });
+        thread::sleep(Duration::from_secs(20));
+        let before = proxy.seen().len();
+        let start = Instant::now();
+        scene.cluster.delete(&LEASE, leaving);
+        scene.cluster.delete(&NODE, leaving);
+        let took = watch.until_deleted(1) - start;
+        let requests = proxy.seen().len() - before;
+        is_done.store(true, Relaxed);
+        let rate = writer.join().unwrap();
+        println!(
+            "watch --grace=5s, {rate:.0} other writes a second: one Node takes {took:.1?} and {requests} requests"
+        );
+    });
 }
 
 pub fn churn(scene: &Scene) {

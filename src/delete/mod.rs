@@ -2,12 +2,13 @@
 //!
 //! # Why a DELETE is safe to send
 //!
-//! **No live node could own the object.** A delete takes an [`Orphan`](crate::orphan::Orphan). Only
-//! [`Guards::permit`](crate::orphan::Guards::permit) makes one, from a finding whose status is `Orphaned` and that no
-//! guard holds back. Only [`Evidence`](crate::orphan::Evidence) yields a finding, and it refuses Nodes or Leases that
-//! were read before the objects. It asks one function, [`possible_owners`](crate::orphan::possible_owners), whether a
-//! Node or the holder of a Lease could own an object, and it judges a Lease by the time at which that was read. A plan
-//! is not evidence, and can only strike orphans from the list.
+//! **No live node could own the object.** A Node of a similar name counts as an owner unless it was renamed, which it
+//! shows by having its one object of the kind under its own name. A delete takes an [`Orphan`](crate::orphan::Orphan).
+//! Only [`Guards::permit`](crate::orphan::Guards::permit) makes one, from a finding whose status is `Orphaned` and that
+//! no guard holds back. Only [`Evidence`](crate::orphan::Evidence) yields a finding, and it refuses Nodes or Leases
+//! that were read before the objects. It asks one function, [`possible_owners`](crate::orphan::possible_owners),
+//! whether a Node or the holder of a Lease could own an object, and it judges a Lease by the time at which that was
+//! read. A plan is not evidence, and can only strike orphans from the list.
 //!
 //! **Those Nodes were all the Nodes, and current.** `prune` has them from a consistent list, which is whole or is an
 //! error. `watch` has them from [`NodeWatch::current`](crate::api::NodeWatch::current), which answers only once the

@@ -179,7 +179,9 @@ impl Delete {
         let for_real = u32::from(shared.dry_run == DryRun::None);
         self.unanswered.fetch_add(for_real, Relaxed);
         let reply = gated.send::<Reply>(attempt).await;
-        if gated.close() || reply.as_ref().err().is_none_or(ApiError::was_turned_away) {
+        let never_left = gated.close();
+        let is_answered = reply.as_ref().err().is_none_or(ApiError::was_turned_away);
+        if never_left || is_answered {
             self.unanswered.fetch_sub(for_real, Relaxed);
         }
         match reply {

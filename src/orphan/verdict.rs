@@ -88,9 +88,15 @@ fn verdict(object: &Object, supplied: &Names, signs: &SignsOfLife) -> (Status, S
     if object.uid.is_empty() || object.resource_version.is_empty() {
         return (Status::Unattributed, "It has no uid or resourceVersion to tell it from a later object".into());
     }
-    let was_renamed = |node: &str| object.kind.shows_renames() && supplied.contains(node);
-    let reasons = possible_owners(&signs.nodes.value, object).map(|(ownership, node)| (ownership, &node.name));
-    match reasons.filter(|(ownership, node)| *ownership != Ownership::SimilarName || !was_renamed(node)).min() {
+    let mut owners = Vec::new();
+    for (ownership, node) in possible_owners(&signs.nodes.value, object) {
+        let was_renamed =
+            ownership == Ownership::SimilarName && object.kind.shows_renames() && supplied.contains(&node.name);
+        if !was_renamed {
+            owners.push((ownership, &node.name));
+        }
+    }
+    match owners.into_iter().min() {
         Some((Ownership::Owner, node)) => {
             return (
                 Status::Ambiguous,

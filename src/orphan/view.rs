@@ -18,8 +18,8 @@ use super::{
 /// What is held of one object as it is read.
 pub enum Sighting {
     Whole(Box<Object>),
-    /// The object is only counted, since its Node was alive before the read or was not asked about. That can keep an
-    /// object, but never delete one.
+    /// The object is only counted, since its Node was alive before the read or was not asked about. It is never
+    /// deleted, and still shows that its Node has an object of the kind.
     Counted {
         node: Arc<str>,
         is_admitted: bool,
@@ -29,9 +29,10 @@ pub enum Sighting {
 impl Sighting {
     /// `alive` are Nodes that were read before the object. Only what `filter` holds is kept of theirs.
     pub fn new(object: Object, alive: &Nodes, filter: &Filter, now: Timestamp) -> Self {
-        let Some(name) = object.node().filter(|_| !filter.holds(&object)) else {
+        if filter.holds(&object) {
             return Sighting::Whole(object.into());
-        };
+        }
+        let Some(name) = object.node() else { return Sighting::Whole(object.into()) };
         let is_admitted = filter.admits(Some(name), object.created, now);
         match alive.get(name) {
             Some(node) => Sighting::Counted { node: node.name.clone(), is_admitted },

@@ -34,7 +34,8 @@
 //! same path and finishes.
 //!
 //! What remains is the user's word that the machine is off, and a Node that returns or a Pod that starts within those
-//! allowances. Either can cost an outage or a second writer. Neither erases a disk.
+//! allowances. Either can cost an outage or a second writer. Neither erases a disk. A claim that goes with a Pod is
+//! deleted by Kubernetes, some time after the fence, so a tool that sets its volume back to `Delete` by then is missed.
 
 mod documents;
 mod edit;

@@ -29,13 +29,16 @@ pub struct Round<'a, O> {
     writer: Writer<'a>,
     observer: &'a O,
     jobs: &'a [Job<'a>],
-    /// The jobs that have met a setback, by id, with whether a new plan may get further.
-    halted: RefCell<HashMap<&'a str, bool>>,
+    /// The jobs that have met a setback, by id.
+    halted: RefCell<HashMap<&'a str, Halt>>,
 }
 
-/// A job has met a setback, which the observer has been told.
-struct Halt {
-    is_passing: bool,
+/// A job has met a setback, which the observer has been told. Of two, the one that comes later here applies.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Halt {
+    /// A new plan may get further.
+    UntilNextPlan,
+    ForGood,
 }
 
 /// A job whose memo is written.
@@ -77,7 +80,7 @@ impl<'a, O: Observer> Round<'a, O> {
         self.save(archive, bearers.chain(pods)).await?;
         self.phase(&endings, |ending| ending.job, async |ending| self.end(archive, ending).await).await;
 
-        Ok(self.halted.take().into_iter().filter(|(_, is_passing)| *is_passing).map(|(id, _)| id).collect())
+        Ok(self.halted.take().into_iter().filter(|(_, halt)| *halt == Halt::UntilNextPlan).map(|(id, _)| id).collect())
     }
 
     async fn save<'r>(&self, archive: &mut Archive, objects: impl Iterator<Item = &'r Reference>) -> Result<()> {
@@ -99,7 +102,7 @@ impl<'a, O: Observer> Round<'a, O> {
         for (item, result) in going.into_iter().zip(results) {
             match result {
                 Ok(value) => succeeded.push(value),
-                Err(halt) => _ = self.halted.borrow_mut().insert(job_of(item).id(), halt.is_passing),
+                Err(halt) => _ = self.halted.borrow_mut().insert(job_of(item).id(), halt),
             }
         }
         succeeded
@@ -110,13 +113,13 @@ impl<'a, O: Observer> Round<'a, O> {
         let mut halted = self.halted.borrow_mut();
         let mut nodes = HashMap::new();
         for job in self.jobs.iter().filter(|job| matters(job)) {
-            if let Some(is_passing) = halted.get(job.id()) {
-                *nodes.entry(job.verdict().node()).or_insert(true) &= is_passing;
+            if let Some(&halt) = halted.get(job.id()) {
+                keep_worse(&mut nodes, job.verdict().node(), halt);
             }
         }
         for job in self.jobs.iter().filter(|job| !matches!(job, Job::Resume(_) | Job::Spare(_))) {
-            for is_passing in job.verdict().standings().iter().filter_map(|standing| nodes.get(standing.name)) {
-                *halted.entry(job.id()).or_insert(true) &= is_passing;
+            for &halt in job.verdict().standings().iter().filter_map(|standing| nodes.get(standing.name)) {
+                keep_worse(&mut halted, job.id(), halt);
             }
         }
     }
@@ -137,10 +140,12 @@ impl<'a, O: Observer> Round<'a, O> {
 
     /// Tells the observer only of a setback, since the step has more to do.
     fn part_of<T>(&self, action: Action, object: &Reference, result: Result<T, Setback>) -> Result<T, Halt> {
-        result.map_err(|setback| {
-            self.observer.ended(action, object, Err(&setback));
-            Halt { is_passing: setback.is_passing() }
-        })
+        result.map_err(|setback| self.halt(action, object, setback))
+    }
+
+    fn halt(&self, action: Action, object: &Reference, setback: Setback) -> Halt {
+        self.observer.ended(action, object, Err(&setback));
+        if setback.is_passing() { Halt::UntilNextPlan } else { Halt::ForGood }
     }
 
     async fn retain(&self, archive: &Archive, job: &'a Job<'a>) -> Result<(), Halt> {
@@ -218,7 +223,7 @@ impl<'a, O: Observer> Round<'a, O> {
             Job::Move(job) => {
                 self.part_of(action, deleted, steps.replace_volume(job, memo).await)?;
                 if !self.writer.is_dry_run() {
-                    self.part_of(action, deleted, Err::<(), _>(Setback::AwaitsSnapshot))?;
+                    return Err(self.halt(action, deleted, Setback::AwaitsSnapshot));
                 }
             }
             Job::Resume(job) => self.resume_move(steps, job).await?,
@@ -256,7 +261,7 @@ impl<'a, O: Observer> Round<'a, O> {
         let volume = &job.memo.deleted();
         self.part_of(Action::Move, volume, steps.make_volume_again(job.memo).await)?;
         if !job.is_made_again && !self.writer.is_dry_run() {
-            self.part_of(Action::Move, volume, Err::<(), _>(Setback::AwaitsSnapshot))?;
+            return Err(self.halt(Action::Move, volume, Setback::AwaitsSnapshot));
         }
         if let Some(claim) = job.claim {
             self.part_of(Action::Move, volume, steps.rename_selected_node(claim, to).await)?;
@@ -280,4 +285,9 @@ impl<'a, O: Observer> Round<'a, O> {
         };
         self.ends(Action::ending(&memo.sequel), &memo.deleted(), forgotten)
     }
+}
+
+fn keep_worse<'a>(halts: &mut HashMap<&'a str, Halt>, key: &'a str, halt: Halt) {
+    let known = halts.entry(key).or_insert(halt);
+    *known = halt.max(*known);
 }

@@ -28,6 +28,8 @@ struct Known {
     shown: Shown,
     /// Whether its last row leaves open what becomes of it.
     awaits_ending: bool,
+    /// Whether a delete of it has failed.
+    has_failed: bool,
     /// Since when no Node that could own the object has come or gone. Only a recheck sets this.
     undisturbed_since: Option<Instant>,
 }
@@ -88,10 +90,12 @@ impl KnownOrphans {
             status: finding.status(),
             shown: Shown::No,
             awaits_ending: false,
+            has_failed: false,
             undisturbed_since: None,
         };
         if let Some(old) = self.remove(finding.object()) {
             known.awaits_ending = old.awaits_ending;
+            known.has_failed = old.has_failed;
             if old.object().node_names().eq(known.object().node_names()) {
                 known.undisturbed_since = old.undisturbed_since;
                 if old.status == known.status {
@@ -166,6 +170,10 @@ impl KnownOrphans {
         self.entries.get(&object.uid).is_some_and(|known| known.shown == Shown::WouldDelete)
     }
 
+    pub fn has_failed_before(&self, object: &Object) -> bool {
+        self.entries.get(&object.uid).is_some_and(|known| known.has_failed)
+    }
+
     pub fn record(&mut self, object: &Object, outcome: &Outcome) {
         self.endings.remove(&object.uid);
         let Some(mut known) = self.remove(object) else { return };
@@ -178,7 +186,8 @@ impl KnownOrphans {
             }
             Outcome::WouldDelete => known.shown = Shown::WouldDelete,
             Outcome::NodeReturned { .. } => known.undisturbed_since = None,
-            Outcome::Changed | Outcome::Failed { .. } => {}
+            Outcome::Failed { .. } => known.has_failed = true,
+            Outcome::Changed => {}
         }
         self.insert(known);
     }

@@ -347,13 +347,13 @@ impl StateMachine {
         if outcome.is_or_may_be_a_delete() {
             self.limit.spend(now);
         }
+        self.sync.note_delete(outcome, self.known.has_failed_before(orphan.object()));
         self.known.record(orphan.object(), outcome);
-        self.sync.note_delete(outcome, self.queue.has_failed_before(orphan.node()));
         self.kinds.note_delete(&orphan.object().kind.rule, outcome);
         let Some(round) = &mut self.round else { return };
         round.record(orphan, outcome);
         let is_overdue = matches!(round.stage, Stage::Deleting { until } if now >= until);
-        if is_overdue && (outcome.is_failure() || self.queue.is_any_due(now)) {
+        if is_overdue && (outcome.is_failure() || self.queue.is_any_newly_due(round.started, now)) {
             self.stop_round();
         }
     }

@@ -93,9 +93,10 @@ impl Queue {
         self.first_in_line().map(|(due, _)| due).into_iter().chain(second_look).min()
     }
 
-    /// Whether a name waits for the round under way to end. A second look can wait longer.
-    pub fn is_any_due(&self, now: Instant) -> bool {
-        self.first_in_line().is_some_and(|(due, _)| due <= now)
+    /// Whether a name has fallen due during the round that `began` then. A second look and a backlog can wait longer.
+    pub fn is_any_newly_due(&self, began: Instant, now: Instant) -> bool {
+        let first_since = |state| self.line(state).range((began, Arc::default())..).next();
+        [NameState::Waiting, NameState::OverLimit].into_iter().filter_map(first_since).any(|(due, _)| *due <= now)
     }
 
     /// Hands the names that are most overdue to a round, which must [`finish`](Self::finish) each.
@@ -123,10 +124,6 @@ impl Queue {
 
     pub fn is_taken(&self, node: &str) -> bool {
         self.waits.get(node).is_some_and(|wait| matches!(wait.state, NameState::Rechecking | NameState::LookingAgain))
-    }
-
-    pub fn has_failed_before(&self, node: &str) -> bool {
-        self.waits.get(node).is_some_and(|wait| wait.backoff != Backoff::default())
     }
 
     /// Sorts the names that have failed least to the front, and among those the most overdue.

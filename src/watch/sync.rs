@@ -44,7 +44,7 @@ impl SyncState {
         self.is_ready && !self.cannot_delete && self.failures_in_a_row < MOST_FAILURES_IN_A_ROW
     }
 
-    /// A retry that fails is no news, or a few objects that stay would outweigh all those that go.
+    /// Only an object's first failure counts, so that retrying one stuck object cannot make `watch` unready.
     pub fn note_delete(&mut self, outcome: &Outcome, is_retry: bool) {
         match outcome {
             Outcome::Deleted | Outcome::Finalizing { .. } | Outcome::WouldDelete => self.failures_in_a_row = 0,

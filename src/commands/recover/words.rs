@@ -69,7 +69,7 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             let node = twin.node.name();
             let path = twin.original.disk.path().unwrap_or_default();
             format!(
-                "The newer Node {node} has a free volume at {path} too, so it may be this machine under a new name. Look \
+                "The newer Node {node} has an unclaimed volume at {path} too, so it may be this machine under a new name. Look \
                  at that disk. If it has the data, use --moved-to {node}. {overrule}"
             )
         }
@@ -105,7 +105,7 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             format!("Nothing shows that the machine is now {name}, and this volume could start empty there. {overrule}")
         }
         Hold::OtherLookAlike(twin) => format!(
-            "The Node {} has a free volume at the same path, and could as well be the machine. Look at the disks. \
+            "The Node {} has an unclaimed volume at the same path, and could as well be the machine. Look at the disks. \
              {overrule}",
             twin.node.name()
         ),

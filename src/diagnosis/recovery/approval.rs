@@ -1,4 +1,5 @@
-//! What the user has agreed to. A later plan is made from a new snapshot, and may do less than that but never more.
+//! What the user has agreed to. A later plan is made from a new snapshot, and gives up or moves no other
+//! storage, and fences no other node. Its jobs can take in the Pods and twins that have appeared since.
 
 use std::collections::{HashMap, HashSet};
 

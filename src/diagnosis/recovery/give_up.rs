@@ -4,7 +4,7 @@ use super::{
     fence::released_by,
     hold::{Hold, none_is_kept},
     jobs::{GiveUp, Maker, Spare},
-    twins::FreeTwin,
+    twins::Twin,
     verdict::{Named, Request, Storage},
 };
 use crate::diagnosis::{
@@ -29,7 +29,7 @@ pub(super) fn give_up<'a>(
     // A delete cannot be taken back, so stopping after it would only leave the Pod without a claim.
     if !has_begun {
         storage.is_out_of_reach(model)?;
-        is_silent(model, storage)?;
+        shows_no_life(model, storage)?;
         is_plainly_lost(storage, claim, maker)?;
     }
 
@@ -69,7 +69,7 @@ pub(super) fn spare<'a>(
     volume: &'a Volume,
 ) -> Result<Spare<'a>, Hold<'a>> {
     storage.is_idle(model)?;
-    is_silent(model, storage)?;
+    shows_no_life(model, storage)?;
     Ok(Spare { verdict: storage.verdict(), volume })
 }
 
@@ -89,11 +89,11 @@ fn guard_twins<'a>(
 ) -> Result<GuardedTwins<'a>, Hold<'a>> {
     let mut twins = GuardedTwins::default();
     for named in &storage.nodes {
-        for twin in named.free_twins.iter().filter(|twin| twin.is_witnessed) {
+        for twin in named.unclaimed_twins.iter().filter(|twin| twin.is_witnessed && twin.is_exposed()) {
             twins.reserved.push(twin.volume);
         }
         for (twin, claim) in look_alikes(model, named) {
-            if !request.names(claim.object.key()) {
+            if !request.names(claim.object.key()) && twin.is_exposed() {
                 twins.reserved.push(twin.volume);
             } else if !twin.volume.is_retained() {
                 twins.retained.push(twin.volume);
@@ -109,13 +109,13 @@ fn guard_twins<'a>(
 }
 
 /// The twins on look-alikes that nothing shows to be other machines, each with the claim whose data it may hold.
-fn look_alikes<'a>(model: &Model<'a>, named: &Named<'a>) -> Vec<(FreeTwin<'a>, &'a Claim)> {
-    // While the old Node exists, its identifiers would be a witness.
+fn look_alikes<'a>(model: &Model<'a>, named: &Named<'a>) -> Vec<(Twin<'a>, &'a Claim)> {
+    // While the old Node exists, a renamed machine shares an identifier with it, and so has a witness.
     if named.node.is_some() {
         return Vec::new();
     }
     let mut found = Vec::new();
-    for twin in named.free_twins.iter().filter(|twin| !twin.is_witnessed && !twin.node.is_cloud_instance()) {
+    for twin in named.unclaimed_twins.iter().filter(|twin| !twin.is_witnessed && !twin.node.is_cloud_instance()) {
         if let Some(claim) = model.links.claim_of(twin.original) {
             found.push((*twin, claim));
         }
@@ -123,8 +123,8 @@ fn look_alikes<'a>(model: &Model<'a>, named: &Named<'a>) -> Vec<(FreeTwin<'a>, &
     found
 }
 
-/// Use of any disk of the machine shows that it is alive, and the user cannot overrule that.
-fn is_silent<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
+/// Use of any disk of the machine shows that it is alive. Naming the claim overrules any lesser sign, but not that.
+fn shows_no_life<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
     if let Some(trace) = storage.traces().find(|trace| trace.sign.is_use()) {
         return Err(Hold::Use(trace.clone()));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::twins::FreeTwin;
+use super::twins::Twin;
 use crate::diagnosis::{
     machines::Trace,
     objects::{Pod, Reference, Volume},
@@ -34,7 +34,7 @@ pub enum Hold<'a> {
     /// `--claim` overrules this one.
     Hint(Trace<'a>),
     /// The machine may be back as this twin's Node. `--claim` overrules this one.
-    LookAlike(FreeTwin<'a>),
+    LookAlike(Twin<'a>),
     /// The Pod has the claim on a node that is not Ready and that the user has not spoken for.
     UsedFrom(&'a Pod),
     /// A Pod that would go owns this claim, which this other Pod uses on a Ready Node.
@@ -58,7 +58,7 @@ pub enum Hold<'a> {
     /// Nothing shows that the machine is now this Node. `--claim` overrules this one.
     NoWitness(&'a str),
     /// This twin's Node could be the machine as well as the Node that the user has named. `--claim` overrules this one.
-    OtherLookAlike(FreeTwin<'a>),
+    OtherLookAlike(Twin<'a>),
     /// The new Node's disk could as well be that of this volume, which is another machine's. `--claim` overrules this
     /// one.
     OtherOriginal(&'a Volume),

@@ -87,7 +87,7 @@ pub struct Move<'a> {
     pub to: &'a Node,
     /// Each label key by which the volume names its node, with the new Node's value.
     pub labels: Vec<(&'a str, &'a str)>,
-    /// The other volumes that stand for the same disk on the new Node, and are not reserved yet.
+    /// The twins on the new Node that are not reserved yet: its own, and those of disks that no job moves.
     pub twins: Vec<&'a Volume>,
     /// The stand-in that an earlier run has made.
     pub bearer: Option<&'a Volume>,

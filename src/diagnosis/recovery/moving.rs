@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::{
     hold::{Hold, none_is_kept},
-    jobs::{Move, Resume},
-    twins::{at_the_same_path, last_known, twins_on},
+    jobs::{Job, Move, Resume},
+    twins::{Twin, at_the_same_path, last_known, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
@@ -52,7 +52,7 @@ fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), 
 }
 
 /// A `local` volume fails to mount on the wrong machine, unless that has a disk of its own at the path. A `hostPath`
-/// can be created there empty, and a CSI driver has records of its own. So all but the first need a witness.
+/// can be created there empty, and a CSI driver has records of its own. So those two always need a witness.
 fn is_on<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &'a Volume, to: &'a Node) -> Result<(), Hold<'a>> {
     let from = storage.nodes[0];
     let successors = from.machine.as_ref().map(Machine::successors).unwrap_or_default();
@@ -75,6 +75,11 @@ fn can_be_no_other_disk<'a>(
     volume: &'a Volume,
     to: &'a Node,
 ) -> Result<(), Hold<'a>> {
+    for twin in &from.unclaimed_twins {
+        if twin.original.object == volume.object && twin.node.name() != to.name() {
+            return Err(Hold::OtherLookAlike(*twin));
+        }
+    }
     let twins = twins_on(model, volume, from.name, to);
     if twins.is_empty() {
         return Ok(());
@@ -83,11 +88,6 @@ fn can_be_no_other_disk<'a>(
     let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;
     if was_there_before(&to.object) || twins.iter().any(|twin| was_there_before(&twin.object)) {
         return Err(Hold::NoWitness(to.name()));
-    }
-    for twin in &from.free_twins {
-        if twin.original.object == volume.object && twin.node.name() != to.name() {
-            return Err(Hold::OtherLookAlike(*twin));
-        }
     }
     for other in at_the_same_path(model, volume) {
         let cut_off = model.cut_off.get(&*other.object.name);
@@ -131,6 +131,22 @@ fn twins_to_reserve<'a>(
         }
     }
     Ok(twins)
+}
+
+/// The twins on the new Node of the machine's disks that have data and that none of `jobs` moves.
+pub(super) fn twins_left_behind<'a>(from: &Named<'a>, to: &str, jobs: &[Job<'a>]) -> Vec<&'a Volume> {
+    let is_seen_to = |twin: &Twin<'a>| {
+        let has_it = |job: &Move<'a>| job.twins.iter().any(|reserved| reserved.object == twin.volume.object);
+        jobs.iter().any(|job| matches!(job, Job::Move(job) if has_it(job)))
+    };
+    let mut twins = Vec::new();
+    for twin in from.unclaimed_twins.iter().filter(|twin| twin.node.name() == to && twin.is_exposed()) {
+        let has_data = twin.original.claim.is_some() && !twin.original.is_reserved();
+        if has_data && !twin.volume.object.is_kept && !is_seen_to(twin) {
+            twins.push(twin.volume);
+        }
+    }
+    twins
 }
 
 pub(super) fn resume<'a>(

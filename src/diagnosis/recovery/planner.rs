@@ -8,8 +8,8 @@ use super::{
     give_up::{give_up, spare},
     hold::{Held, Hold},
     jobs::{Job, Plan, Spare},
-    moving::{moving, resume},
-    twins::free_twins,
+    moving::{moving, resume, twins_left_behind},
+    twins::unclaimed_twins,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
 use crate::diagnosis::{
@@ -74,8 +74,8 @@ impl<'a> Planner<'_, 'a> {
                 standings.push(Standing { name: typed, node: None });
             }
             let machine = (!model.nodes.is_ready(name)).then(|| machines.of(name));
-            let free_twins = machine.as_ref().map_or(Vec::new(), |machine| free_twins(model, name, machine));
-            found.insert(name, Named { name, node, verdict: Verdict { standings }, machine, free_twins });
+            let unclaimed_twins = machine.as_ref().map_or(Vec::new(), |machine| unclaimed_twins(model, name, machine));
+            found.insert(name, Named { name, node, verdict: Verdict { standings }, machine, unclaimed_twins });
         }
         found
     }
@@ -140,6 +140,12 @@ impl<'a> Planner<'_, 'a> {
             }
         }
 
+        if let Fact::MovedTo(to) = &request.fact {
+            for named in accepted.values() {
+                self.reserve_twins_left_behind(named, to);
+            }
+        }
+
         let give_ups = self.plan.jobs.iter().filter(|job| matches!(job, Job::GiveUp(_)));
         let giving_up = BTreeSet::from_iter(give_ups.map(|job| job.verdict().node()));
         for (storage, volume) in unclaimed {
@@ -151,6 +157,14 @@ impl<'a> Planner<'_, 'a> {
                 let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
                 self.add(node, &volume.object.uid, &volume.object, Ok(job));
             }
+        }
+    }
+
+    /// Moving one disk says that the machine is the new Node, so the disks that stay for now are on that too.
+    fn reserve_twins_left_behind(&mut self, from: &Named<'a>, to: &str) {
+        let twins = twins_left_behind(from, to, &self.plan.jobs);
+        if let Some(Job::Move(first)) = self.plan.jobs.iter_mut().find(|job| matches!(job, Job::Move(_))) {
+            first.twins.extend(twins);
         }
     }
 

@@ -2,7 +2,8 @@
 //!
 //! local-static-provisioner publishes each disk again when its machine gets a new name. A claim that got such a *twin*
 //! would see the data, and have it wiped on release. A twin looks exactly like the empty disk of a new machine, so only
-//! a witness tells the two apart. Without one, its Node is a *look-alike* if it has joined late enough to be the machine.
+//! a witness tells the two apart. Without one, its Node is a *look-alike* if it has joined late enough to be the
+//! machine.
 
 use jiff::Timestamp;
 
@@ -13,9 +14,9 @@ use crate::diagnosis::{
     objects::{Node, Volume},
 };
 
-/// A volume with no claim, which a Ready Node has at the path of one of the machine's volumes.
+/// A free or reserved volume, which another Node has at the path of one of the machine's volumes.
 #[derive(Clone, Copy)]
-pub struct FreeTwin<'a> {
+pub struct Twin<'a> {
     pub volume: &'a Volume,
     pub original: &'a Volume,
     pub node: &'a Node,
@@ -23,17 +24,25 @@ pub struct FreeTwin<'a> {
     pub is_witnessed: bool,
 }
 
-pub(super) fn free_twins<'a>(model: &Model<'a>, name: &'a str, machine: &Machine<'a>) -> Vec<FreeTwin<'a>> {
+impl Twin<'_> {
+    /// Whether a claim could still get it, or it could be erased.
+    pub(super) fn is_exposed(&self) -> bool {
+        self.volume.claim.is_none() || !self.volume.is_retained()
+    }
+}
+
+pub(super) fn unclaimed_twins<'a>(model: &Model<'a>, name: &'a str, machine: &Machine<'a>) -> Vec<Twin<'a>> {
     let successors = machine.successors();
     let mut twins = Vec::new();
     for cut_off in model.cut_off_with(name) {
         let original = cut_off.volume;
         let last_known = last_known(model, name, original);
-        for volume in at_the_same_path(model, original).filter(|volume| volume.claim.is_none()) {
-            for node in model.reaching(volume).filter(|node| node.is_ready()) {
+        // Reserving a twin settles nothing about whose data it has, and a Node that is down may only be rebooting.
+        for volume in at_the_same_path(model, original).filter(|other| other.claim.is_none() || other.is_reserved()) {
+            for node in model.reaching(volume).filter(|node| node.name() != name) {
                 let is_witnessed = successors.contains(node.name());
                 if is_witnessed || node.object.created > last_known {
-                    twins.push(FreeTwin { volume, original, node, is_witnessed });
+                    twins.push(Twin { volume, original, node, is_witnessed });
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     hold::{Hold, none_is_kept},
-    twins::FreeTwin,
+    twins::Twin,
 };
 use crate::diagnosis::{
     machines::{Machine, Trace},
@@ -77,7 +77,7 @@ pub(super) struct Named<'a> {
     pub verdict: Verdict<'a>,
     /// This is `None` for a Ready Node.
     pub machine: Option<Machine<'a>>,
-    pub free_twins: Vec<FreeTwin<'a>>,
+    pub unclaimed_twins: Vec<Twin<'a>>,
 }
 
 impl<'a> Named<'a> {

@@ -34,7 +34,22 @@ fn policy(incident: &Incident, volume: &str) -> serde_json::Value {
 async fn nothing_is_given_up_while_a_newer_node_has_the_same_paths() {
     let incident = renamed(Loss::Missing);
     assert_refused(&incident, "dead --disks-lost", "If it has the data, use --moved-to new").await;
+    assert_refused(&incident, "dead --moved-to live", "The Node new has an unclaimed volume").await;
     incident.recover("dead --moved-to new").await.exits(Done);
+    incident.assert_disks_are_safe();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_look_alike_counts_while_it_reboots() {
+    let incident = renamed(Loss::Missing);
+    incident.patch(NODES, "new", json!({ "status": node("new", "dead", false)["status"] }));
+    assert_refused(&incident, "dead --disks-lost", "The newer Node new").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn moving_one_claim_reserves_the_twins_of_the_others() {
+    let incident = renamed(Loss::Missing);
+    incident.recover("dead --moved-to new --claim default/data-db-0").await.exits(Done);
     incident.assert_disks_are_safe();
 }
 
@@ -43,6 +58,7 @@ async fn the_claim_that_is_named_cannot_get_the_data_of_one_that_is_not() {
     let incident = renamed(Loss::Missing);
     let steps = incident.recover("dead --disks-lost --claim default/data-db-0").await.exits(Done).steps();
     assert!(steps.contains(&"Reserve PersistentVolume/new-other Done".into()), "{steps:?}");
+    assert_refused(&incident, "dead --disks-lost", "use --moved-to new").await;
     incident.recover("dead --moved-to new --claim default/other").await.exits(Done);
     assert_eq!(node_of(&incident.get(VOLUMES, "dead-other")), Some("new"));
 }
@@ -80,8 +96,8 @@ async fn a_move_is_not_made_to_either_of_two_nodes_that_could_be_the_machine() {
     date(&incident, NODES, "new", 2002);
     incident.settle();
     add_spare(&incident, 2002);
-    assert_refused(&incident, "dead --moved-to spare", "The Node new has a free volume").await;
-    assert_refused(&incident, "dead --moved-to new", "The Node spare has a free volume").await;
+    assert_refused(&incident, "dead --moved-to spare", "The Node new has an unclaimed volume").await;
+    assert_refused(&incident, "dead --moved-to new", "The Node spare has an unclaimed volume").await;
     incident.recover("dead --moved-to new --claim default/data-db-0").await.exits(Done);
 }
 
