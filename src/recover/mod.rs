@@ -11,8 +11,9 @@
 //!
 //! **It gives no disk to another claim.** A volume that is given up is not deleted, so no provisioner publishes its
 //! disk again, and one that somebody else has deleted holds its claim back. A volume with no claim is reserved, and so
-//! is each *twin*: another volume for the same path, on the Node that the machine has become. Where a Node only
-//! looks as if it could be the machine, nothing is given up or moved on a guess: the user has to name the claim.
+//! is each *twin*: a volume on another Node that may stand for any dead machine's disk. A twin looks like an empty
+//! disk, so nothing is given up or moved past one on a guess: the user has to name the claim, and it is reserved even
+//! then.
 //!
 //! **The evidence is whole.** Every write takes a [`Verdict`](crate::diagnosis::recovery::Verdict), which only the
 //! planner makes. That gives up or moves nothing unless every source of a sign of life was read, every Pod included,

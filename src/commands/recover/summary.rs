@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use serde_json::json;
 
 use super::{
     ledger::Ledger,
@@ -13,6 +14,7 @@ use crate::{
     connect::Kubectl,
     diagnosis::{
         Unanswered,
+        objects::NO_NAMESPACE,
         recovery::{Action, Plan},
     },
     output::count,
@@ -85,8 +87,22 @@ pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {
             "Each Pod starts once its new claim has a volume. The old volumes stay under Retain, unless they had been deleted"
         );
     }
+    let has_new_claims = !done(Action::Delete, "PersistentVolumeClaim").is_empty();
+    if has_new_claims && !done(Action::Reserve, "PersistentVolume").is_empty() {
+        log::info!("If a new claim needs a volume that was reserved, see that its disk is empty, and then free it:");
+        log::info!("  {}", kubectl.command(&free_volume()));
+    }
     if !tainted.is_empty() {
         log::info!("When a machine is back and fit for Pods, take its taint off:");
         log::info!("  {}", lift_taint(&tainted.join(" "), kubectl));
     }
+}
+
+/// The test makes the patch fail on a volume that a claim has got since.
+fn free_volume() -> String {
+    let patch = json!([
+        { "op": "test", "path": "/spec/claimRef/namespace", "value": NO_NAMESPACE },
+        { "op": "remove", "path": "/spec/claimRef" },
+    ]);
+    format!("patch pv VOLUME --type=json -p '{patch}'")
 }

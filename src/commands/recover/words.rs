@@ -20,7 +20,7 @@ pub fn purpose(detail: Detail<'_>) -> String {
     match detail {
         Detail::Retained => "So that nothing erases its data".into(),
         Detail::Unclaimed => "So that no new claim is given this disk".into(),
-        Detail::Twin => "It has the same path, and may be the same disk, so no other claim may get it".into(),
+        Detail::Twin => "It may be a dead machine's disk, at the same path, so no other claim may get it".into(),
         Detail::Taint => "Kubernetes then lets its Pods and attached volumes go".into(),
         Detail::Pod(pod) if pod.is_finished() => "It has finished".into(),
         Detail::Pod(pod) if pod.controller.is_none() => "Nothing makes it again".into(),
@@ -65,12 +65,12 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             let instead = trace.sign.successor().map(|node| format!(" To keep it, use --moved-to {}.", node.name()));
             format!("{}, so the data may be alive.{} {overrule}", wording.trace(trace), instead.unwrap_or_default())
         }
-        Hold::LookAlike(twin) => {
+        Hold::HasTwin(twin) => {
             let node = twin.node.name();
             let path = twin.original.disk.path().unwrap_or_default();
             format!(
-                "The newer Node {node} has an unclaimed volume at {path} too, so it may be this machine under a new name. Look \
-                 at that disk. If it has the data, use --moved-to {node}. {overrule}"
+                "The Node {node} has a new, unclaimed volume at {path}, which may be the machine's disk. Look at that disk. \
+                 If it has the data, use --moved-to {node}. {overrule}"
             )
         }
         Hold::OwnedClaimInUse(claim, user) => format!(
@@ -102,10 +102,13 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             format!("The Node {name} lacks the label {key} that the volume needs. Start what sets it, or set it")
         }
         Hold::NoWitness(name) => {
-            format!("Nothing shows that the machine is now {name}, and this volume could start empty there. {overrule}")
+            format!(
+                "Nothing shows that the machine is now {name}, and this volume could start empty there, or on other data. \
+                 {overrule}"
+            )
         }
-        Hold::OtherLookAlike(twin) => format!(
-            "The Node {} has an unclaimed volume at the same path, and could as well be the machine. Look at the disks. \
+        Hold::TwinElsewhere(twin) => format!(
+            "The Node {} has an unclaimed volume at the same path, and could as well have the disk. Look at the disks. \
              {overrule}",
             twin.node.name()
         ),
@@ -115,6 +118,12 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             other.object
         ),
         Hold::OtherSuccessor(name) => format!("The machine seems to be {name} now. {overrule}"),
+        Hold::TwinHadClaim(twin) => {
+            format!(
+                "{} is the same path on the new Node, and had a claim. See whose data is there. {overrule}",
+                twin.object
+            )
+        }
         Hold::TwinHasClaim(twin) => {
             format!("{} is the same path on the new Node, and has or had a claim. See whose data is there", twin.object)
         }

@@ -4,8 +4,8 @@ use super::{
     fence::released_by,
     hold::{Hold, none_is_kept},
     jobs::{GiveUp, Maker, Spare},
-    twins::Twin,
-    verdict::{Named, Request, Storage},
+    twins::{Twin, exposed},
+    verdict::Storage,
 };
 use crate::diagnosis::{
     machines::Machine,
@@ -16,7 +16,7 @@ use crate::diagnosis::{
 
 pub(super) fn give_up<'a>(
     model: &Model<'a>,
-    request: &Request,
+    twins: &[Twin<'a>],
     replicas: &ReplicaCounter<'_, 'a>,
     storage: &Storage<'_, 'a>,
     claim: &'a Claim,
@@ -29,7 +29,8 @@ pub(super) fn give_up<'a>(
     // A delete cannot be taken back, so stopping after it would only leave the Pod without a claim.
     if !has_begun {
         storage.is_out_of_reach(model)?;
-        shows_no_life(model, storage)?;
+        shows_no_life(storage)?;
+        has_no_twin(twins, storage)?;
         is_plainly_lost(storage, claim, maker)?;
     }
 
@@ -47,14 +48,13 @@ pub(super) fn give_up<'a>(
     let going = [&pods_before[..], &pods_after].concat();
     let (_, mut other_volumes) = released_by(model, &going)?;
     other_volumes.retain(|other| claim.volume.as_ref() != Some(&other.object.name));
-    let twins = guard_twins(model, request, storage)?;
-    other_volumes.extend(twins.retained);
+    none_is_kept(exposed(twins).iter().map(|twin| &twin.object))?;
     Ok(GiveUp {
         verdict: storage.verdict(),
         claim,
         volume: storage.volume,
         other_volumes,
-        twins: twins.reserved,
+        twins: Vec::new(),
         pods_before,
         pods_after,
         maker,
@@ -65,66 +65,18 @@ pub(super) fn give_up<'a>(
 
 pub(super) fn spare<'a>(
     model: &Model<'a>,
+    twins: &[Twin<'a>],
     storage: &Storage<'_, 'a>,
     volume: &'a Volume,
 ) -> Result<Spare<'a>, Hold<'a>> {
     storage.is_idle(model)?;
-    shows_no_life(model, storage)?;
+    shows_no_life(storage)?;
+    has_no_twin(twins, storage)?;
     Ok(Spare { verdict: storage.verdict(), volume })
 }
 
-/// The twins that a new claim must not get, and those that it may get only under `Retain`.
-#[derive(Default)]
-struct GuardedTwins<'a> {
-    reserved: Vec<&'a Volume>,
-    retained: Vec<&'a Volume>,
-}
-
-/// A new claim could be given any of the machine's disks, under a policy that erases it. By naming a claim, the user
-/// vouches that a look-alike does not have that claim's data, and says nothing of the other claims'.
-fn guard_twins<'a>(
-    model: &Model<'a>,
-    request: &Request,
-    storage: &Storage<'_, 'a>,
-) -> Result<GuardedTwins<'a>, Hold<'a>> {
-    let mut twins = GuardedTwins::default();
-    for named in &storage.nodes {
-        for twin in named.unclaimed_twins.iter().filter(|twin| twin.is_witnessed && twin.is_exposed()) {
-            twins.reserved.push(twin.volume);
-        }
-        for (twin, claim) in look_alikes(model, named) {
-            if !request.names(claim.object.key()) && twin.is_exposed() {
-                twins.reserved.push(twin.volume);
-            } else if !twin.volume.is_retained() {
-                twins.retained.push(twin.volume);
-            }
-        }
-    }
-    for volumes in [&mut twins.reserved, &mut twins.retained] {
-        volumes.sort_by_key(|volume| volume.object.key());
-        volumes.dedup_by_key(|volume| volume.object.key());
-        none_is_kept(volumes.iter().map(|volume| &volume.object))?;
-    }
-    Ok(twins)
-}
-
-/// The twins on look-alikes that nothing shows to be other machines, each with the claim whose data it may hold.
-fn look_alikes<'a>(model: &Model<'a>, named: &Named<'a>) -> Vec<(Twin<'a>, &'a Claim)> {
-    // While the old Node exists, a renamed machine shares an identifier with it, and so has a witness.
-    if named.node.is_some() {
-        return Vec::new();
-    }
-    let mut found = Vec::new();
-    for twin in named.unclaimed_twins.iter().filter(|twin| !twin.is_witnessed && !twin.node.is_cloud_instance()) {
-        if let Some(claim) = model.links.claim_of(twin.original) {
-            found.push((*twin, claim));
-        }
-    }
-    found
-}
-
 /// Use of any disk of the machine shows that it is alive. Naming the claim overrules any lesser sign, but not that.
-fn shows_no_life<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
+fn shows_no_life<'a>(storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
     if let Some(trace) = storage.traces().find(|trace| trace.sign.is_use()) {
         return Err(Hold::Use(trace.clone()));
     }
@@ -134,13 +86,18 @@ fn shows_no_life<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>) -> Result<(),
             Some(Machine::Unknown(unread)) => return Err(Hold::Unread(unread.clone())),
             Some(Machine::Alive(_) | Machine::Silent) | None => {}
         }
-        if !storage.is_named
-            && let Some((twin, _)) = look_alikes(model, named).first()
-        {
-            return Err(Hold::LookAlike(*twin));
-        }
     }
     Ok(())
+}
+
+/// A twin of any of the machine's disks suggests that they are not lost.
+fn has_no_twin<'a>(twins: &[Twin<'a>], storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
+    let is_its_own = |twin: &&Twin<'a>| storage.volume.is_some_and(|volume| volume.object == twin.original.object);
+    let is_the_machines = |twin: &&Twin<'a>| storage.nodes.iter().any(|named| named.name == twin.original_node);
+    match twins.iter().find(is_its_own).or(twins.iter().find(is_the_machines)) {
+        Some(twin) if !storage.is_named => Err(Hold::HasTwin(*twin)),
+        _ => Ok(()),
+    }
 }
 
 fn is_plainly_lost<'a>(storage: &Storage<'_, 'a>, claim: &Claim, maker: Maker<'a>) -> Result<(), Hold<'a>> {

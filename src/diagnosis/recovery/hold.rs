@@ -33,8 +33,8 @@ pub enum Hold<'a> {
     Use(Trace<'a>),
     /// `--claim` overrules this one.
     Hint(Trace<'a>),
-    /// The machine may be back as this twin's Node. `--claim` overrules this one.
-    LookAlike(Twin<'a>),
+    /// One of the machine's disks may be on this twin's Node. `--claim` overrules this one.
+    HasTwin(Twin<'a>),
     /// The Pod has the claim on a node that is not Ready and that the user has not spoken for.
     UsedFrom(&'a Pod),
     /// A Pod that would go owns this claim, which this other Pod uses on a Ready Node.
@@ -57,8 +57,9 @@ pub enum Hold<'a> {
     TargetLacks(&'a str, &'a str),
     /// Nothing shows that the machine is now this Node. `--claim` overrules this one.
     NoWitness(&'a str),
-    /// This twin's Node could be the machine as well as the Node that the user has named. `--claim` overrules this one.
-    OtherLookAlike(Twin<'a>),
+    /// The disk could as well be on this twin's Node as on the one that the user has named. `--claim` overrules this
+    /// one.
+    TwinElsewhere(Twin<'a>),
     /// The new Node's disk could as well be that of this volume, which is another machine's. `--claim` overrules this
     /// one.
     OtherOriginal(&'a Volume),
@@ -66,6 +67,8 @@ pub enum Hold<'a> {
     OtherSuccessor(&'a str),
     /// Another volume stands for the same path on the new Node, and has or had a claim.
     TwinHasClaim(&'a Volume),
+    /// The same, but it is released and under `Retain`. `--claim` overrules this one.
+    TwinHadClaim(&'a Volume),
 }
 
 /// Refuses if any of `objects` has the annotation `nrt-gc/keep`.

@@ -52,9 +52,9 @@ pub struct GiveUp<'a> {
     pub claim: &'a Claim,
     /// This is `None` for a claim that is Lost.
     pub volume: Option<&'a Volume>,
-    /// The other volumes that need `Retain`: those of claims that go with its Pods, and twins that it may be given.
+    /// The volumes of other claims that go with its Pods, and that are not under `Retain` yet.
     pub other_volumes: Vec<&'a Volume>,
-    /// The twins that no claim may be given.
+    /// The twins that its new claim could get. Only the first job of each node has them.
     pub twins: Vec<&'a Volume>,
     /// These Pods are on the dead node or have finished, and go before the claim.
     pub pods_before: Vec<&'a Pod>,

@@ -1,11 +1,13 @@
 //! Plans the move of a volume under `--moved-to`, and what is left of a move or a give-up that has begun.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use super::{
     hold::{Hold, none_is_kept},
     jobs::{Job, Move, Resume},
-    twins::{Twin, at_the_same_path, last_known, twins_on},
+    twins::{Twin, exposed, has_the_path_of, last_known, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
@@ -17,6 +19,7 @@ use crate::diagnosis::{
 
 pub(super) fn moving<'a>(
     model: &Model<'a>,
+    all_twins: &[Twin<'a>],
     storage: &Storage<'_, 'a>,
     volume: &'a Volume,
     to: &'a Node,
@@ -33,10 +36,10 @@ pub(super) fn moving<'a>(
         if volume.moved_from.is_none() {
             storage.is_out_of_reach(model)?;
         }
-        is_on(model, storage, volume, to)?;
+        is_on(model, all_twins, storage, volume, to)?;
     }
     let mut verdict = storage.verdict();
-    let twins = twins_to_reserve(model, volume, verdict.node(), to)?;
+    let twins = twins_to_reserve(model, volume, verdict.node(), to, storage.is_named || has_begun)?;
     verdict.standings.push(Standing { name: to.name(), node: Some(to) });
     Ok(Move { verdict, volume, claim: storage.claim, to, labels: labels(model, volume, to)?, twins, bearer })
 }
@@ -53,7 +56,13 @@ fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), 
 
 /// A `local` volume fails to mount on the wrong machine, unless that has a disk of its own at the path. A `hostPath`
 /// can be created there empty, and a CSI driver has records of its own. So those two always need a witness.
-fn is_on<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &'a Volume, to: &'a Node) -> Result<(), Hold<'a>> {
+fn is_on<'a>(
+    model: &Model<'a>,
+    twins: &[Twin<'a>],
+    storage: &Storage<'_, 'a>,
+    volume: &'a Volume,
+    to: &'a Node,
+) -> Result<(), Hold<'a>> {
     let from = storage.nodes[0];
     let successors = from.machine.as_ref().map(Machine::successors).unwrap_or_default();
     if storage.is_named || successors.contains(to.name()) {
@@ -61,39 +70,36 @@ fn is_on<'a>(model: &Model<'a>, storage: &Storage<'_, 'a>, volume: &'a Volume, t
     } else if let Some(other) = successors.first() {
         Err(Hold::OtherSuccessor(other))
     } else if matches!(volume.disk, Disk::Local { .. }) {
-        can_be_no_other_disk(model, from, volume, to)
+        is_the_only_fit(model, twins, from.name, volume, to)
     } else {
         Err(Hold::NoWitness(to.name()))
     }
 }
 
-/// Where `to` has a disk at the path, the mount succeeds whatever is on it. So the user's word is taken only if no
-/// other pairing of machines fits what the cluster shows.
-fn can_be_no_other_disk<'a>(
+/// The user's word is taken only if no other pairing of machines fits what the cluster shows.
+fn is_the_only_fit<'a>(
     model: &Model<'a>,
-    from: &Named<'a>,
+    twins: &[Twin<'a>],
+    from: &str,
     volume: &'a Volume,
     to: &'a Node,
 ) -> Result<(), Hold<'a>> {
-    for twin in &from.unclaimed_twins {
+    for twin in twins {
         if twin.original.object == volume.object && twin.node.name() != to.name() {
-            return Err(Hold::OtherLookAlike(*twin));
+            return Err(Hold::TwinElsewhere(*twin));
         }
     }
-    let twins = twins_on(model, volume, from.name, to);
-    if twins.is_empty() {
-        return Ok(());
+    for other in model.cut_off.values() {
+        let is_another_machines = !other.nodes.contains(&from) && model.links.claim_of(other.volume).is_some();
+        if is_another_machines && has_the_path_of(volume, other.volume) {
+            return Err(Hold::OtherOriginal(other.volume));
+        }
     }
-    let last_known = last_known(model, from.name, volume);
+    let last_known = last_known(model, from, volume);
     let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;
-    if was_there_before(&to.object) || twins.iter().any(|twin| was_there_before(&twin.object)) {
-        return Err(Hold::NoWitness(to.name()));
-    }
-    for other in at_the_same_path(model, volume) {
-        let cut_off = model.cut_off.get(&*other.object.name);
-        let is_of_another_dead_node = cut_off.is_some_and(|cut_off| !cut_off.nodes.contains(&from.name));
-        if is_of_another_dead_node && model.links.claim_of(other).is_some() {
-            return Err(Hold::OtherOriginal(other));
+    for twin in twins_on(model, volume, from, to) {
+        if was_there_before(&twin.object) || was_there_before(&to.object) {
+            return Err(Hold::NoWitness(to.name()));
         }
     }
     Ok(())
@@ -113,40 +119,51 @@ fn labels<'a>(model: &Model<'a>, volume: &'a Volume, to: &'a Node) -> Result<Vec
     Ok(labels)
 }
 
-/// A twin that has or had a claim may hold that claim's data.
+/// A twin that has or had a claim may hold that claim's data. One that is released under `Retain` can neither be bound
+/// nor erased, so that one is left as it is if the user `insists`.
 fn twins_to_reserve<'a>(
     model: &Model<'a>,
     volume: &Volume,
     from: &str,
     to: &Node,
+    insists: bool,
 ) -> Result<Vec<&'a Volume>, Hold<'a>> {
     let mut twins = Vec::new();
-    for other in twins_on(model, volume, from, to) {
-        if other.claim.is_some() && !other.is_reserved() {
-            return Err(Hold::TwinHasClaim(other));
-        }
-        if !other.is_reserved() || !other.is_retained() {
-            none_is_kept([&other.object])?;
-            twins.push(other);
+    for twin in twins_on(model, volume, from, to) {
+        if twin.claim.is_none() || twin.is_reserved() {
+            if !twin.is_reserved() || !twin.is_retained() {
+                none_is_kept([&twin.object])?;
+                twins.push(twin);
+            }
+        } else if !twin.is_retained() || !is_released(model, twin) {
+            return Err(Hold::TwinHasClaim(twin));
+        } else if !insists {
+            return Err(Hold::TwinHadClaim(twin));
         }
     }
     Ok(twins)
 }
 
-/// The twins on the new Node of the machine's disks that have data and that none of `jobs` moves.
-pub(super) fn twins_left_behind<'a>(from: &Named<'a>, to: &str, jobs: &[Job<'a>]) -> Vec<&'a Volume> {
-    let is_seen_to = |twin: &Twin<'a>| {
-        let has_it = |job: &Move<'a>| job.twins.iter().any(|reserved| reserved.object == twin.volume.object);
-        jobs.iter().any(|job| matches!(job, Job::Move(job) if has_it(job)))
-    };
-    let mut twins = Vec::new();
-    for twin in from.unclaimed_twins.iter().filter(|twin| twin.node.name() == to && twin.is_exposed()) {
-        let has_data = twin.original.claim.is_some() && !twin.original.is_reserved();
-        if has_data && !twin.volume.object.is_kept && !is_seen_to(twin) {
-            twins.push(twin.volume);
+/// Whether its `claimRef` has the uid of a claim that has gone.
+fn is_released<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
+    let Some(own) = &volume.claim else { return false };
+    own.uid.is_some() && model.links.claim(&own.namespace, &own.name).is_none_or(|claim| !volume.is_for(claim))
+}
+
+/// The twins on the new Node of disks that none of `jobs` moves. Moving one disk suggests that the others are there
+/// too.
+pub(super) fn twins_left_behind<'a>(twins: &[Twin<'a>], jobs: &[Job<'a>]) -> Vec<&'a Volume> {
+    let mut to = None;
+    let mut seen_to = BTreeSet::new();
+    for job in jobs {
+        if let Job::Move(job) = job {
+            to = Some(job.to.name());
+            seen_to.extend(job.twins.iter().map(|twin| &twin.object.name));
         }
     }
-    twins
+    let mut left_behind = exposed(twins.iter().filter(|twin| Some(twin.node.name()) == to));
+    left_behind.retain(|twin| !seen_to.contains(&twin.object.name) && !twin.object.is_kept);
+    left_behind
 }
 
 pub(super) fn resume<'a>(
@@ -161,7 +178,7 @@ pub(super) fn resume<'a>(
     let Sequel::Move { to, volume } = &memo.sequel else { return Ok(resume) };
     let volume = Volume::deserialize(volume).map_err(|_| Hold::UnreadableMemo(bearer))?;
     if let Some(to) = model.nodes.get(to) {
-        resume.twins = twins_to_reserve(model, &volume, named.name, to)?;
+        resume.twins = twins_to_reserve(model, &volume, named.name, to, true)?;
     }
     let uid = volume.claim.and_then(|own| own.uid);
     if let Some(claim) = model.snapshot.claims.iter().find(|claim| Some(&claim.object.uid) == uid.as_ref()) {

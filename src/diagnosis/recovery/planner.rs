@@ -9,7 +9,7 @@ use super::{
     hold::{Held, Hold},
     jobs::{Job, Plan, Spare},
     moving::{moving, resume, twins_left_behind},
-    twins::unclaimed_twins,
+    twins::{Twin, all_twins, exposed},
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
 use crate::diagnosis::{
@@ -27,10 +27,11 @@ use crate::diagnosis::{
 pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&Approval>) -> Plan<'a> {
     let model = Model::new(snapshot);
     let mut planner = Planner { model: &model, request, approval, plan: Plan::default() };
-    let named = planner.look_up_nodes();
+    let machines = Machines::new(&model);
+    let named = planner.look_up_nodes(&machines);
     let accepted = planner.judge_nodes(&named);
     if request.fact != Fact::PoweredOff {
-        planner.plan_storage(&named, &accepted);
+        planner.plan_storage(&named, &accepted, &all_twins(&model, &machines));
     }
     for named in accepted.values() {
         planner.plan_fence(named);
@@ -49,10 +50,9 @@ struct Planner<'p, 'a> {
 }
 
 impl<'a> Planner<'_, 'a> {
-    fn look_up_nodes(&mut self) -> BTreeMap<&'a str, Named<'a>> {
+    fn look_up_nodes(&mut self, machines: &Machines<'_, 'a>) -> BTreeMap<&'a str, Named<'a>> {
         let model = self.model;
         let directory = Directory::new(model);
-        let machines = Machines::new(model);
         let mut found = BTreeMap::new();
         for typed in &self.request.question.nodes {
             let name = match directory.look_up(typed) {
@@ -74,8 +74,7 @@ impl<'a> Planner<'_, 'a> {
                 standings.push(Standing { name: typed, node: None });
             }
             let machine = (!model.nodes.is_ready(name)).then(|| machines.of(name));
-            let unclaimed_twins = machine.as_ref().map_or(Vec::new(), |machine| unclaimed_twins(model, name, machine));
-            found.insert(name, Named { name, node, verdict: Verdict { standings }, machine, unclaimed_twins });
+            found.insert(name, Named { name, node, verdict: Verdict { standings }, machine });
         }
         found
     }
@@ -115,7 +114,7 @@ impl<'a> Planner<'_, 'a> {
         fence(self.model, named).map(drop)
     }
 
-    fn plan_storage(&mut self, all: &BTreeMap<&'a str, Named<'a>>, accepted: &Accepted<'_, 'a>) {
+    fn plan_storage(&mut self, all: &BTreeMap<&'a str, Named<'a>>, accepted: &Accepted<'_, 'a>, twins: &[Twin<'a>]) {
         let model = self.model;
         let request = self.request;
         let leaving = BTreeSet::from_iter(all.keys().copied());
@@ -126,13 +125,13 @@ impl<'a> Planner<'_, 'a> {
             let is_chosen = request.claims.is_empty() || storage.is_named;
             match (&request.fact, storage.claim, storage.volume) {
                 (Fact::DisksLost, Some(claim), _) if is_chosen => {
-                    let job = give_up(model, request, &replicas, &storage, claim).map(Job::GiveUp);
+                    let job = give_up(model, twins, &replicas, &storage, claim).map(Job::GiveUp);
                     self.add(node, &claim.object.uid, &claim.object, job);
                 }
                 (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),
                 (Fact::MovedTo(to), _, Some(volume)) if is_chosen => {
                     let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
-                    let job = to.and_then(|to| moving(model, &storage, volume, to)).map(Job::Move);
+                    let job = to.and_then(|to| moving(model, twins, &storage, volume, to)).map(Job::Move);
                     let shown = storage.claim.map_or(&volume.object, |claim| &claim.object);
                     self.add(node, &volume.object.uid, shown, job);
                 }
@@ -140,18 +139,19 @@ impl<'a> Planner<'_, 'a> {
             }
         }
 
-        if let Fact::MovedTo(to) = &request.fact {
-            for named in accepted.values() {
-                self.reserve_twins_left_behind(named, to);
-            }
-        }
+        self.assign_twins(twins);
 
         let give_ups = self.plan.jobs.iter().filter(|job| matches!(job, Job::GiveUp(_)));
         let giving_up = BTreeSet::from_iter(give_ups.map(|job| job.verdict().node()));
         for (storage, volume) in unclaimed {
             let node = storage.nodes[0].name;
             if request.claims.is_empty() {
-                self.add(node, &volume.object.uid, &volume.object, spare(model, &storage, volume).map(Job::Spare));
+                self.add(
+                    node,
+                    &volume.object.uid,
+                    &volume.object,
+                    spare(model, twins, &storage, volume).map(Job::Spare),
+                );
             } else if giving_up.contains(node) && !volume.object.is_kept {
                 // A new claim could otherwise be given another disk of the same machine.
                 let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
@@ -160,11 +160,19 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
-    /// Moving one disk says that the machine is the new Node, so the disks that stay for now are on that too.
-    fn reserve_twins_left_behind(&mut self, from: &Named<'a>, to: &str) {
-        let twins = twins_left_behind(from, to, &self.plan.jobs);
+    /// A node's jobs stop together if a twin cannot be reserved, so the first of them reserves the twins for all.
+    fn assign_twins(&mut self, twins: &[Twin<'a>]) {
+        let left_behind = twins_left_behind(twins, &self.plan.jobs);
         if let Some(Job::Move(first)) = self.plan.jobs.iter_mut().find(|job| matches!(job, Job::Move(_))) {
-            first.twins.extend(twins);
+            first.twins.extend(left_behind);
+        }
+        let mut nodes = BTreeSet::new();
+        for job in &mut self.plan.jobs {
+            if let Job::GiveUp(give_up) = job
+                && nodes.insert(give_up.verdict.node())
+            {
+                give_up.twins = exposed(twins);
+            }
         }
     }
 

@@ -1,48 +1,52 @@
 //! Finds the volumes that may stand for a dead machine's disks under another node's name.
 //!
-//! local-static-provisioner publishes each disk again when its machine gets a new name. A claim that got such a *twin*
-//! would see the data, and have it wiped on release. A twin looks exactly like the empty disk of a new machine, so only
-//! a witness tells the two apart. Without one, its Node is a *look-alike* if it has joined late enough to be the
-//! machine.
+//! local-static-provisioner publishes each disk again when its machine gets a new name, or the disk is put in another.
+//! A claim that got such a *twin* would see the data, and have it wiped on release. A twin looks exactly like a new,
+//! empty disk, and a new claim can get any free volume. So each unclaimed volume counts as a twin if it has the path of
+//! any dead machine's disk, and has appeared late enough to be that disk.
 
 use jiff::Timestamp;
 
 use crate::diagnosis::{
-    machines::Machine,
+    machines::Machines,
     model::Model,
     node_sets::{Fields, admits},
-    objects::{Node, Volume},
+    objects::{Claim, Node, Volume},
 };
 
-/// A free or reserved volume, which another Node has at the path of one of the machine's volumes.
+/// A free or reserved volume that may stand for the disk of `original`.
 #[derive(Clone, Copy)]
 pub struct Twin<'a> {
     pub volume: &'a Volume,
-    pub original: &'a Volume,
     pub node: &'a Node,
-    /// Whether a sign of life leads to its Node, which is otherwise only a look-alike.
-    pub is_witnessed: bool,
+    pub original: &'a Volume,
+    /// The dead node that has `original`.
+    pub original_node: &'a str,
 }
 
-impl Twin<'_> {
-    /// Whether a claim could still get it, or it could be erased.
-    pub(super) fn is_exposed(&self) -> bool {
-        self.volume.claim.is_none() || !self.volume.is_retained()
-    }
-}
+/// The twins of every dead machine, whether or not the user has named it.
+pub(super) fn all_twins<'a>(model: &Model<'a>, machines: &Machines<'_, 'a>) -> Vec<Twin<'a>> {
+    // Reserving a twin settles nothing about whose data it has.
+    let mut unclaimed = Vec::from_iter(&model.snapshot.volumes);
+    unclaimed.retain(|volume| volume.claim.is_none() || volume.is_reserved());
 
-pub(super) fn unclaimed_twins<'a>(model: &Model<'a>, name: &'a str, machine: &Machine<'a>) -> Vec<Twin<'a>> {
-    let successors = machine.successors();
     let mut twins = Vec::new();
-    for cut_off in model.cut_off_with(name) {
+    for cut_off in model.cut_off.values() {
         let original = cut_off.volume;
-        let last_known = last_known(model, name, original);
-        // Reserving a twin settles nothing about whose data it has, and a Node that is down may only be rebooting.
-        for volume in at_the_same_path(model, original).filter(|other| other.claim.is_none() || other.is_reserved()) {
-            for node in model.reaching(volume).filter(|node| node.name() != name) {
-                let is_witnessed = successors.contains(node.name());
-                if is_witnessed || node.object.created > last_known {
-                    twins.push(Twin { volume, original, node, is_witnessed });
+        let has_data = original.claim.is_some() && !original.is_reserved();
+        let candidates = Vec::from_iter(unclaimed.iter().filter(|other| has_data && has_the_path_of(original, other)));
+        if candidates.is_empty() {
+            continue;
+        }
+        for &original_node in cut_off.nodes.iter() {
+            let successors = machines.of(original_node).successors();
+            for &&volume in &candidates {
+                // A Node that is down may only be rebooting, so it counts too.
+                for node in model.reaching(volume).filter(|node| !cut_off.nodes.contains(&node.name())) {
+                    let twin = Twin { volume, node, original, original_node };
+                    if successors.contains(node.name()) || is_late_enough(model, &twin) {
+                        twins.push(twin);
+                    }
                 }
             }
         }
@@ -50,11 +54,42 @@ pub(super) fn unclaimed_twins<'a>(model: &Model<'a>, name: &'a str, machine: &Ma
     twins
 }
 
+/// With no witness, only the times can tell. They would tell for ever of a disk that has been given up or released.
+fn is_late_enough<'a>(model: &Model<'a>, twin: &Twin<'a>) -> bool {
+    let Some(claim) = model.links.claim_of(twin.original) else { return false };
+    let last_known = last_known(model, twin.original_node, twin.original);
+    if twin.node.is_cloud_instance() {
+        false
+    } else if twin.node.object.created > last_known {
+        true
+    } else if model.nodes.get(twin.original_node).is_some() {
+        twin.volume.object.created > last_known
+    } else {
+        // A Node publishes its own disks again after each use, and the claim can be years older than the outage.
+        twin.volume.object.created > last_known.max(waited_for_since(model, claim))
+    }
+}
+
+/// A controller makes a new Pod when the old one is removed, which is soon after its Node is.
+fn waited_for_since<'a>(model: &Model<'a>, claim: &'a Claim) -> Option<Timestamp> {
+    let waiting = model.links.pods_using(claim).iter().filter(|pod| pod.node.is_none());
+    waiting.filter_map(|pod| pod.object.created).min()
+}
+
+/// The volumes of `twins` that a claim could still get, or that could be erased.
+pub(super) fn exposed<'t, 'a: 't>(twins: impl IntoIterator<Item = &'t Twin<'a>>) -> Vec<&'a Volume> {
+    let mut volumes = Vec::from_iter(twins.into_iter().map(|twin| twin.volume));
+    volumes.retain(|volume| volume.claim.is_none() || !volume.is_retained());
+    volumes.sort_by_key(|volume| volume.object.key());
+    volumes.dedup_by_key(|volume| volume.object.key());
+    volumes
+}
+
 /// The other volumes that `node` reaches at the path of `volume`, but for those that were moved along with it `from` a
 /// node.
 pub(super) fn twins_on<'a>(model: &Model<'a>, volume: &Volume, from: &str, node: &Node) -> Vec<&'a Volume> {
     let mut twins = Vec::new();
-    for other in at_the_same_path(model, volume) {
+    for other in model.snapshot.volumes.iter().filter(|other| has_the_path_of(volume, other)) {
         // One that left before `volume` was made was of an earlier machine of that name.
         let was_moved_along = other.moved_from.as_deref() == Some(from) && !other.object.is_older_than(&volume.object);
         if !was_moved_along && admits(&other.selector, node, Fields::Matched) {
@@ -64,12 +99,11 @@ pub(super) fn twins_on<'a>(model: &Model<'a>, volume: &Volume, from: &str, node:
     twins
 }
 
-/// The other volumes that would be the disk of `volume`, if they were on the same machine.
-pub(super) fn at_the_same_path<'a>(model: &Model<'a>, volume: &Volume) -> impl Iterator<Item = &'a Volume> {
-    model.snapshot.volumes.iter().filter(|other| {
-        let is_same_disk = other.disk.is_same_as(&volume.disk) && other.object.name != volume.object.name;
-        is_same_disk && !other.selector.admits_every_node()
-    })
+/// Whether `other` would be the disk of `volume`, if the two were on one machine.
+pub(super) fn has_the_path_of(volume: &Volume, other: &Volume) -> bool {
+    other.disk.is_same_as(&volume.disk)
+        && other.object.name != volume.object.name
+        && !other.selector.admits_every_node()
 }
 
 /// The latest time at which the disk of `volume` is known to have been on the node `name`.

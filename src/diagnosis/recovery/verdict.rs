@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    hold::{Hold, none_is_kept},
-    twins::Twin,
-};
+use super::hold::{Hold, none_is_kept};
 use crate::diagnosis::{
     machines::{Machine, Trace},
     model::Model,
@@ -77,7 +74,6 @@ pub(super) struct Named<'a> {
     pub verdict: Verdict<'a>,
     /// This is `None` for a Ready Node.
     pub machine: Option<Machine<'a>>,
-    pub unclaimed_twins: Vec<Twin<'a>>,
 }
 
 impl<'a> Named<'a> {

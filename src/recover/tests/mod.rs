@@ -3,8 +3,8 @@
 mod cut_off;
 mod facts;
 mod holds;
-mod look_alikes;
 mod traps;
+mod twins;
 
 mod prelude {
     pub use serde_json::json;

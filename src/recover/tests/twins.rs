@@ -26,8 +26,15 @@ fn add_spare(incident: &Incident, joined: u16) {
     incident.server.put(VOLUMES, "spare-disk", local_volume(&incident.get(NODES, "spare"), "data-db-0"));
 }
 
-fn policy(incident: &Incident, volume: &str) -> serde_json::Value {
-    incident.get(VOLUMES, volume)["spec"]["persistentVolumeReclaimPolicy"].take()
+/// The deleted Node `second` has a claim on a disk of this name.
+fn add_second_dead_node(incident: &Incident, disk: &str) {
+    let mut volume = local_volume(&json!({ "metadata": { "name": "second" } }), disk);
+    volume["metadata"]["ownerReferences"].take();
+    volume["spec"]["claimRef"] = json!({ "namespace": "default", "name": "data-db-1" });
+    incident.server.put(VOLUMES, "second-disk", volume);
+    let mut bound = claim(None);
+    bound["spec"]["volumeName"] = json!("second-disk");
+    incident.server.put(CLAIMS, "data-db-1", bound);
 }
 
 #[tokio::test(start_paused = true)]
@@ -40,10 +47,10 @@ async fn nothing_is_given_up_while_a_newer_node_has_the_same_paths() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_look_alike_counts_while_it_reboots() {
+async fn a_twin_counts_while_its_node_reboots() {
     let incident = renamed(Loss::Missing);
     incident.patch(NODES, "new", json!({ "status": node("new", "dead", false)["status"] }));
-    assert_refused(&incident, "dead --disks-lost", "The newer Node new").await;
+    assert_refused(&incident, "dead --disks-lost", "The Node new has a new, unclaimed volume").await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -64,28 +71,58 @@ async fn the_claim_that_is_named_cannot_get_the_data_of_one_that_is_not() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_look_alike_that_the_user_has_overruled_stays_free_and_cannot_be_erased() {
+async fn a_twin_that_the_user_has_overruled_is_reserved_all_the_same() {
     let incident = renamed(Loss::Missing);
-    let steps = incident.recover(BOTH_CLAIMS).await.exits(Done).steps();
-    assert!(steps.iter().all(|step| !step.starts_with("Reserve")), "{steps:?}");
-    for twin in ["new-data-db-0", "new-other"] {
-        assert_eq!(policy(&incident, twin), "Retain");
+    incident.recover(BOTH_CLAIMS).await.exits(Done);
+    incident.assert_disks_are_safe();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_true_give_up_cannot_get_the_disk_of_another_dead_machine() {
+    for loss in LOSSES {
+        let incident = renamed(loss);
+        add_second_dead_node(&incident, "elsewhere");
+        incident.recover("second --disks-lost").await.exits(Done);
+        incident.assert_disks_are_safe();
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_node_that_must_be_another_machine_is_left_alone() {
-    let in_a_cloud = json!({ "spec": { "providerID": "aws:///us-east-1a/i-0abc" } });
-    let cases =
-        [(Loss::Missing, 2000, json!({})), (Loss::Missing, 2002, in_a_cloud), (Loss::NotReady, 2002, json!({}))];
-    for (loss, joined, more) in cases {
+async fn a_disk_may_have_been_put_in_another_machine() {
+    for (loss, joined) in [(Loss::NotReady, 2002), (Loss::NotReady, 2000), (Loss::Missing, 2000)] {
         let incident = one_disk(loss);
         date(&incident, CLAIMS, "data-db-0", 2001);
         add_spare(&incident, joined);
+        date(&incident, VOLUMES, "spare-disk", 2002);
+        assert_refused(&incident, "dead --disks-lost", "use --moved-to spare").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_volume_that_must_be_another_disk_is_left_alone() {
+    let in_a_cloud = json!({ "spec": { "providerID": "aws:///us-east-1a/i-0abc" } });
+    for (joined, published, more) in [(2000, 2000, json!({})), (2000, 2002, json!({})), (2004, 2004, in_a_cloud)] {
+        let incident = one_disk(Loss::Missing);
+        incident.server.put(PODS, "waiting", pod(None, "data-db-0"));
+        date(&incident, CLAIMS, "data-db-0", 2001);
+        date(&incident, PODS, "waiting", 2003);
+        add_spare(&incident, joined);
+        date(&incident, VOLUMES, "spare-disk", published);
         incident.patch(NODES, "spare", more);
         incident.recover("dead --disks-lost").await.exits(Done);
-        assert_eq!(policy(&incident, "spare-disk"), "Delete");
+        assert_eq!(incident.get(VOLUMES, "spare-disk")["spec"]["persistentVolumeReclaimPolicy"], "Delete");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_twin_that_is_released_under_retain_yields_to_the_claims_name() {
+    let incident = renamed(Loss::NotReady);
+    let released = json!({ "namespace": "default", "name": "other", "uid": "earlier" });
+    let spec = json!({ "claimRef": released, "persistentVolumeReclaimPolicy": "Retain" });
+    incident.patch(VOLUMES, "new-other", json!({ "spec": spec }));
+    incident.recover("dead --moved-to new").await.holds_back("had a claim. See whose data is there. If you know");
+    incident.recover("dead --moved-to new --claim default/other").await.exits(Done);
+    assert_eq!(node_of(&incident.get(VOLUMES, "dead-other")), Some("new"));
 }
 
 #[tokio::test(start_paused = true)]
@@ -104,11 +141,8 @@ async fn a_move_is_not_made_to_either_of_two_nodes_that_could_be_the_machine() {
 #[tokio::test(start_paused = true)]
 async fn a_move_is_not_made_to_a_node_that_could_be_another_dead_machine() {
     let incident = one_disk(Loss::Missing);
-    let mut volume = local_volume(&json!({ "metadata": { "name": "second" } }), "data-db-0");
-    volume["metadata"]["ownerReferences"].take();
-    volume["spec"]["claimRef"] = json!({ "namespace": "default", "name": "data-db-1" });
-    incident.server.put(VOLUMES, "second-disk", volume);
-    incident.server.put(CLAIMS, "data-db-1", json!({ "spec": { "volumeName": "second-disk" } }));
+    add_second_dead_node(&incident, "data-db-0");
+    assert_refused(&incident, "second --moved-to live", "dead-data-db-0 of another dead node").await;
     incident.boot_as("new");
     incident.settle();
     assert_refused(&incident, "second --moved-to new", "dead-data-db-0 of another dead node").await;
