@@ -36,7 +36,7 @@ pub struct Evidence {
     fits: Fits,
     pub kinds: Vec<Arc<Kind>>,
     /// The objects that belong to a live Node, and that the filter holds all the same.
-    pub of_live_nodes: Vec<Object>,
+    pub of_live_nodes: Vec<Arc<Object>>,
     /// The missing nodes that have objects, but which the filter does not name.
     pub unnamed_nodes: Vec<Arc<str>>,
     /// How many objects passed the filter, with or without a Node.
@@ -92,7 +92,7 @@ impl Evidence {
         }
     }
 
-    fn add_object(&mut self, object: Object, supplied: &Names, filter: &Filter) {
+    fn add_object(&mut self, object: Arc<Object>, supplied: &Names, filter: &Filter) {
         let has_node = object.has_node_in(self.nodes());
         if has_node && filter.holds(&object) {
             self.of_live_nodes.push(object.clone());
@@ -132,7 +132,7 @@ impl Evidence {
             let object = finding.object();
             if !object.has_node_in(&signs.nodes.value) {
                 let supplied = supplied.get(&object.kind.rule).unwrap_or(&nobody);
-                findings.push(Arc::new(Finding::new(object.clone(), supplied, &signs)));
+                findings.push(Arc::new(finding.judged_again(supplied, &signs)));
             }
         }
         Ok(Evidence {

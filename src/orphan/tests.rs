@@ -76,7 +76,7 @@ fn an_object_is_an_orphan_exactly_when_nothing_speaks_for_it() {
                 api_version: if owned { "v1" } else { "longhorn.io/v1" }.into(),
             }]
             .into();
-            view.objects.push(object);
+            view.objects.push(object.into());
             rng.shuffle(&mut view.objects);
             leases.push((node.clone(), Lease::renewed(at(if beating { 90 } else { 50 }), None)));
             if alike {

@@ -1,5 +1,7 @@
 //! Why an object without a Node may or may not be deleted.
 
+use std::sync::Arc;
+
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::{
@@ -27,7 +29,7 @@ pub enum Status {
 /// An object whose Node does not exist, with its status. Only [`Evidence`](super::Evidence) yields one.
 #[derive(Debug)]
 pub struct Finding {
-    object: Object,
+    object: Arc<Object>,
     status: Status,
     reason: String,
     lease: Option<Lease>,
@@ -36,9 +38,13 @@ pub struct Finding {
 impl Finding {
     /// `supplied` are the Nodes that have an object of this kind under their own name. If one has a similar name, it
     /// was renamed, and this object is what it left behind.
-    pub(super) fn new(object: Object, supplied: &Names, signs: &SignsOfLife) -> Self {
+    pub(super) fn new(object: Arc<Object>, supplied: &Names, signs: &SignsOfLife) -> Self {
         let (status, reason) = verdict(&object, supplied, signs);
         Finding { lease: signs.leases.value.of(&object), object, status, reason }
+    }
+
+    pub(super) fn judged_again(&self, supplied: &Names, signs: &SignsOfLife) -> Self {
+        Finding::new(self.object.clone(), supplied, signs)
     }
 
     pub fn object(&self) -> &Object {

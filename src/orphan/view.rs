@@ -17,7 +17,7 @@ use super::{
 
 /// What is held of one object as it is read.
 pub enum Sighting {
-    Whole(Box<Object>),
+    Whole(Arc<Object>),
     /// The object is only counted, since its Node was alive before the read or was not asked about. It is never
     /// deleted, and still shows that its Node has an object of the kind.
     Counted {
@@ -45,7 +45,7 @@ impl Sighting {
 pub struct View {
     pub kind: Arc<Kind>,
     /// The objects that were held whole.
-    pub objects: Vec<Object>,
+    pub objects: Vec<Arc<Object>>,
     /// When the last object had arrived.
     pub received: Instant,
     /// The nodes of the objects that were only counted, and of any from outside the selection.
@@ -60,7 +60,7 @@ impl View {
         let mut view = View { kind, objects: vec![], received, other_nodes: vec![], admitted: 0, filtered_out: 0 };
         for sighting in sightings {
             match sighting {
-                Sighting::Whole(object) => view.objects.push(*object),
+                Sighting::Whole(object) => view.objects.push(object),
                 Sighting::Counted { node, is_admitted } => {
                     view.other_nodes.push(node);
                     *(if is_admitted { &mut view.admitted } else { &mut view.filtered_out }) += 1;
@@ -79,14 +79,15 @@ impl View {
 
     /// The names of the live Nodes that have an object under their own name.
     pub fn supplied(&self, nodes: &Nodes) -> Names {
-        let named = self.objects.iter().filter_map(Object::node).chain(self.other_nodes.iter().map(|node| &**node));
+        let named =
+            self.objects.iter().filter_map(|object| object.node()).chain(self.other_nodes.iter().map(|node| &**node));
         named.filter_map(|node| nodes.get(node)).map(|node| node.name.clone()).collect()
     }
 
     /// The objects that name a node which `filter` admits and which does not exist.
     pub fn without_node(&self, nodes: &Nodes, filter: &Filter) -> impl Iterator<Item = &Object> {
         let is_missing = |node: &str| filter.admits_node(Some(node)) && !nodes.contains(node);
-        self.objects.iter().filter(move |object| object.node().is_some_and(is_missing))
+        self.objects.iter().map(Arc::as_ref).filter(move |object| object.node().is_some_and(is_missing))
     }
 }
 
