@@ -32,7 +32,7 @@ pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
     let is_failing = |status: Status| args.fail_on.contains(&status) || (args.exit_code && status == Status::Orphaned);
     let fails = report.rows.iter().any(|row| is_failing(row.status));
     report.rows.retain(|row| args.status.is_empty() || args.status.contains(&row.status));
-    if prints_names && !args.selection.objects.names_namespaces() {
+    if prints_names && report.guards.is_empty() && !args.selection.objects.names_namespaces() {
         require_cluster_scoped(&report.rows)?;
     }
     report.print(args.output.layout(), &mut std::io::stdout())?;

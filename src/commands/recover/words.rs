@@ -117,6 +117,10 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
              the disk. {overrule}",
             other.object
         ),
+        Hold::OtherMachine(node, other) => format!(
+            "The new Node seems to be the machine of {node}, whose {} has the same path. Check the two names",
+            other.object
+        ),
         Hold::OtherSuccessor(name) => format!("The machine seems to be {name} now. {overrule}"),
         Hold::TwinHadClaim(twin) => {
             format!(

@@ -56,6 +56,11 @@ impl Volume {
         self.claim.as_ref().is_some_and(|own| &*own.namespace == NO_NAMESPACE)
     }
 
+    /// Whether it has or had a claim.
+    pub fn may_have_data(&self) -> bool {
+        self.claim.is_some() && !self.is_reserved()
+    }
+
     /// Whether `recover` has given it up, and nothing can erase it or give it to a new claim.
     pub fn is_set_aside(&self) -> bool {
         self.given_up_with.is_some() && self.is_retained() && self.claim.is_some()

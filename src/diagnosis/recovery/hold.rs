@@ -63,6 +63,8 @@ pub enum Hold<'a> {
     /// The new Node's disk could as well be that of this volume, which is another machine's. `--claim` overrules this
     /// one.
     OtherOriginal(&'a Volume),
+    /// The new Node seems to be this other dead node's machine, which has this volume at the same path.
+    OtherMachine(&'a str, &'a Volume),
     /// The machine seems to have become this other Node. `--claim` overrules this one.
     OtherSuccessor(&'a str),
     /// Another volume stands for the same path on the new Node, and has or had a claim.

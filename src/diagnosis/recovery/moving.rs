@@ -7,18 +7,19 @@ use serde::Deserialize;
 use super::{
     hold::{Hold, none_is_kept},
     jobs::{Job, Move, Resume},
-    twins::{Twin, exposed, has_the_path_of, last_known, twins_on},
+    twins::{Twin, has_the_path_of, last_known, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
-    machines::Machine,
-    model::Model,
+    machines::Machines,
+    model::{CutOff, Model},
     naming::Holder,
     objects::{Disk, Memo, Node, Reference, Sequel, Volume},
 };
 
 pub(super) fn moving<'a>(
     model: &Model<'a>,
+    machines: &Machines<'_, 'a>,
     all_twins: &[Twin<'a>],
     storage: &Storage<'_, 'a>,
     volume: &'a Volume,
@@ -36,6 +37,7 @@ pub(super) fn moving<'a>(
         if volume.moved_from.is_none() {
             storage.is_out_of_reach(model)?;
         }
+        is_no_other_machine(model, machines, storage.nodes[0], volume, to)?;
         is_on(model, all_twins, storage, volume, to)?;
     }
     let mut verdict = storage.verdict();
@@ -54,6 +56,38 @@ fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), 
     Ok(())
 }
 
+/// A Node that is known to be another dead machine has that machine's disk at the path, whatever the user says.
+fn is_no_other_machine<'a>(
+    model: &Model<'a>,
+    machines: &Machines<'_, 'a>,
+    from: &Named<'a>,
+    volume: &Volume,
+    to: &Node,
+) -> Result<(), Hold<'a>> {
+    if from.successors().contains(to.name()) {
+        return Ok(());
+    }
+    for other in of_other_dead_nodes(model, from.name, volume) {
+        for &node in other.nodes.iter() {
+            if machines.of(node).successors().contains(to.name()) {
+                return Err(Hold::OtherMachine(node, other.volume));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The volumes with data that dead nodes other than `from` have at the path of `volume`.
+fn of_other_dead_nodes<'m, 'a>(model: &'m Model<'a>, from: &str, volume: &Volume) -> Vec<&'m CutOff<'a>> {
+    let mut others = Vec::new();
+    for other in model.cut_off.values() {
+        if other.volume.may_have_data() && has_the_path_of(volume, other.volume) && !other.nodes.contains(&from) {
+            others.push(&**other);
+        }
+    }
+    others
+}
+
 /// A `local` volume fails to mount on the wrong machine, unless that has a disk of its own at the path. A `hostPath`
 /// can be created there empty, and a CSI driver has records of its own. So those two always need a witness.
 fn is_on<'a>(
@@ -64,7 +98,7 @@ fn is_on<'a>(
     to: &'a Node,
 ) -> Result<(), Hold<'a>> {
     let from = storage.nodes[0];
-    let successors = from.machine.as_ref().map(Machine::successors).unwrap_or_default();
+    let successors = from.successors();
     if storage.is_named || successors.contains(to.name()) {
         Ok(())
     } else if let Some(other) = successors.first() {
@@ -89,11 +123,8 @@ fn is_the_only_fit<'a>(
             return Err(Hold::TwinElsewhere(*twin));
         }
     }
-    for other in model.cut_off.values() {
-        let is_another_machines = !other.nodes.contains(&from) && model.links.claim_of(other.volume).is_some();
-        if is_another_machines && has_the_path_of(volume, other.volume) {
-            return Err(Hold::OtherOriginal(other.volume));
-        }
+    if let Some(other) = of_other_dead_nodes(model, from, volume).first() {
+        return Err(Hold::OtherOriginal(other.volume));
     }
     let last_known = last_known(model, from, volume);
     let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;
@@ -150,19 +181,23 @@ fn is_released<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
     own.uid.is_some() && model.links.claim(&own.namespace, &own.name).is_none_or(|claim| !volume.is_for(claim))
 }
 
-/// The twins on the new Node of disks that none of `jobs` moves. Moving one disk suggests that the others are there
-/// too.
-pub(super) fn twins_left_behind<'a>(twins: &[Twin<'a>], jobs: &[Job<'a>]) -> Vec<&'a Volume> {
-    let mut to = None;
-    let mut seen_to = BTreeSet::new();
-    for job in jobs {
+/// The free twins of the disks that no job moves. Moving one disk suggests that the others are there too.
+pub(super) fn twins_left_behind<'a>(model: &Model<'a>, first: &Move<'a>, others: &[Job<'a>]) -> Vec<&'a Volume> {
+    let from = first.verdict.node();
+    let mut seen_to = BTreeSet::from_iter(first.twins.iter().map(|twin| &twin.object.name));
+    for job in others {
         if let Job::Move(job) = job {
-            to = Some(job.to.name());
             seen_to.extend(job.twins.iter().map(|twin| &twin.object.name));
         }
     }
-    let mut left_behind = exposed(twins.iter().filter(|twin| Some(twin.node.name()) == to));
-    left_behind.retain(|twin| !seen_to.contains(&twin.object.name) && !twin.object.is_kept);
+    let mut left_behind = Vec::new();
+    for cut_off in model.cut_off_with(from).iter().filter(|cut_off| cut_off.volume.may_have_data()) {
+        for twin in twins_on(model, cut_off.volume, from, first.to) {
+            if twin.claim.is_none() && !twin.object.is_kept && seen_to.insert(&twin.object.name) {
+                left_behind.push(twin);
+            }
+        }
+    }
     left_behind
 }
 

@@ -31,7 +31,7 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
     let named = planner.look_up_nodes(&machines);
     let accepted = planner.judge_nodes(&named);
     if request.fact != Fact::PoweredOff {
-        planner.plan_storage(&named, &accepted, &all_twins(&model, &machines));
+        planner.plan_storage(&named, &accepted, &machines);
     }
     for named in accepted.values() {
         planner.plan_fence(named);
@@ -114,8 +114,14 @@ impl<'a> Planner<'_, 'a> {
         fence(self.model, named).map(drop)
     }
 
-    fn plan_storage(&mut self, all: &BTreeMap<&'a str, Named<'a>>, accepted: &Accepted<'_, 'a>, twins: &[Twin<'a>]) {
+    fn plan_storage(
+        &mut self,
+        all: &BTreeMap<&'a str, Named<'a>>,
+        accepted: &Accepted<'_, 'a>,
+        machines: &Machines<'_, 'a>,
+    ) {
         let model = self.model;
+        let twins = &all_twins(model, machines);
         let request = self.request;
         let leaving = BTreeSet::from_iter(all.keys().copied());
         let replicas = ReplicaCounter::new(model, &leaving);
@@ -131,7 +137,7 @@ impl<'a> Planner<'_, 'a> {
                 (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),
                 (Fact::MovedTo(to), _, Some(volume)) if is_chosen => {
                     let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
-                    let job = to.and_then(|to| moving(model, twins, &storage, volume, to)).map(Job::Move);
+                    let job = to.and_then(|to| moving(model, machines, twins, &storage, volume, to)).map(Job::Move);
                     let shown = storage.claim.map_or(&volume.object, |claim| &claim.object);
                     self.add(node, &volume.object.uid, shown, job);
                 }
@@ -162,8 +168,11 @@ impl<'a> Planner<'_, 'a> {
 
     /// A node's jobs stop together if a twin cannot be reserved, so the first of them reserves the twins for all.
     fn assign_twins(&mut self, twins: &[Twin<'a>]) {
-        let left_behind = twins_left_behind(twins, &self.plan.jobs);
-        if let Some(Job::Move(first)) = self.plan.jobs.iter_mut().find(|job| matches!(job, Job::Move(_))) {
+        let first_move = self.plan.jobs.iter().position(|job| matches!(job, Job::Move(_)));
+        if let Some(place) = first_move
+            && let (_, [Job::Move(first), others @ ..]) = self.plan.jobs.split_at_mut(place)
+        {
+            let left_behind = twins_left_behind(self.model, first, others);
             first.twins.extend(left_behind);
         }
         let mut nodes = BTreeSet::new();

@@ -11,7 +11,7 @@ use crate::diagnosis::{
     machines::Machines,
     model::Model,
     node_sets::{Fields, admits},
-    objects::{Claim, Node, Volume},
+    objects::{Node, Volume},
 };
 
 /// A free or reserved volume that may stand for the disk of `original`.
@@ -33,8 +33,9 @@ pub(super) fn all_twins<'a>(model: &Model<'a>, machines: &Machines<'_, 'a>) -> V
     let mut twins = Vec::new();
     for cut_off in model.cut_off.values() {
         let original = cut_off.volume;
-        let has_data = original.claim.is_some() && !original.is_reserved();
-        let candidates = Vec::from_iter(unclaimed.iter().filter(|other| has_data && has_the_path_of(original, other)));
+        let candidates = Vec::from_iter(
+            unclaimed.iter().filter(|other| original.may_have_data() && has_the_path_of(original, other)),
+        );
         if candidates.is_empty() {
             continue;
         }
@@ -56,29 +57,14 @@ pub(super) fn all_twins<'a>(model: &Model<'a>, machines: &Machines<'_, 'a>) -> V
 
 /// With no witness, only the times can tell. They would tell for ever of a disk that has been given up or released.
 fn is_late_enough<'a>(model: &Model<'a>, twin: &Twin<'a>) -> bool {
-    let Some(claim) = model.links.claim_of(twin.original) else { return false };
-    let last_known = last_known(model, twin.original_node, twin.original);
-    if twin.node.is_cloud_instance() {
-        false
-    } else if twin.node.object.created > last_known {
-        true
-    } else if model.nodes.get(twin.original_node).is_some() {
-        twin.volume.object.created > last_known
-    } else {
-        // A Node publishes its own disks again after each use, and the claim can be years older than the outage.
-        twin.volume.object.created > last_known.max(waited_for_since(model, claim))
-    }
-}
-
-/// A controller makes a new Pod when the old one is removed, which is soon after its Node is.
-fn waited_for_since<'a>(model: &Model<'a>, claim: &'a Claim) -> Option<Timestamp> {
-    let waiting = model.links.pods_using(claim).iter().filter(|pod| pod.node.is_none());
-    waiting.filter_map(|pod| pod.object.created).min()
+    let appeared = twin.volume.object.created.max(twin.node.object.created);
+    let is_claimed = model.links.claim_of(twin.original).is_some();
+    is_claimed && !twin.node.is_cloud_instance() && appeared > last_known(model, twin.original_node, twin.original)
 }
 
 /// The volumes of `twins` that a claim could still get, or that could be erased.
-pub(super) fn exposed<'t, 'a: 't>(twins: impl IntoIterator<Item = &'t Twin<'a>>) -> Vec<&'a Volume> {
-    let mut volumes = Vec::from_iter(twins.into_iter().map(|twin| twin.volume));
+pub(super) fn exposed<'a>(twins: &[Twin<'a>]) -> Vec<&'a Volume> {
+    let mut volumes = Vec::from_iter(twins.iter().map(|twin| twin.volume));
     volumes.retain(|volume| volume.claim.is_none() || !volume.is_retained());
     volumes.sort_by_key(|volume| volume.object.key());
     volumes.dedup_by_key(|volume| volume.object.key());
@@ -109,6 +95,8 @@ pub(super) fn has_the_path_of(volume: &Volume, other: &Volume) -> bool {
 /// The latest time at which the disk of `volume` is known to have been on the node `name`.
 pub(super) fn last_known<'a>(model: &Model<'a>, name: &str, volume: &'a Volume) -> Option<Timestamp> {
     let failed = model.nodes.get(name).and_then(|node| node.outage.as_ref()?.since);
-    let claimed = model.links.claim_of(volume).and_then(|claim| claim.object.created);
+    // A claim that was given a volume back has not been seen to reach it.
+    let claim = model.links.claim_of(volume).filter(|_| volume.given_up_with.is_none());
+    let claimed = claim.and_then(|claim| claim.object.created);
     failed.max(claimed).max(volume.object.created)
 }

@@ -85,6 +85,10 @@ impl<'a> Named<'a> {
         self.machine.as_ref().map_or(&[], Machine::traces)
     }
 
+    pub fn successors(&self) -> BTreeSet<&'a str> {
+        self.machine.as_ref().map(Machine::successors).unwrap_or_default()
+    }
+
     /// Whether the snapshot shows this node truly.
     pub fn is_seen(&self, model: &Model<'a>) -> Result<(), Hold<'a>> {
         let snapshot = model.snapshot;

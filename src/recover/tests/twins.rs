@@ -94,6 +94,8 @@ async fn a_disk_may_have_been_put_in_another_machine() {
         date(&incident, CLAIMS, "data-db-0", 2001);
         add_spare(&incident, joined);
         date(&incident, VOLUMES, "spare-disk", 2002);
+        incident.server.put(PODS, "waiting", pod(None, "data-db-0"));
+        date(&incident, PODS, "waiting", 2003);
         assert_refused(&incident, "dead --disks-lost", "use --moved-to spare").await;
     }
 }
@@ -101,11 +103,9 @@ async fn a_disk_may_have_been_put_in_another_machine() {
 #[tokio::test(start_paused = true)]
 async fn a_volume_that_must_be_another_disk_is_left_alone() {
     let in_a_cloud = json!({ "spec": { "providerID": "aws:///us-east-1a/i-0abc" } });
-    for (joined, published, more) in [(2000, 2000, json!({})), (2000, 2002, json!({})), (2004, 2004, in_a_cloud)] {
+    for (joined, published, more) in [(2000, 2000, json!({})), (2004, 2004, in_a_cloud)] {
         let incident = one_disk(Loss::Missing);
-        incident.server.put(PODS, "waiting", pod(None, "data-db-0"));
         date(&incident, CLAIMS, "data-db-0", 2001);
-        date(&incident, PODS, "waiting", 2003);
         add_spare(&incident, joined);
         date(&incident, VOLUMES, "spare-disk", published);
         incident.patch(NODES, "spare", more);
@@ -155,4 +155,43 @@ async fn an_old_node_whose_own_disk_was_lately_published_again_needs_a_witness()
     add_spare(&incident, 2000);
     date(&incident, VOLUMES, "spare-disk", 2002);
     assert_refused(&incident, "dead --moved-to spare", "could start empty there").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn nothing_moves_a_claim_to_a_node_that_is_known_to_be_another_dead_machine() {
+    let incident = one_disk(Loss::NotReady);
+    incident.recover("dead --disks-lost").await.exits(Done);
+    add_second_dead_node(&incident, "data-db-0");
+    incident.boot_as("new");
+    incident.settle();
+    for args in ["second --moved-to new", "second --moved-to new --claim default/data-db-1"] {
+        assert_refused(&incident, args, "seems to be the machine of dead").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_that_was_given_its_volume_back_does_not_hide_the_twin() {
+    let incident = renamed(Loss::Missing);
+    for disk in ["data-db-0", "other"] {
+        let given_up = json!({ "metadata": { "annotations": { "nrt-gc/given-up-with": "dead" } } });
+        incident.patch(VOLUMES, &format!("dead-{disk}"), given_up);
+        date(&incident, CLAIMS, disk, 2003);
+    }
+    add_second_dead_node(&incident, "elsewhere");
+    incident.recover("second --disks-lost").await.exits(Done);
+    incident.assert_disks_are_safe();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_reserves_the_twin_of_a_disk_that_was_given_up() {
+    let incident = Incident::empty();
+    incident.add_stateful_set();
+    incident.add_disk("other", json!({}));
+    incident.lose(Loss::Missing);
+    incident.recover("dead --disks-lost --claim default/other").await.exits(Done);
+    incident.end_state().await;
+    incident.boot_as("new");
+    incident.settle();
+    incident.recover("dead --moved-to new --claim default/data-db-0").await.exits(Done);
+    incident.assert_disks_are_safe();
 }
