@@ -13,7 +13,7 @@ use crate::{
     commands::{setup::note_failures, taint::lift_taint},
     connect::Kubectl,
     diagnosis::{
-        Unanswered,
+        Sign, Unanswered,
         objects::NO_NAMESPACE,
         recovery::{Action, Plan},
     },
@@ -47,7 +47,23 @@ pub fn check_names(plan: &Plan<'_>) -> Result<()> {
             Unanswered::NoSuchObject(_) | Unanswered::NotHeldUp(..) => {}
         }
     }
+    if plan.jobs.is_empty() && plan.held.is_empty() {
+        note_earlier_move(plan);
+    }
     Ok(())
+}
+
+/// Whoever has moved a disk to the wrong Node is likely to try the same command with the right one.
+fn note_earlier_move(plan: &Plan<'_>) {
+    for (_, trace) in &plan.signs {
+        if let Sign::Moved(volume, node) = trace.sign {
+            let node = node.name();
+            return log::info!(
+                "{} has been moved to {node}. If that is the wrong Node, name it in place of the old one, with --claim",
+                volume.object
+            );
+        }
+    }
 }
 
 pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {

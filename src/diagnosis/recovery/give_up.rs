@@ -94,7 +94,8 @@ fn shows_no_life<'a>(storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
 fn has_no_twin<'a>(twins: &[Twin<'a>], storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
     let is_its_own = |twin: &&Twin<'a>| storage.volume.is_some_and(|volume| volume.object == twin.original.object);
     let is_the_machines = |twin: &&Twin<'a>| storage.nodes.iter().any(|named| named.name == twin.original_node);
-    match twins.iter().find(is_its_own).or(twins.iter().find(is_the_machines)) {
+    let mut undecided = twins.iter().filter(|twin| twin.original.given_up_with.is_none());
+    match twins.iter().find(is_its_own).or(undecided.find(is_the_machines)) {
         Some(twin) if !storage.is_named => Err(Hold::HasTwin(*twin)),
         _ => Ok(()),
     }

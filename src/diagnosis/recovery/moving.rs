@@ -7,12 +7,12 @@ use serde::Deserialize;
 use super::{
     hold::{Hold, none_is_kept},
     jobs::{Job, Move, Resume},
-    twins::{Twin, has_the_path_of, last_known, twins_on},
+    twins::{Astray, Twin, all_astray, has_the_path_of, last_known, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
     machines::Machines,
-    model::{CutOff, Model},
+    model::Model,
     naming::Holder,
     objects::{Disk, Memo, Node, Reference, Sequel, Volume},
 };
@@ -68,23 +68,18 @@ fn is_no_other_machine<'a>(
         return Ok(());
     }
     for other in of_other_dead_nodes(model, from.name, volume) {
-        for &node in other.nodes.iter() {
-            if machines.of(node).successors().contains(to.name()) {
-                return Err(Hold::OtherMachine(node, other.volume));
-            }
+        if machines.of(other.node).successors().contains(to.name()) {
+            return Err(Hold::OtherMachine(other.node, other.volume));
         }
     }
     Ok(())
 }
 
 /// The volumes with data that dead nodes other than `from` have at the path of `volume`.
-fn of_other_dead_nodes<'m, 'a>(model: &'m Model<'a>, from: &str, volume: &Volume) -> Vec<&'m CutOff<'a>> {
-    let mut others = Vec::new();
-    for other in model.cut_off.values() {
-        if other.volume.may_have_data() && has_the_path_of(volume, other.volume) && !other.nodes.contains(&from) {
-            others.push(&**other);
-        }
-    }
+fn of_other_dead_nodes<'a>(model: &Model<'a>, from: &str, volume: &Volume) -> Vec<Astray<'a>> {
+    let mut others = all_astray(model);
+    others.retain(|other| other.node != from && !model.nodes.is_ready(other.node));
+    others.retain(|other| has_the_path_of(volume, other.volume));
     others
 }
 
@@ -191,8 +186,13 @@ pub(super) fn twins_left_behind<'a>(model: &Model<'a>, first: &Move<'a>, others:
         }
     }
     let mut left_behind = Vec::new();
-    for cut_off in model.cut_off_with(from).iter().filter(|cut_off| cut_off.volume.may_have_data()) {
-        for twin in twins_on(model, cut_off.volume, from, first.to) {
+    for astray in all_astray(model) {
+        // An earlier move may have put it on the Node that this one takes it from.
+        let is_on_it = model.reaching(astray.volume).any(|node| node.name() == from);
+        if astray.node != from && !is_on_it {
+            continue;
+        }
+        for twin in twins_on(model, astray.volume, from, first.to) {
             if twin.claim.is_none() && !twin.object.is_kept && seen_to.insert(&twin.object.name) {
                 left_behind.push(twin);
             }

@@ -12,6 +12,7 @@ use crate::diagnosis::{
     model::Model,
     node_sets::{Fields, admits},
     objects::{Node, Volume},
+    signs::Sign,
 };
 
 /// A free or reserved volume that may stand for the disk of `original`.
@@ -24,30 +25,48 @@ pub struct Twin<'a> {
     pub original_node: &'a str,
 }
 
+/// A volume with data whose disk nobody has seen since its `node` died.
+pub(super) struct Astray<'a> {
+    pub volume: &'a Volume,
+    pub node: &'a str,
+}
+
+/// Giving a volume up or moving it rests on a user's word, so neither shows where its disk is. Only a mount does.
+pub(super) fn all_astray<'a>(model: &Model<'a>) -> Vec<Astray<'a>> {
+    let mut astray = Vec::new();
+    for volume in model.snapshot.volumes.iter().filter(|volume| volume.may_have_data()) {
+        if let Some(cut_off) = model.cut_off.get(&*volume.object.name) {
+            for &node in cut_off.nodes.iter() {
+                astray.push(Astray { volume, node });
+            }
+        } else if let Some(node) = &volume.moved_from
+            && !model.signs_on(volume).into_iter().any(Sign::is_use)
+        {
+            astray.push(Astray { volume, node });
+        }
+    }
+    astray
+}
+
 /// The twins of every dead machine, whether or not the user has named it.
 pub(super) fn all_twins<'a>(model: &Model<'a>, machines: &Machines<'_, 'a>) -> Vec<Twin<'a>> {
     // Reserving a twin settles nothing about whose data it has.
     let mut unclaimed = Vec::from_iter(&model.snapshot.volumes);
-    unclaimed.retain(|volume| volume.claim.is_none() || volume.is_reserved());
+    unclaimed.retain(|volume| !volume.may_have_data());
 
     let mut twins = Vec::new();
-    for cut_off in model.cut_off.values() {
-        let original = cut_off.volume;
-        let candidates = Vec::from_iter(
-            unclaimed.iter().filter(|other| original.may_have_data() && has_the_path_of(original, other)),
-        );
+    for Astray { volume: original, node: original_node } in all_astray(model) {
+        let candidates = Vec::from_iter(unclaimed.iter().copied().filter(|other| has_the_path_of(original, other)));
         if candidates.is_empty() {
             continue;
         }
-        for &original_node in cut_off.nodes.iter() {
-            let successors = machines.of(original_node).successors();
-            for &&volume in &candidates {
-                // A Node that is down may only be rebooting, so it counts too.
-                for node in model.reaching(volume).filter(|node| !cut_off.nodes.contains(&node.name())) {
-                    let twin = Twin { volume, node, original, original_node };
-                    if successors.contains(node.name()) || is_late_enough(model, &twin) {
-                        twins.push(twin);
-                    }
+        let successors = machines.of(original_node).successors();
+        for volume in candidates {
+            // A Node that is down may only be rebooting, so it counts too.
+            for node in model.reaching(volume).filter(|node| !admits(&original.selector, node, Fields::Matched)) {
+                let twin = Twin { volume, node, original, original_node };
+                if successors.contains(node.name()) || is_late_enough(model, &twin) {
+                    twins.push(twin);
                 }
             }
         }
@@ -55,11 +74,11 @@ pub(super) fn all_twins<'a>(model: &Model<'a>, machines: &Machines<'_, 'a>) -> V
     twins
 }
 
-/// With no witness, only the times can tell. They would tell for ever of a disk that has been given up or released.
+/// With no witness, only the times can tell. They are not asked about data that its owner has released.
 fn is_late_enough<'a>(model: &Model<'a>, twin: &Twin<'a>) -> bool {
     let appeared = twin.volume.object.created.max(twin.node.object.created);
-    let is_claimed = model.links.claim_of(twin.original).is_some();
-    is_claimed && !twin.node.is_cloud_instance() && appeared > last_known(model, twin.original_node, twin.original)
+    let is_wanted = model.links.claim_of(twin.original).is_some() || twin.original.given_up_with.is_some();
+    is_wanted && !twin.node.is_cloud_instance() && appeared > last_known(model, twin.original_node, twin.original)
 }
 
 /// The volumes of `twins` that a claim could still get, or that could be erased.

@@ -195,3 +195,35 @@ async fn a_move_reserves_the_twin_of_a_disk_that_was_given_up() {
     incident.recover("dead --moved-to new --claim default/data-db-0").await.exits(Done);
     incident.assert_disks_are_safe();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_move_to_the_wrong_node_hides_neither_the_twins_nor_the_machine() {
+    let incident = Incident::empty();
+    incident.add_disk("data", json!({}));
+    incident.add_disk("other", json!({}));
+    incident.lose(Loss::NotReady);
+    incident.recover("dead --moved-to live").await.exits(Done);
+    incident.boot_as("new");
+    add_second_dead_node(&incident, "data");
+    incident.settle();
+    assert_refused(&incident, "second --moved-to new", "seems to be the machine of dead").await;
+    for args in ["second --disks-lost --claim default/data-db-1", "live --moved-to new --claim default/data"] {
+        let steps = incident.recover(&format!("{args} --dry-run")).await.exits(Done).steps();
+        for twin in ["new-data", "new-other"] {
+            assert!(steps.contains(&format!("Reserve PersistentVolume/{twin} WouldDo")), "{args}: {steps:?}");
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_disk_that_was_given_up_and_turns_up_elsewhere_goes_to_no_other_claim() {
+    let incident = one_disk(Loss::Missing);
+    incident.recover("dead --disks-lost").await.exits(Done);
+    incident.end_state().await;
+    incident.boot_as("new");
+    date(&incident, NODES, "new", 2002);
+    add_second_dead_node(&incident, "elsewhere");
+    incident.settle();
+    incident.recover("second --disks-lost").await.exits(Done);
+    incident.assert_disks_are_safe();
+}
