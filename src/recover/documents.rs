@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use crate::diagnosis::{
-    objects::{Claim, GIVEN_UP_WITH, HOSTNAME, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNFINISHED},
+    objects::{
+        Claim, GIVEN_UP_WITH, HOSTNAME, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNFINISHED,
+    },
     recovery::Move,
 };
 
@@ -135,6 +137,10 @@ pub fn moved_volume(volume: &Value, job: &Move<'_>) -> Value {
         annotations.remove(MOVED_FROM);
         rename_node(annotations, &renames);
         annotations.insert(MOVED_FROM.into(), json!(from));
+        let earlier = Vec::from_iter(job.volume.earlier_nodes());
+        if !earlier.is_empty() {
+            annotations.insert(MOVED_EARLIER_FROM.into(), json!(earlier.join(",")));
+        }
         if let Some(name) = annotations.get_mut(PROVISIONED_BY) {
             *name = provisioner_on_new_node(name, job);
         }

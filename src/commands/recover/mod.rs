@@ -58,7 +58,7 @@ pub async fn run_on(cluster: &Arc<Cluster>, args: &Recover, stop: &Stop, stdout:
     summary::note_unread(&reading);
 
     let first = plan(&reading.snapshot, &request, None);
-    summary::check_names(&first)?;
+    summary::check_names(&first, cluster.transport.session().kubectl())?;
     run.ledger.open(&first, reading.snapshot.now);
     let approval = Approval::of(&first);
     let mut ended = Ok(());

@@ -29,7 +29,7 @@ pub fn note_unread(reading: &Reading) {
 }
 
 /// A name that nothing refers to is no error, since a node that has been recovered can be one.
-pub fn check_names(plan: &Plan<'_>) -> Result<()> {
+pub fn check_names(plan: &Plan<'_>, kubectl: &Kubectl) -> Result<()> {
     if let Some((namespace, name)) =
         plan.unknown_claims.first().filter(|_| plan.held.is_empty() || !plan.jobs.is_empty())
     {
@@ -48,20 +48,22 @@ pub fn check_names(plan: &Plan<'_>) -> Result<()> {
         }
     }
     if plan.jobs.is_empty() && plan.held.is_empty() {
-        note_earlier_move(plan);
+        note_earlier_move(plan, kubectl);
     }
     Ok(())
 }
 
 /// Whoever has moved a disk to the wrong Node is likely to try the same command with the right one.
-fn note_earlier_move(plan: &Plan<'_>) {
+fn note_earlier_move(plan: &Plan<'_>, kubectl: &Kubectl) {
     for (_, trace) in &plan.signs {
         if let Sign::Moved(volume, node) = trace.sign {
             let node = node.name();
-            return log::info!(
-                "{} has been moved to {node}. If that is the wrong Node, name it in place of the old one, with --claim",
-                volume.object
-            );
+            log::info!("{} has been moved to {node}", volume.object);
+            if let Some(claim) = &volume.claim {
+                let (namespace, name) = claim.key();
+                let command = format!("nrt-gc recover {node} --moved-to NEW --claim {namespace}/{name}");
+                log::info!("If that is the wrong Node, stop its Pod and run: {}", kubectl.command(&command));
+            }
         }
     }
 }

@@ -11,6 +11,8 @@ use super::metadata::{CLAIM, Metadata, Reference, VOLUME};
 pub const GIVEN_UP_WITH: &str = "nrt-gc/given-up-with";
 /// This annotation names the node that a volume was on before it was moved.
 pub const MOVED_FROM: &str = "nrt-gc/moved-from";
+/// This annotation names the nodes that it was on before that one, with commas between them.
+pub const MOVED_EARLIER_FROM: &str = "nrt-gc/moved-earlier-from";
 /// This annotation holds a [`Memo`].
 pub const UNFINISHED: &str = "nrt-gc/unfinished";
 /// A volume is reserved by naming this namespace in its `claimRef`. No namespace can have a dot, so no claim can match.

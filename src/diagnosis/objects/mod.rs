@@ -9,7 +9,9 @@ mod storage;
 mod workload;
 
 pub use event::Event;
-pub use marks::{GIVEN_UP_WITH, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, Sequel, UNFINISHED};
+pub use marks::{
+    GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, Sequel, UNFINISHED,
+};
 pub use metadata::{KindName, Metadata, Owner, Reference};
 pub use node::{HOSTNAME, Identifier, LabelPool, Node, OUT_OF_SERVICE, WireNode};
 pub use pod::{DeviceClaim, Pod};

@@ -9,7 +9,7 @@ use k8s_openapi::{
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
-    marks::{GIVEN_UP_WITH, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNFINISHED},
+    marks::{GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNFINISHED},
     metadata::{BuiltIn, CLAIM, KindName, Metadata, Owner, Reference, VOLUME, Wire},
 };
 use crate::{diagnosis::selector::Selector, orphan::Entry};
@@ -36,6 +36,7 @@ pub struct Volume {
     pub claim: Option<ClaimReference>,
     pub given_up_with: Option<Box<str>>,
     pub moved_from: Option<Box<str>>,
+    moved_earlier_from: Option<Box<str>>,
     pub memo: Option<Box<Memo>>,
     pub has_unreadable_memo: bool,
 }
@@ -54,6 +55,11 @@ impl Volume {
 
     pub fn is_reserved(&self) -> bool {
         self.claim.as_ref().is_some_and(|own| &*own.namespace == NO_NAMESPACE)
+    }
+
+    /// The nodes that `recover` has moved it from, the first one first.
+    pub fn earlier_nodes(&self) -> impl Iterator<Item = &str> {
+        self.moved_earlier_from.iter().flat_map(|nodes| nodes.split(',')).chain(self.moved_from.as_deref())
     }
 
     /// Whether it has or had a claim.
@@ -134,6 +140,7 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
         Volume {
             given_up_with: wire.metadata.annotation(GIVEN_UP_WITH),
             moved_from: wire.metadata.annotation(MOVED_FROM),
+            moved_earlier_from: wire.metadata.annotation(MOVED_EARLIER_FROM),
             has_unreadable_memo: memo.as_ref().is_some_and(Result::is_err),
             memo: memo.and_then(Result::ok),
             object: Reference::new(&VOLUME, wire.metadata),

@@ -67,19 +67,18 @@ fn is_no_other_machine<'a>(
     if from.successors().contains(to.name()) {
         return Ok(());
     }
-    for other in of_other_dead_nodes(model, from.name, volume) {
-        if machines.of(other.node).successors().contains(to.name()) {
+    for other in of_other_nodes(model, from.name, volume) {
+        if !model.nodes.is_ready(other.node) && machines.of(other.node).successors().contains(to.name()) {
             return Err(Hold::OtherMachine(other.node, other.volume));
         }
     }
     Ok(())
 }
 
-/// The volumes with data that dead nodes other than `from` have at the path of `volume`.
-fn of_other_dead_nodes<'a>(model: &Model<'a>, from: &str, volume: &Volume) -> Vec<Astray<'a>> {
+/// What is astray at the path of `volume`, from other nodes than `from`.
+fn of_other_nodes<'a>(model: &Model<'a>, from: &str, volume: &Volume) -> Vec<Astray<'a>> {
     let mut others = all_astray(model);
-    others.retain(|other| other.node != from && !model.nodes.is_ready(other.node));
-    others.retain(|other| has_the_path_of(volume, other.volume));
+    others.retain(|other| other.node != from && has_the_path_of(volume, other.volume));
     others
 }
 
@@ -118,7 +117,7 @@ fn is_the_only_fit<'a>(
             return Err(Hold::TwinElsewhere(*twin));
         }
     }
-    if let Some(other) = of_other_dead_nodes(model, from, volume).first() {
+    if let Some(other) = of_other_nodes(model, from, volume).iter().find(|other| !other.is_in_use) {
         return Err(Hold::OtherOriginal(other.volume));
     }
     let last_known = last_known(model, from, volume);

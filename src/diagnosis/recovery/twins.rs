@@ -25,24 +25,30 @@ pub struct Twin<'a> {
     pub original_node: &'a str,
 }
 
-/// A volume with data whose disk nobody has seen since its `node` died.
+/// A volume with data, and a node whose machine may still have its disk.
+#[derive(Clone, Copy)]
 pub(super) struct Astray<'a> {
     pub volume: &'a Volume,
     pub node: &'a str,
+    /// Whether a Pod uses it since a move. That may be on another disk, but only a witness is reason to think so.
+    pub is_in_use: bool,
 }
 
-/// Giving a volume up or moving it rests on a user's word, so neither shows where its disk is. Only a mount does.
+/// Giving a volume up or moving it rests on a user's word, so it stays astray from each node that it has had.
 pub(super) fn all_astray<'a>(model: &Model<'a>) -> Vec<Astray<'a>> {
     let mut astray = Vec::new();
     for volume in model.snapshot.volumes.iter().filter(|volume| volume.may_have_data()) {
         if let Some(cut_off) = model.cut_off.get(&*volume.object.name) {
             for &node in cut_off.nodes.iter() {
-                astray.push(Astray { volume, node });
+                astray.push(Astray { volume, node, is_in_use: false });
             }
-        } else if let Some(node) = &volume.moved_from
-            && !model.signs_on(volume).into_iter().any(Sign::is_use)
-        {
-            astray.push(Astray { volume, node });
+        }
+        for node in volume.earlier_nodes() {
+            let is_in_use = model.signs_on(volume).into_iter().any(Sign::is_use);
+            // A Ready Node is a witness of its own name, whichever machine has that by now.
+            if !is_in_use || !model.nodes.is_ready(node) {
+                astray.push(Astray { volume, node, is_in_use });
+            }
         }
     }
     astray
@@ -55,7 +61,7 @@ pub(super) fn all_twins<'a>(model: &Model<'a>, machines: &Machines<'_, 'a>) -> V
     unclaimed.retain(|volume| !volume.may_have_data());
 
     let mut twins = Vec::new();
-    for Astray { volume: original, node: original_node } in all_astray(model) {
+    for Astray { volume: original, node: original_node, is_in_use } in all_astray(model) {
         let candidates = Vec::from_iter(unclaimed.iter().copied().filter(|other| has_the_path_of(original, other)));
         if candidates.is_empty() {
             continue;
@@ -65,7 +71,7 @@ pub(super) fn all_twins<'a>(model: &Model<'a>, machines: &Machines<'_, 'a>) -> V
             // A Node that is down may only be rebooting, so it counts too.
             for node in model.reaching(volume).filter(|node| !admits(&original.selector, node, Fields::Matched)) {
                 let twin = Twin { volume, node, original, original_node };
-                if successors.contains(node.name()) || is_late_enough(model, &twin) {
+                if successors.contains(node.name()) || (!is_in_use && is_late_enough(model, &twin)) {
                     twins.push(twin);
                 }
             }

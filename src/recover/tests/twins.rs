@@ -227,3 +227,36 @@ async fn a_disk_that_was_given_up_and_turns_up_elsewhere_goes_to_no_other_claim(
     incident.recover("second --disks-lost").await.exits(Done);
     incident.assert_disks_are_safe();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_volume_remembers_its_machine_whatever_follows_a_wrong_move() {
+    for sequel in ["another move", "a mount", "another outage"] {
+        let incident = Incident::empty();
+        incident.add_disk("data", json!({}));
+        incident.lose(Loss::NotReady);
+        incident.server.put(NODES, "wrong", node("wrong", "wrong", true));
+        incident.recover("dead --moved-to wrong").await.exits(Done);
+        match sequel {
+            "another move" => _ = incident.recover("wrong --moved-to live --claim default/data").await.exits(Done),
+            "a mount" => incident.server.put(PODS, "reader", running(pod(None, "data"), "wrong")),
+            _ => incident.patch(NODES, "wrong", json!({ "status": node("wrong", "wrong", false)["status"] })),
+        }
+        incident.boot_as("new");
+        add_second_dead_node(&incident, "data");
+        incident.settle();
+        assert_refused(&incident, "second --moved-to new", "seems to be the machine of dead").await;
+        let steps = incident.recover("second --disks-lost --claim default/data-db-1").await.exits(Done).steps();
+        assert!(steps.contains(&"Reserve PersistentVolume/new-data Done".into()), "{sequel}: {steps:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_machine_that_is_back_may_have_the_disk_that_was_moved_from_it() {
+    let incident = Incident::empty();
+    incident.add_disk("data", json!({}));
+    incident.lose(Loss::Missing);
+    incident.recover("dead --moved-to live").await.exits(Done);
+    incident.boot_as("dead");
+    add_second_dead_node(&incident, "data");
+    assert_refused(&incident, "second --moved-to dead", "dead-data of another dead node").await;
+}
