@@ -33,7 +33,7 @@ pub fn memory() {
 
     for (command, expected) in [
         ("discover -o name | grep -c widgets".into(), "1"),
-        (format!("list-orphans -o name {RULE} | wc -l"), "500"),
+        (format!("list-orphans -A -o name {RULE} | wc -l"), "500"),
         (format!("prune --yes --backup saved.json -o name {RULE} | wc -l"), "500"),
     ] {
         let (stdout, took, kib) = measure(&shell, &format!("kubectl-nrt-gc {command}"));

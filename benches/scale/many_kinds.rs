@@ -13,7 +13,7 @@ use crate::{
 const KINDS: usize = 26;
 const DEAD_NODES: usize = 50;
 const LEAVING_NODES: usize = 30;
-const LIST: &str = "kubectl-nrt-gc list-orphans --kinds known -o name";
+const LIST: &str = "kubectl-nrt-gc list-orphans --kinds known -A -o name";
 
 /// A custom kind of the catalogue, with the label that names its node unless its own name does.
 struct Kind {

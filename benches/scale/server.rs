@@ -11,7 +11,7 @@ use crate::{
 
 pub fn cost(scene: &Scene, args: &str, rounds: u32) {
     let (proxy, server) = (Proxy::start(&scene.cluster), scene.cluster.api_server.as_ref().unwrap());
-    let command = format!("kubectl-nrt-gc list-orphans -o name {args}");
+    let command = format!("kubectl-nrt-gc list-orphans -A -o name {args}");
     for distance in [Duration::ZERO, FAR] {
         let shell_at = |port| scene.shell_at(if distance.is_zero() { port } else { Relay::start(port, distance).port });
         let (direct, before) = (shell_at(scene.cluster.port), cpu_seconds(server));
