@@ -4,7 +4,8 @@ use serde_json::{Map, Value, json};
 
 use crate::diagnosis::{
     objects::{
-        Claim, GIVEN_UP_WITH, HOSTNAME, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNFINISHED,
+        Claim, GIVEN_UP_WITH, HOSTNAME, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER,
+        UNCONFIRMED_SINCE, UNFINISHED,
     },
     recovery::Move,
 };
@@ -140,6 +141,9 @@ pub fn moved_volume(volume: &Value, job: &Move<'_>) -> Value {
         let earlier = Vec::from_iter(job.volume.earlier_nodes());
         if !earlier.is_empty() {
             annotations.insert(MOVED_EARLIER_FROM.into(), json!(earlier.join(",")));
+        }
+        if let Some(time) = job.unconfirmed_since {
+            annotations.insert(UNCONFIRMED_SINCE.into(), json!(time));
         }
         if let Some(name) = annotations.get_mut(PROVISIONED_BY) {
             *name = provisioner_on_new_node(name, job);

@@ -11,9 +11,10 @@
 //!
 //! **It gives no disk to another claim.** A volume that is given up is not deleted, so no provisioner publishes its
 //! disk again, and one that somebody else has deleted holds its claim back. A volume with no claim is reserved, and so
-//! is each *twin*: a volume on another Node that may stand for any dead machine's disk. A twin looks like an empty
-//! disk, so nothing is given up or moved past one on a guess: the user has to name the claim, and it is reserved even
-//! then.
+//! is each *twin*: a volume on another Node that may stand for any dead machine's disk. That is done before any job that
+//! leads to a new claim. A twin looks like an empty disk, so a node whose own disk has one gives nothing up, and moves
+//! nothing elsewhere, unless the user names the claim. A move with no witness is marked on the volume, so that the real
+//! disk is still looked for while a Pod runs on the wrong one.
 //!
 //! **The evidence is whole.** Every write takes a [`Verdict`](crate::diagnosis::recovery::Verdict), which only the
 //! planner makes. That gives up or moves nothing unless every source of a sign of life was read, every Pod included,
@@ -37,6 +38,7 @@
 //! What remains is the user's word that the machine is off, and a Node that returns or a Pod that starts within those
 //! allowances. Either can cost an outage or a second writer. Neither erases a disk. A claim that goes with a Pod is
 //! deleted by Kubernetes, some time after the fence, so a tool that sets its volume back to `Delete` by then is missed.
+//! So is a twin that is published after the run, and any new claim can take that.
 
 mod documents;
 mod edit;

@@ -13,7 +13,7 @@ use crate::{
     backup::Archive,
     diagnosis::{
         objects::{Memo, Pod, Reference, Sequel, Volume},
-        recovery::{Action, Fence, GiveUp, Job, Resume, Step},
+        recovery::{Action, Fence, GiveUp, Job, Reservation, Resume, Step},
     },
     task::join_some,
 };
@@ -173,13 +173,7 @@ impl<'a, O: Observer> Round<'a, O> {
     }
 
     async fn reserve_twins(&self, archive: &Archive, job: &'a Job<'a>) -> Result<(), Halt> {
-        let twins = match job {
-            Job::Move(job) => &job.twins[..],
-            Job::Resume(job) => &job.twins[..],
-            Job::GiveUp(job) => &job.twins[..],
-            Job::Fence(_) | Job::Spare(_) => &[],
-        };
-        for twin in twins {
+        for Reservation { twin, .. } in job.twins() {
             let securing = Securing { reserves: true, ..Securing::default() };
             self.ends(Action::Reserve, &twin.object, self.steps(archive, job).secure(twin, securing).await)?;
         }

@@ -29,7 +29,7 @@ pub fn note_unread(reading: &Reading) {
 }
 
 /// A name that nothing refers to is no error, since a node that has been recovered can be one.
-pub fn check_names(plan: &Plan<'_>, kubectl: &Kubectl) -> Result<()> {
+pub fn check_names(plan: &Plan<'_>) -> Result<()> {
     if let Some((namespace, name)) =
         plan.unknown_claims.first().filter(|_| plan.held.is_empty() || !plan.jobs.is_empty())
     {
@@ -47,14 +47,11 @@ pub fn check_names(plan: &Plan<'_>, kubectl: &Kubectl) -> Result<()> {
             Unanswered::NoSuchObject(_) | Unanswered::NotHeldUp(..) => {}
         }
     }
-    if plan.jobs.is_empty() && plan.held.is_empty() {
-        note_earlier_move(plan, kubectl);
-    }
     Ok(())
 }
 
 /// Whoever has moved a disk to the wrong Node is likely to try the same command with the right one.
-fn note_earlier_move(plan: &Plan<'_>, kubectl: &Kubectl) {
+pub fn note_earlier_move(plan: &Plan<'_>, kubectl: &Kubectl) {
     for (_, trace) in &plan.signs {
         if let Sign::Moved(volume, node) = trace.sign {
             let node = node.name();
@@ -62,7 +59,10 @@ fn note_earlier_move(plan: &Plan<'_>, kubectl: &Kubectl) {
             if let Some(claim) = &volume.claim {
                 let (namespace, name) = claim.key();
                 let command = format!("nrt-gc recover {node} --moved-to NEW --claim {namespace}/{name}");
-                log::info!("If that is the wrong Node, stop its Pod and run: {}", kubectl.command(&command));
+                log::info!(
+                    "If that is the wrong Node, cordon it, delete the Pod, and run: {}",
+                    kubectl.command(&command)
+                );
             }
         }
     }

@@ -20,7 +20,7 @@ pub fn purpose(detail: Detail<'_>) -> String {
     match detail {
         Detail::Retained => "So that nothing erases its data".into(),
         Detail::Unclaimed => "So that no new claim is given this disk".into(),
-        Detail::Twin => "It may be a dead machine's disk, at the same path, so no other claim may get it".into(),
+        Detail::TwinOf(original) => format!("It may be the disk of pv/{original}, so no other claim may get it"),
         Detail::Taint => "Kubernetes then lets its Pods and attached volumes go".into(),
         Detail::Pod(pod) if pod.is_finished() => "It has finished".into(),
         Detail::Pod(pod) if pod.controller.is_none() => "Nothing makes it again".into(),
@@ -112,9 +112,9 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
              {overrule}",
             twin.node.name()
         ),
-        Hold::OtherOriginal(other) => format!(
-            "{} of another dead node has the same path, so the disk on the new Node could as well be that one. Look at \
-             the disk. {overrule}",
+        Hold::OtherOriginal(node, other) => format!(
+            "{} had the same path on {node}, so the disk on the new Node could as well be that one. Look at the \
+             disk. {overrule}",
             other.object
         ),
         Hold::OtherMachine(node, other) => format!(

@@ -10,7 +10,8 @@ mod workload;
 
 pub use event::Event;
 pub use marks::{
-    GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, Sequel, UNFINISHED,
+    GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, Sequel, UNCONFIRMED_SINCE,
+    UNFINISHED,
 };
 pub use metadata::{KindName, Metadata, Owner, Reference};
 pub use node::{HOSTNAME, Identifier, LabelPool, Node, OUT_OF_SERVICE, WireNode};

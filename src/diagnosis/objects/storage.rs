@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
 use k8s_openapi::{
     api::{core::v1::PersistentVolumeSpec, storage::v1::VolumeAttachmentSpec},
     apimachinery::pkg::apis::meta::v1::LabelSelector,
@@ -9,7 +10,10 @@ use k8s_openapi::{
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
-    marks::{GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNFINISHED},
+    marks::{
+        GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNCONFIRMED_SINCE,
+        UNFINISHED,
+    },
     metadata::{BuiltIn, CLAIM, KindName, Metadata, Owner, Reference, VOLUME, Wire},
 };
 use crate::{diagnosis::selector::Selector, orphan::Entry};
@@ -37,6 +41,7 @@ pub struct Volume {
     pub given_up_with: Option<Box<str>>,
     pub moved_from: Option<Box<str>>,
     moved_earlier_from: Option<Box<str>>,
+    pub unconfirmed_since: Option<Timestamp>,
     pub memo: Option<Box<Memo>>,
     pub has_unreadable_memo: bool,
 }
@@ -141,6 +146,8 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
             given_up_with: wire.metadata.annotation(GIVEN_UP_WITH),
             moved_from: wire.metadata.annotation(MOVED_FROM),
             moved_earlier_from: wire.metadata.annotation(MOVED_EARLIER_FROM),
+            // A time that cannot be read counts as 1970, which rules out no twin.
+            unconfirmed_since: wire.metadata.annotation(UNCONFIRMED_SINCE).map(|time| time.parse().unwrap_or_default()),
             has_unreadable_memo: memo.as_ref().is_some_and(Result::is_err),
             memo: memo.and_then(Result::ok),
             object: Reference::new(&VOLUME, wire.metadata),

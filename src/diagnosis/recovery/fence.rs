@@ -3,6 +3,7 @@
 use super::{
     hold::{Hold, none_is_kept},
     jobs::Fence,
+    twins::Twins,
     verdict::Named,
 };
 use crate::diagnosis::{
@@ -11,7 +12,11 @@ use crate::diagnosis::{
 };
 
 /// Returns `None` if the node is fenced already.
-pub(super) fn fence<'a>(model: &Model<'a>, named: &Named<'a>) -> Result<Option<Fence<'a>>, Hold<'a>> {
+pub(super) fn fence<'a>(
+    model: &Model<'a>,
+    twins: &Twins<'_, 'a>,
+    named: &Named<'a>,
+) -> Result<Option<Fence<'a>>, Hold<'a>> {
     if named.is_ready() || named.node.is_some_and(|node| node.is_fenced()) {
         return Ok(None);
     }
@@ -25,7 +30,9 @@ pub(super) fn fence<'a>(model: &Model<'a>, named: &Named<'a>) -> Result<Option<F
     none_is_kept(attachments.iter().map(|attachment| &attachment.object))?;
     // A Pod that waits only for its finalizers needs no delete, but the fence can be what those wait for.
     let (claims, volumes) = released_by(model, model.links.pods_on(named.name))?;
-    Ok(Some(Fence { verdict: named.verdict.clone(), node: named.node, pods, attachments, claims, volumes }))
+    // A Pod that had a claim of its own is replaced by one with a new claim.
+    let twins = if claims.is_empty() { Vec::new() } else { twins.exposed()?.to_vec() };
+    Ok(Some(Fence { verdict: named.verdict.clone(), node: named.node, pods, attachments, claims, volumes, twins }))
 }
 
 /// The claims that go with `pods`, and those of their volumes that Kubernetes would then erase.

@@ -2,9 +2,9 @@
 
 use super::{
     fence::released_by,
-    hold::{Hold, none_is_kept},
+    hold::Hold,
     jobs::{GiveUp, Maker, Spare},
-    twins::{Twin, exposed},
+    twins::{Twin, Twins},
     verdict::Storage,
 };
 use crate::diagnosis::{
@@ -16,7 +16,7 @@ use crate::diagnosis::{
 
 pub(super) fn give_up<'a>(
     model: &Model<'a>,
-    twins: &[Twin<'a>],
+    twins: &Twins<'_, 'a>,
     replicas: &ReplicaCounter<'_, 'a>,
     storage: &Storage<'_, 'a>,
     claim: &'a Claim,
@@ -48,13 +48,12 @@ pub(super) fn give_up<'a>(
     let going = [&pods_before[..], &pods_after].concat();
     let (_, mut other_volumes) = released_by(model, &going)?;
     other_volumes.retain(|other| claim.volume.as_ref() != Some(&other.object.name));
-    none_is_kept(exposed(twins).iter().map(|twin| &twin.object))?;
     Ok(GiveUp {
         verdict: storage.verdict(),
         claim,
         volume: storage.volume,
         other_volumes,
-        twins: Vec::new(),
+        twins: twins.exposed()?.to_vec(),
         pods_before,
         pods_after,
         maker,
@@ -65,7 +64,7 @@ pub(super) fn give_up<'a>(
 
 pub(super) fn spare<'a>(
     model: &Model<'a>,
-    twins: &[Twin<'a>],
+    twins: &Twins<'_, 'a>,
     storage: &Storage<'_, 'a>,
     volume: &'a Volume,
 ) -> Result<Spare<'a>, Hold<'a>> {
@@ -91,11 +90,11 @@ fn shows_no_life<'a>(storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
 }
 
 /// A twin of any of the machine's disks suggests that they are not lost.
-fn has_no_twin<'a>(twins: &[Twin<'a>], storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
+fn has_no_twin<'a>(twins: &Twins<'_, 'a>, storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
     let is_its_own = |twin: &&Twin<'a>| storage.volume.is_some_and(|volume| volume.object == twin.original.object);
     let is_the_machines = |twin: &&Twin<'a>| storage.nodes.iter().any(|named| named.name == twin.original_node);
-    let mut undecided = twins.iter().filter(|twin| twin.original.given_up_with.is_none());
-    match twins.iter().find(is_its_own).or(undecided.find(is_the_machines)) {
+    let mut undecided = twins.all().iter().filter(|twin| twin.original.given_up_with.is_none());
+    match twins.all().iter().find(is_its_own).or(undecided.find(is_the_machines)) {
         Some(twin) if !storage.is_named => Err(Hold::HasTwin(*twin)),
         _ => Ok(()),
     }

@@ -60,9 +60,9 @@ pub enum Hold<'a> {
     /// The disk could as well be on this twin's Node as on the one that the user has named. `--claim` overrules this
     /// one.
     TwinElsewhere(Twin<'a>),
-    /// The new Node's disk could as well be that of this volume, which is another machine's. `--claim` overrules this
-    /// one.
-    OtherOriginal(&'a Volume),
+    /// The new Node's disk could as well be the one that this other node has had for this volume. `--claim` overrules
+    /// this one.
+    OtherOriginal(&'a str, &'a Volume),
     /// The new Node seems to be this other dead node's machine, which has this volume at the same path.
     OtherMachine(&'a str, &'a Volume),
     /// The machine seems to have become this other Node. `--claim` overrules this one.

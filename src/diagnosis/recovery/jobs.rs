@@ -1,5 +1,7 @@
 //! What a plan consists of. Each job has a [`Verdict`], so only the planner can make one.
 
+use jiff::Timestamp;
+
 use super::{hold::Held, verdict::Verdict};
 use crate::diagnosis::{
     machines::Trace,
@@ -38,6 +40,21 @@ pub struct Fence<'a> {
     pub claims: Vec<&'a Claim>,
     /// The volumes of those claims that are not under `Retain` yet.
     pub volumes: Vec<&'a Volume>,
+    /// The twins that the claims of the new Pods could get.
+    pub twins: Vec<Reservation<'a>>,
+}
+
+/// Keeps every claim from a volume that may stand for the disk of the volume called `original`.
+#[derive(Clone, Copy)]
+pub struct Reservation<'a> {
+    pub twin: &'a Volume,
+    pub original: &'a str,
+}
+
+impl<'a> Reservation<'a> {
+    pub(super) fn of(twin: &'a Volume, original: &'a Volume) -> Self {
+        Reservation { twin, original: &original.object.name }
+    }
 }
 
 /// Keeps a lost disk's volume that has no claim from being erased, or given to a new claim.
@@ -54,8 +71,8 @@ pub struct GiveUp<'a> {
     pub volume: Option<&'a Volume>,
     /// The volumes of other claims that go with its Pods, and that are not under `Retain` yet.
     pub other_volumes: Vec<&'a Volume>,
-    /// The twins that its new claim could get. Only the first job of each node has them.
-    pub twins: Vec<&'a Volume>,
+    /// The twins that its new claim could get.
+    pub twins: Vec<Reservation<'a>>,
     /// These Pods are on the dead node or have finished, and go before the claim.
     pub pods_before: Vec<&'a Pod>,
     /// These are on a Ready Node. They go after the claim, or a new one would take hold of it at once.
@@ -87,8 +104,10 @@ pub struct Move<'a> {
     pub to: &'a Node,
     /// Each label key by which the volume names its node, with the new Node's value.
     pub labels: Vec<(&'a str, &'a str)>,
-    /// The twins on the new Node that are not reserved yet: its own, and those of disks that no job moves.
-    pub twins: Vec<&'a Volume>,
+    /// The twins on the new Node: its own, and those of the machine's other disks.
+    pub twins: Vec<Reservation<'a>>,
+    /// With no witness for the move, this is when the disk was last known to be in its place.
+    pub unconfirmed_since: Option<Timestamp>,
     /// The stand-in that an earlier run has made.
     pub bearer: Option<&'a Volume>,
 }
@@ -100,7 +119,7 @@ pub struct Resume<'a> {
     pub memo: &'a Memo,
     /// This and the fields below are for a move. A provisioner can publish twins until the volume has been made again.
     pub is_made_again: bool,
-    pub twins: Vec<&'a Volume>,
+    pub twins: Vec<Reservation<'a>>,
     /// The moved volume's claim, if that still says that it was made on another node.
     pub claim: Option<&'a Claim>,
     /// The Pods that wait for the volume on a Ready Node which does not have it.
@@ -125,6 +144,16 @@ impl<'a> Job<'a> {
             Job::Spare(Spare { volume, .. }) | Job::Move(Move { volume, .. }) => &volume.object.uid,
             Job::GiveUp(give_up) => &give_up.claim.object.uid,
             Job::Resume(resume) => &resume.memo.uid,
+        }
+    }
+
+    pub fn twins(&self) -> &[Reservation<'a>] {
+        match self {
+            Job::Fence(Fence { twins, .. })
+            | Job::GiveUp(GiveUp { twins, .. })
+            | Job::Move(Move { twins, .. })
+            | Job::Resume(Resume { twins, .. }) => twins,
+            Job::Spare(_) => &[],
         }
     }
 

@@ -15,7 +15,7 @@ mod verdict;
 
 pub use approval::Approval;
 pub use hold::{Held, Hold};
-pub use jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Resume};
+pub use jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Reservation, Resume};
 pub use planner::plan;
 pub use steps::{Action, Detail, Step};
 pub use verdict::{Fact, Request, Standing, Verdict};

@@ -1,30 +1,29 @@
 //! Plans the move of a volume under `--moved-to`, and what is left of a move or a give-up that has begun.
 
-use std::collections::BTreeSet;
-
+use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{
-    hold::{Hold, none_is_kept},
-    jobs::{Job, Move, Resume},
-    twins::{Astray, Twin, all_astray, has_the_path_of, last_known, twins_on},
+    hold::Hold,
+    jobs::{Move, Reservation, Resume},
+    twins::{Twins, last_known, still_needed, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
-    machines::Machines,
     model::Model,
     naming::Holder,
     objects::{Disk, Memo, Node, Reference, Sequel, Volume},
+    signs::Sign,
 };
 
 pub(super) fn moving<'a>(
     model: &Model<'a>,
-    machines: &Machines<'_, 'a>,
-    all_twins: &[Twin<'a>],
+    twins: &Twins<'_, 'a>,
     storage: &Storage<'_, 'a>,
     volume: &'a Volume,
     to: &'a Node,
 ) -> Result<Move<'a>, Hold<'a>> {
+    let from = storage.nodes[0];
     let bearer = model.links.bearer_for(&volume.object);
     let memo = bearer.and_then(|bearer| bearer.memo.as_ref());
     let has_begun =
@@ -37,13 +36,38 @@ pub(super) fn moving<'a>(
         if volume.moved_from.is_none() {
             storage.is_out_of_reach(model)?;
         }
-        is_no_other_machine(model, machines, storage.nodes[0], volume, to)?;
-        is_on(model, all_twins, storage, volume, to)?;
+        is_no_other_machine(twins, from, volume, to)?;
+        is_on(model, twins, storage, volume, to)?;
     }
+    let mut wanted = Vec::new();
+    for twin in own_twins(model, volume, from.name, to, storage.is_named || has_begun)? {
+        wanted.push(Reservation::of(twin, volume));
+    }
+    wanted.extend(twins_of_other_disks(model, twins, from.name, to));
+
     let mut verdict = storage.verdict();
-    let twins = twins_to_reserve(model, volume, verdict.node(), to, storage.is_named || has_begun)?;
     verdict.standings.push(Standing { name: to.name(), node: Some(to) });
-    Ok(Move { verdict, volume, claim: storage.claim, to, labels: labels(model, volume, to)?, twins, bearer })
+    Ok(Move {
+        verdict,
+        volume,
+        claim: storage.claim,
+        to,
+        twins: still_needed(wanted)?,
+        labels: labels(model, volume, to)?,
+        unconfirmed_since: unconfirmed_since(model, from, volume, to),
+        bearer,
+    })
+}
+
+/// A similar name lets a move go ahead, but a new machine can have one too. So it confirms nothing.
+fn unconfirmed_since<'a>(model: &Model<'a>, from: &Named<'a>, volume: &'a Volume, to: &Node) -> Option<Timestamp> {
+    for trace in from.traces() {
+        let leads_there = trace.sign.successor().is_some_and(|node| node.name() == to.name());
+        if leads_there && !matches!(trace.sign, Sign::Namesake(..)) {
+            return None;
+        }
+    }
+    Some(last_known(model, from.name, volume).unwrap_or_default())
 }
 
 /// The machine's other disks may be in use on the Node that it has become.
@@ -58,8 +82,7 @@ fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), 
 
 /// A Node that is known to be another dead machine has that machine's disk at the path, whatever the user says.
 fn is_no_other_machine<'a>(
-    model: &Model<'a>,
-    machines: &Machines<'_, 'a>,
+    twins: &Twins<'_, 'a>,
     from: &Named<'a>,
     volume: &Volume,
     to: &Node,
@@ -67,26 +90,19 @@ fn is_no_other_machine<'a>(
     if from.successors().contains(to.name()) {
         return Ok(());
     }
-    for other in of_other_nodes(model, from.name, volume) {
-        if !model.nodes.is_ready(other.node) && machines.of(other.node).successors().contains(to.name()) {
-            return Err(Hold::OtherMachine(other.node, other.volume));
+    for rival in twins.rivals(from.name, volume) {
+        if twins.has_become(rival.node, to) {
+            return Err(Hold::OtherMachine(rival.node, rival.volume));
         }
     }
     Ok(())
-}
-
-/// What is astray at the path of `volume`, from other nodes than `from`.
-fn of_other_nodes<'a>(model: &Model<'a>, from: &str, volume: &Volume) -> Vec<Astray<'a>> {
-    let mut others = all_astray(model);
-    others.retain(|other| other.node != from && has_the_path_of(volume, other.volume));
-    others
 }
 
 /// A `local` volume fails to mount on the wrong machine, unless that has a disk of its own at the path. A `hostPath`
 /// can be created there empty, and a CSI driver has records of its own. So those two always need a witness.
 fn is_on<'a>(
     model: &Model<'a>,
-    twins: &[Twin<'a>],
+    twins: &Twins<'_, 'a>,
     storage: &Storage<'_, 'a>,
     volume: &'a Volume,
     to: &'a Node,
@@ -107,18 +123,18 @@ fn is_on<'a>(
 /// The user's word is taken only if no other pairing of machines fits what the cluster shows.
 fn is_the_only_fit<'a>(
     model: &Model<'a>,
-    twins: &[Twin<'a>],
+    twins: &Twins<'_, 'a>,
     from: &str,
     volume: &'a Volume,
     to: &'a Node,
 ) -> Result<(), Hold<'a>> {
-    for twin in twins {
+    for twin in twins.all() {
         if twin.original.object == volume.object && twin.node.name() != to.name() {
             return Err(Hold::TwinElsewhere(*twin));
         }
     }
-    if let Some(other) = of_other_nodes(model, from, volume).iter().find(|other| !other.is_in_use) {
-        return Err(Hold::OtherOriginal(other.volume));
+    if let Some(rival) = twins.rivals(from, volume).iter().find(|rival| !rival.is_settled) {
+        return Err(Hold::OtherOriginal(rival.node, rival.volume));
     }
     let last_known = last_known(model, from, volume);
     let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;
@@ -146,7 +162,7 @@ fn labels<'a>(model: &Model<'a>, volume: &'a Volume, to: &'a Node) -> Result<Vec
 
 /// A twin that has or had a claim may hold that claim's data. One that is released under `Retain` can neither be bound
 /// nor erased, so that one is left as it is if the user `insists`.
-fn twins_to_reserve<'a>(
+fn own_twins<'a>(
     model: &Model<'a>,
     volume: &Volume,
     from: &str,
@@ -155,11 +171,8 @@ fn twins_to_reserve<'a>(
 ) -> Result<Vec<&'a Volume>, Hold<'a>> {
     let mut twins = Vec::new();
     for twin in twins_on(model, volume, from, to) {
-        if twin.claim.is_none() || twin.is_reserved() {
-            if !twin.is_reserved() || !twin.is_retained() {
-                none_is_kept([&twin.object])?;
-                twins.push(twin);
-            }
+        if !twin.may_have_data() {
+            twins.push(twin);
         } else if !twin.is_retained() || !is_released(model, twin) {
             return Err(Hold::TwinHasClaim(twin));
         } else if !insists {
@@ -175,29 +188,22 @@ fn is_released<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
     own.uid.is_some() && model.links.claim(&own.namespace, &own.name).is_none_or(|claim| !volume.is_for(claim))
 }
 
-/// The free twins of the disks that no job moves. Moving one disk suggests that the others are there too.
-pub(super) fn twins_left_behind<'a>(model: &Model<'a>, first: &Move<'a>, others: &[Job<'a>]) -> Vec<&'a Volume> {
-    let from = first.verdict.node();
-    let mut seen_to = BTreeSet::from_iter(first.twins.iter().map(|twin| &twin.object.name));
-    for job in others {
-        if let Job::Move(job) = job {
-            seen_to.extend(job.twins.iter().map(|twin| &twin.object.name));
-        }
-    }
-    let mut left_behind = Vec::new();
-    for astray in all_astray(model) {
+/// Moving one disk suggests that the machine's others are there too, whether or not a job moves them.
+fn twins_of_other_disks<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, from: &str, to: &Node) -> Vec<Reservation<'a>> {
+    let mut wanted = Vec::new();
+    for astray in &twins.astray {
         // An earlier move may have put it on the Node that this one takes it from.
         let is_on_it = model.reaching(astray.volume).any(|node| node.name() == from);
         if astray.node != from && !is_on_it {
             continue;
         }
-        for twin in twins_on(model, astray.volume, from, first.to) {
-            if twin.claim.is_none() && !twin.object.is_kept && seen_to.insert(&twin.object.name) {
-                left_behind.push(twin);
+        for twin in twins_on(model, astray.volume, from, to) {
+            if !twin.may_have_data() {
+                wanted.push(Reservation::of(twin, astray.volume));
             }
         }
     }
-    left_behind
+    wanted
 }
 
 pub(super) fn resume<'a>(
@@ -212,7 +218,8 @@ pub(super) fn resume<'a>(
     let Sequel::Move { to, volume } = &memo.sequel else { return Ok(resume) };
     let volume = Volume::deserialize(volume).map_err(|_| Hold::UnreadableMemo(bearer))?;
     if let Some(to) = model.nodes.get(to) {
-        resume.twins = twins_to_reserve(model, &volume, named.name, to, true)?;
+        let twins = own_twins(model, &volume, named.name, to, true)?;
+        resume.twins = still_needed(twins.into_iter().map(|twin| Reservation { twin, original: &memo.name }))?;
     }
     let uid = volume.claim.and_then(|own| own.uid);
     if let Some(claim) = model.snapshot.claims.iter().find(|claim| Some(&claim.object.uid) == uid.as_ref()) {

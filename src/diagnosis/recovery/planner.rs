@@ -1,15 +1,15 @@
 //! Puts a plan together: first the nodes, then their storage, and last their fences.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     approval::Approval,
     fence::fence,
     give_up::{give_up, spare},
     hold::{Held, Hold},
-    jobs::{Job, Plan, Spare},
-    moving::{moving, resume, twins_left_behind},
-    twins::{Twin, all_twins, exposed},
+    jobs::{Fence, GiveUp, Job, Move, Plan, Spare},
+    moving::{moving, resume},
+    twins::Twins,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
 use crate::diagnosis::{
@@ -26,12 +26,14 @@ use crate::diagnosis::{
 /// With an `approval`, the plan has only jobs that the user has agreed to.
 pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&Approval>) -> Plan<'a> {
     let model = Model::new(snapshot);
-    let mut planner = Planner { model: &model, request, approval, plan: Plan::default() };
     let machines = Machines::new(&model);
+    let twins = Twins::new(&model, &machines);
+    let mut planner =
+        Planner { model: &model, twins: &twins, request, approval, plan: Plan::default(), reserved: HashSet::new() };
     let named = planner.look_up_nodes(&machines);
     let accepted = planner.judge_nodes(&named);
     if request.fact != Fact::PoweredOff {
-        planner.plan_storage(&named, &accepted, &machines);
+        planner.plan_storage(&named, &accepted);
     }
     for named in accepted.values() {
         planner.plan_fence(named);
@@ -44,9 +46,12 @@ type Accepted<'n, 'a> = BTreeMap<&'a str, &'n Named<'a>>;
 
 struct Planner<'p, 'a> {
     model: &'p Model<'a>,
+    twins: &'p Twins<'p, 'a>,
     request: &'a Request,
     approval: Option<&'p Approval>,
     plan: Plan<'a>,
+    /// Each node, with each twin that one of its jobs reserves.
+    reserved: HashSet<(&'a str, &'a str)>,
 }
 
 impl<'a> Planner<'_, 'a> {
@@ -111,17 +116,12 @@ impl<'a> Planner<'_, 'a> {
         {
             return Err(Hold::TargetNotReady(to));
         }
-        fence(self.model, named).map(drop)
+        fence(self.model, self.twins, named).map(drop)
     }
 
-    fn plan_storage(
-        &mut self,
-        all: &BTreeMap<&'a str, Named<'a>>,
-        accepted: &Accepted<'_, 'a>,
-        machines: &Machines<'_, 'a>,
-    ) {
+    fn plan_storage(&mut self, all: &BTreeMap<&'a str, Named<'a>>, accepted: &Accepted<'_, 'a>) {
         let model = self.model;
-        let twins = &all_twins(model, machines);
+        let twins = self.twins;
         let request = self.request;
         let leaving = BTreeSet::from_iter(all.keys().copied());
         let replicas = ReplicaCounter::new(model, &leaving);
@@ -137,15 +137,13 @@ impl<'a> Planner<'_, 'a> {
                 (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),
                 (Fact::MovedTo(to), _, Some(volume)) if is_chosen => {
                     let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
-                    let job = to.and_then(|to| moving(model, machines, twins, &storage, volume, to)).map(Job::Move);
+                    let job = to.and_then(|to| moving(model, twins, &storage, volume, to)).map(Job::Move);
                     let shown = storage.claim.map_or(&volume.object, |claim| &claim.object);
                     self.add(node, &volume.object.uid, shown, job);
                 }
                 _ => {}
             }
         }
-
-        self.assign_twins(twins);
 
         let give_ups = self.plan.jobs.iter().filter(|job| matches!(job, Job::GiveUp(_)));
         let giving_up = BTreeSet::from_iter(give_ups.map(|job| job.verdict().node()));
@@ -162,25 +160,6 @@ impl<'a> Planner<'_, 'a> {
                 // A new claim could otherwise be given another disk of the same machine.
                 let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
                 self.add(node, &volume.object.uid, &volume.object, Ok(job));
-            }
-        }
-    }
-
-    /// A node's jobs stop together if a twin cannot be reserved, so the first of them reserves the twins for all.
-    fn assign_twins(&mut self, twins: &[Twin<'a>]) {
-        let first_move = self.plan.jobs.iter().position(|job| matches!(job, Job::Move(_)));
-        if let Some(place) = first_move
-            && let (_, [Job::Move(first), others @ ..]) = self.plan.jobs.split_at_mut(place)
-        {
-            let left_behind = twins_left_behind(self.model, first, others);
-            first.twins.extend(left_behind);
-        }
-        let mut nodes = BTreeSet::new();
-        for job in &mut self.plan.jobs {
-            if let Job::GiveUp(give_up) = job
-                && nodes.insert(give_up.verdict.node())
-            {
-                give_up.twins = exposed(twins);
             }
         }
     }
@@ -240,9 +219,9 @@ impl<'a> Planner<'_, 'a> {
             None => self.request.claims.is_empty() && !is_in_doubt,
         };
         if (has_work || is_wanted)
-            && let Ok(Some(fence)) = fence(self.model, named)
+            && let Ok(Some(fence)) = fence(self.model, self.twins, named)
         {
-            self.plan.jobs.push(Job::Fence(fence));
+            self.push(Job::Fence(fence));
         }
     }
 
@@ -266,8 +245,19 @@ impl<'a> Planner<'_, 'a> {
             job = approval.loses_no_more(planned).and(job);
         }
         match job {
-            Ok(job) => self.plan.jobs.push(job),
+            Ok(job) => self.push(job),
             Err(hold) => self.plan.held.push(Held { node, id, object: Some(object), hold }),
         }
+    }
+
+    /// A node's jobs stop together if a twin cannot be reserved, so the first that needs one reserves it for all.
+    fn push(&mut self, mut job: Job<'a>) {
+        let node = job.verdict().node();
+        if let Job::Fence(Fence { twins, .. }) | Job::GiveUp(GiveUp { twins, .. }) | Job::Move(Move { twins, .. }) =
+            &mut job
+        {
+            twins.retain(|reservation| self.reserved.insert((node, &reservation.twin.object.uid)));
+        }
+        self.plan.jobs.push(job);
     }
 }

@@ -26,7 +26,8 @@ pub struct Step<'a> {
 pub enum Detail<'a> {
     Retained,
     Unclaimed,
-    Twin,
+    /// It may stand for the disk of the volume with this name.
+    TwinOf(&'a str),
     Taint,
     Pod(&'a Pod),
     Attachment,
@@ -54,9 +55,11 @@ impl<'a> Step<'a> {
 impl<'a> Job<'a> {
     pub fn steps(&self) -> Vec<Step<'a>> {
         let retain = |volume: &&'a Volume| Step::on_volume(Action::Retain, volume, Detail::Retained);
-        let reserve = |twin: &&'a Volume| Step::on_volume(Action::Reserve, twin, Detail::Twin);
         let delete = |pod: &&'a Pod| Step::delete_pod(pod);
         let mut steps = Vec::new();
+        for reservation in self.twins() {
+            steps.push(Step::on_volume(Action::Reserve, reservation.twin, Detail::TwinOf(reservation.original)));
+        }
         match self {
             Job::Fence(fence) => {
                 steps.extend(fence.volumes.iter().map(retain));
@@ -73,7 +76,6 @@ impl<'a> Job<'a> {
             Job::Spare(spare) => steps.push(Step::on_volume(Action::Reserve, spare.volume, Detail::Unclaimed)),
             Job::GiveUp(job) => {
                 steps.extend(job.volume.iter().chain(&job.other_volumes).map(retain));
-                steps.extend(job.twins.iter().map(reserve));
                 steps.extend(job.pods_before.iter().map(delete));
                 let claim = Step::new(Action::Delete, &job.claim.object, Detail::Claim(job.maker));
                 steps.push(Step { volume: job.volume, ..claim });
@@ -84,11 +86,9 @@ impl<'a> Job<'a> {
             }
             Job::Move(job) => {
                 steps.push(retain(&job.volume));
-                steps.extend(job.twins.iter().map(reserve));
                 steps.push(Step::on_volume(Action::Move, job.volume, Detail::MovedTo(job.to.name())));
             }
             Job::Resume(job) => {
-                steps.extend(job.twins.iter().map(reserve));
                 let detail = match &job.memo.sequel {
                     Sequel::Move { to, .. } => Detail::MovedTo(to),
                     Sequel::Recreate { .. } | Sequel::Restart { .. } | Sequel::Nothing => Detail::Resumed,
@@ -102,7 +102,7 @@ impl<'a> Job<'a> {
 
     /// Every object that it changes or deletes, or that goes with those and that nothing makes again.
     pub fn touched(&self) -> Vec<&'a Reference> {
-        let mut volumes = Vec::new();
+        let mut volumes = Vec::from_iter(self.twins().iter().map(|reservation| &reservation.twin));
         let mut pods = Vec::new();
         let mut others = Vec::new();
         match self {
@@ -117,20 +117,19 @@ impl<'a> Job<'a> {
             }
             Job::Spare(spare) => volumes.push(&spare.volume),
             Job::GiveUp(job) => {
-                volumes.extend(job.volume.iter().chain(&job.other_volumes).chain(&job.twins).chain(&job.bearer));
+                volumes.extend(job.volume.iter().chain(&job.other_volumes).chain(&job.bearer));
                 pods.extend(job.pods_before.iter().chain(&job.pods_after));
                 others.push(&job.claim.object);
             }
             Job::Move(job) => {
                 volumes.push(&job.volume);
-                volumes.extend(job.twins.iter().chain(&job.bearer));
+                volumes.extend(&job.bearer);
                 if let Some(claim) = job.claim {
                     others.push(&claim.object);
                 }
             }
             Job::Resume(job) => {
                 volumes.push(&job.bearer);
-                volumes.extend(&job.twins);
                 pods.extend(&job.pods);
                 if let Some(claim) = job.claim {
                     others.push(&claim.object);

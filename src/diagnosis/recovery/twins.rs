@@ -5,8 +5,14 @@
 //! empty disk, and a new claim can get any free volume. So each unclaimed volume counts as a twin if it has the path of
 //! any dead machine's disk, and has appeared late enough to be that disk.
 
+use std::cell::OnceCell;
+
 use jiff::Timestamp;
 
+use super::{
+    hold::{Hold, none_is_kept},
+    jobs::Reservation,
+};
 use crate::diagnosis::{
     machines::Machines,
     model::Model,
@@ -30,70 +36,112 @@ pub struct Twin<'a> {
 pub(super) struct Astray<'a> {
     pub volume: &'a Volume,
     pub node: &'a str,
-    /// Whether a Pod uses it since a move. That may be on another disk, but only a witness is reason to think so.
-    pub is_in_use: bool,
+    /// Whether a Pod uses it since a move that a witness or the user has confirmed. Only a witness then makes a twin.
+    pub is_settled: bool,
+}
+
+/// What is astray from every dead machine, whether or not the user has named it, and the twins of that.
+pub(super) struct Twins<'t, 'a> {
+    model: &'t Model<'a>,
+    machines: &'t Machines<'t, 'a>,
+    pub astray: Vec<Astray<'a>>,
+    /// A fence seldom needs these, and finding them compares each volume that is astray with each free one.
+    all: OnceCell<Vec<Twin<'a>>>,
+    exposed: OnceCell<Result<Vec<Reservation<'a>>, Hold<'a>>>,
+}
+
+impl<'t, 'a> Twins<'t, 'a> {
+    pub fn new(model: &'t Model<'a>, machines: &'t Machines<'t, 'a>) -> Self {
+        Twins { model, machines, astray: all_astray(model), all: OnceCell::new(), exposed: OnceCell::new() }
+    }
+
+    pub fn all(&self) -> &[Twin<'a>] {
+        self.all.get_or_init(|| self.find())
+    }
+
+    /// What has to be reserved before any claim is made anew.
+    pub fn exposed(&self) -> Result<&[Reservation<'a>], Hold<'a>> {
+        let all = self.all().iter().map(|twin| Reservation::of(twin.volume, twin.original));
+        self.exposed.get_or_init(|| still_needed(all)).as_deref().map_err(Hold::clone)
+    }
+
+    /// What is astray at the path of `volume`, from other nodes than `from`.
+    pub fn rivals(&self, from: &str, volume: &Volume) -> Vec<Astray<'a>> {
+        let mut rivals = self.astray.clone();
+        rivals.retain(|other| other.node != from && has_the_path_of(volume, other.volume));
+        rivals
+    }
+
+    /// Whether a witness says that the dead node `name` has become `node`.
+    pub fn has_become(&self, name: &'a str, node: &Node) -> bool {
+        !self.model.nodes.is_ready(name) && self.machines.of(name).successors().contains(node.name())
+    }
+
+    fn find(&self) -> Vec<Twin<'a>> {
+        let model = self.model;
+        // Reserving a twin settles nothing about whose data it has.
+        let mut unclaimed = Vec::from_iter(&model.snapshot.volumes);
+        unclaimed.retain(|volume| !volume.may_have_data());
+
+        let mut twins = Vec::new();
+        for &Astray { volume: original, node: original_node, is_settled } in &self.astray {
+            let candidates = Vec::from_iter(unclaimed.iter().copied().filter(|other| has_the_path_of(original, other)));
+            if candidates.is_empty() {
+                continue;
+            }
+            let successors = self.machines.of(original_node).successors();
+            for volume in candidates {
+                // A Node that is down may only be rebooting, so it counts too.
+                for node in model.reaching(volume).filter(|node| !admits(&original.selector, node, Fields::Matched)) {
+                    let twin = Twin { volume, node, original, original_node };
+                    if successors.contains(node.name()) || (!is_settled && is_late_enough(model, &twin)) {
+                        twins.push(twin);
+                    }
+                }
+            }
+        }
+        twins
+    }
 }
 
 /// Giving a volume up or moving it rests on a user's word, so it stays astray from each node that it has had.
-pub(super) fn all_astray<'a>(model: &Model<'a>) -> Vec<Astray<'a>> {
+fn all_astray<'a>(model: &Model<'a>) -> Vec<Astray<'a>> {
     let mut astray = Vec::new();
     for volume in model.snapshot.volumes.iter().filter(|volume| volume.may_have_data()) {
         if let Some(cut_off) = model.cut_off.get(&*volume.object.name) {
             for &node in cut_off.nodes.iter() {
-                astray.push(Astray { volume, node, is_in_use: false });
+                astray.push(Astray { volume, node, is_settled: false });
             }
         }
         for node in volume.earlier_nodes() {
-            let is_in_use = model.signs_on(volume).into_iter().any(Sign::is_use);
+            // A Pod starts just as well on another disk at the same path, so use alone confirms nothing.
+            let is_settled = volume.unconfirmed_since.is_none() && model.signs_on(volume).into_iter().any(Sign::is_use);
             // A Ready Node is a witness of its own name, whichever machine has that by now.
-            if !is_in_use || !model.nodes.is_ready(node) {
-                astray.push(Astray { volume, node, is_in_use });
+            if !is_settled || !model.nodes.is_ready(node) {
+                astray.push(Astray { volume, node, is_settled });
             }
         }
     }
     astray
 }
 
-/// The twins of every dead machine, whether or not the user has named it.
-pub(super) fn all_twins<'a>(model: &Model<'a>, machines: &Machines<'_, 'a>) -> Vec<Twin<'a>> {
-    // Reserving a twin settles nothing about whose data it has.
-    let mut unclaimed = Vec::from_iter(&model.snapshot.volumes);
-    unclaimed.retain(|volume| !volume.may_have_data());
-
-    let mut twins = Vec::new();
-    for Astray { volume: original, node: original_node, is_in_use } in all_astray(model) {
-        let candidates = Vec::from_iter(unclaimed.iter().copied().filter(|other| has_the_path_of(original, other)));
-        if candidates.is_empty() {
-            continue;
-        }
-        let successors = machines.of(original_node).successors();
-        for volume in candidates {
-            // A Node that is down may only be rebooting, so it counts too.
-            for node in model.reaching(volume).filter(|node| !admits(&original.selector, node, Fields::Matched)) {
-                let twin = Twin { volume, node, original, original_node };
-                if successors.contains(node.name()) || (!is_in_use && is_late_enough(model, &twin)) {
-                    twins.push(twin);
-                }
-            }
-        }
-    }
-    twins
-}
-
-/// With no witness, only the times can tell. They are not asked about data that its owner has released.
+/// With no witness, only the times can tell. They are not asked about data that its owner has released to be erased.
 fn is_late_enough<'a>(model: &Model<'a>, twin: &Twin<'a>) -> bool {
     let appeared = twin.volume.object.created.max(twin.node.object.created);
-    let is_wanted = model.links.claim_of(twin.original).is_some() || twin.original.given_up_with.is_some();
+    let is_wanted = model.links.claim_of(twin.original).is_some() || twin.original.is_retained();
     is_wanted && !twin.node.is_cloud_instance() && appeared > last_known(model, twin.original_node, twin.original)
 }
 
-/// The volumes of `twins` that a claim could still get, or that could be erased.
-pub(super) fn exposed<'a>(twins: &[Twin<'a>]) -> Vec<&'a Volume> {
-    let mut volumes = Vec::from_iter(twins.iter().map(|twin| twin.volume));
-    volumes.retain(|volume| volume.claim.is_none() || !volume.is_retained());
-    volumes.sort_by_key(|volume| volume.object.key());
-    volumes.dedup_by_key(|volume| volume.object.key());
-    volumes
+/// Leaves out the volumes that no claim can get and nothing can erase, and has each of the others once.
+pub(super) fn still_needed<'a>(
+    wanted: impl IntoIterator<Item = Reservation<'a>>,
+) -> Result<Vec<Reservation<'a>>, Hold<'a>> {
+    let mut needed = Vec::from_iter(wanted);
+    needed.retain(|Reservation { twin, .. }| !twin.is_reserved() || !twin.is_retained());
+    needed.sort_by_key(|reservation| reservation.twin.object.key());
+    needed.dedup_by_key(|reservation| reservation.twin.object.key());
+    none_is_kept(needed.iter().map(|reservation| &reservation.twin.object))?;
+    Ok(needed)
 }
 
 /// The other volumes that `node` reaches at the path of `volume`, but for those that were moved along with it `from` a
@@ -111,7 +159,7 @@ pub(super) fn twins_on<'a>(model: &Model<'a>, volume: &Volume, from: &str, node:
 }
 
 /// Whether `other` would be the disk of `volume`, if the two were on one machine.
-pub(super) fn has_the_path_of(volume: &Volume, other: &Volume) -> bool {
+fn has_the_path_of(volume: &Volume, other: &Volume) -> bool {
     other.disk.is_same_as(&volume.disk)
         && other.object.name != volume.object.name
         && !other.selector.admits_every_node()
@@ -119,6 +167,9 @@ pub(super) fn has_the_path_of(volume: &Volume, other: &Volume) -> bool {
 
 /// The latest time at which the disk of `volume` is known to have been on the node `name`.
 pub(super) fn last_known<'a>(model: &Model<'a>, name: &str, volume: &'a Volume) -> Option<Timestamp> {
+    if volume.unconfirmed_since.is_some() {
+        return volume.unconfirmed_since;
+    }
     let failed = model.nodes.get(name).and_then(|node| node.outage.as_ref()?.since);
     // A claim that was given a volume back has not been seen to reach it.
     let claim = model.links.claim_of(volume).filter(|_| volume.given_up_with.is_none());

@@ -142,10 +142,10 @@ async fn a_move_is_not_made_to_either_of_two_nodes_that_could_be_the_machine() {
 async fn a_move_is_not_made_to_a_node_that_could_be_another_dead_machine() {
     let incident = one_disk(Loss::Missing);
     add_second_dead_node(&incident, "data-db-0");
-    assert_refused(&incident, "second --moved-to live", "dead-data-db-0 of another dead node").await;
+    assert_refused(&incident, "second --moved-to live", "dead-data-db-0 had the same path on dead").await;
     incident.boot_as("new");
     incident.settle();
-    assert_refused(&incident, "second --moved-to new", "dead-data-db-0 of another dead node").await;
+    assert_refused(&incident, "second --moved-to new", "dead-data-db-0 had the same path on dead").await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -258,5 +258,88 @@ async fn a_machine_that_is_back_may_have_the_disk_that_was_moved_from_it() {
     incident.recover("dead --moved-to live").await.exits(Done);
     incident.boot_as("dead");
     add_second_dead_node(&incident, "data");
-    assert_refused(&incident, "second --moved-to dead", "dead-data of another dead node").await;
+    assert_refused(&incident, "second --moved-to dead", "dead-data had the same path on dead").await;
+}
+
+/// With no witness, the disk of the deleted Node `dead` has been moved to `wrong`, and a Pod has started there.
+async fn running_on_the_wrong_disk() -> Incident {
+    let incident = Incident::empty();
+    incident.add_disk("data", json!({}));
+    date(&incident, CLAIMS, "data", 2001);
+    incident.lose(Loss::Missing);
+    incident.server.put(NODES, "wrong", node("wrong", "wrong", true));
+    incident.recover("dead --moved-to wrong").await.exits(Done);
+    date(&incident, VOLUMES, "dead-data", 2003);
+    incident.server.put(PODS, "reader", running(pod(None, "data"), "wrong"));
+    incident
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pod_on_the_wrong_disk_does_not_hide_the_right_one() {
+    for joined in [2002, 2004] {
+        let incident = running_on_the_wrong_disk().await;
+        incident.boot_as("new");
+        date(&incident, NODES, "new", joined);
+        add_second_dead_node(&incident, "elsewhere");
+        incident.settle();
+        let account = incident.recover("second --disks-lost").await.exits(Done);
+        assert!(json!(account.items).to_string().contains("It may be the disk of pv/dead-data"), "{joined}");
+        incident.assert_disks_are_safe();
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pod_on_the_wrong_disk_does_not_make_room_for_a_second_wrong_move() {
+    let incident = running_on_the_wrong_disk().await;
+    incident.boot_as("dead");
+    add_second_dead_node(&incident, "data");
+    assert_refused(&incident, "second --moved-to dead", "dead-data had the same path on dead").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_that_the_user_has_confirmed_makes_no_twins() {
+    let incident = running_on_the_wrong_disk().await;
+    let confirmed = json!({ "metadata": { "annotations": { "nrt-gc/unconfirmed-since": null } } });
+    incident.patch(VOLUMES, "dead-data", confirmed);
+    incident.boot_as("new");
+    date(&incident, NODES, "new", 2004);
+    add_second_dead_node(&incident, "elsewhere");
+    incident.settle();
+    let steps = incident.recover("second --disks-lost").await.exits(Done).steps();
+    assert!(steps.iter().all(|step| !step.starts_with("Reserve")), "{steps:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fence_reserves_the_twins_only_if_it_leads_to_a_new_claim() {
+    for has_own_claim in [false, true] {
+        let incident = renamed(Loss::Missing);
+        add_second_dead_node(&incident, "elsewhere");
+        incident.server.put(PODS, "scratch", running(pod(None, "data-db-1"), "second"));
+        if has_own_claim {
+            let owner = json!([{ "kind": "Pod", "name": "scratch", "uid": incident.uid(PODS, "scratch") }]);
+            incident.patch(CLAIMS, "data-db-1", json!({ "metadata": { "ownerReferences": owner } }));
+        }
+        let steps = incident.recover("second --powered-off").await.exits(Done).steps();
+        assert_eq!(steps.contains(&"Reserve PersistentVolume/new-other Done".into()), has_own_claim, "{steps:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn data_that_was_released_under_retain_has_twins_too() {
+    let incident = renamed(Loss::Missing);
+    incident.patch(VOLUMES, "dead-other", json!({ "spec": { "persistentVolumeReclaimPolicy": "Retain" } }));
+    incident.server.remove(CLAIMS, "other");
+    add_second_dead_node(&incident, "elsewhere");
+    incident.recover("second --disks-lost").await.exits(Done);
+    incident.assert_disks_are_safe();
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_twin_that_may_not_be_changed_holds_back_whatever_would_expose_it() {
+    let incident = renamed(Loss::Missing);
+    incident.patch(VOLUMES, "new-other", json!({ "metadata": { "annotations": { "nrt-gc/keep": "true" } } }));
+    for fact in ["--moved-to new", "--disks-lost"] {
+        let args = format!("dead {fact} --claim default/data-db-0");
+        assert_refused(&incident, &args, "new-other has the annotation nrt-gc/keep").await;
+    }
 }
