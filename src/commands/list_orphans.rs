@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::{advice, exit::Exit, fleet::Fleet, setup::coverage, summary};
 use crate::{
@@ -33,7 +33,7 @@ pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
     let fails = report.rows.iter().any(|row| is_failing(row.status));
     report.rows.retain(|row| args.status.is_empty() || args.status.contains(&row.status));
     if prints_names && report.guards.is_empty() && !args.selection.objects.names_namespaces() {
-        require_cluster_scoped(&report.rows)?;
+        summary::require_cluster_scoped(&report.rows)?;
     }
     report.print(args.output.layout(), &mut std::io::stdout())?;
     advice::note_default_kind(&scope);
@@ -42,20 +42,6 @@ pub async fn run(args: &ListOrphans, flags: &Flags) -> Result<Exit> {
         sum_up(&visit.found, &rows, &visit.kubectl);
     });
     Ok(Exit::after_listing(fleet.coverage.complete, fails))
-}
-
-/// kubectl would look a bare name up in its context's namespace, where that can be the object of a live Node.
-fn require_cluster_scoped(rows: &[Row<'_>]) -> Result<()> {
-    for row in rows.iter().filter(|row| row.status == Status::Orphaned) {
-        if let Some(namespace) = &row.object.namespace {
-            bail!(
-                "-o name leaves out the namespace of a {}, so kubectl could take it for another object; delete with \
-                 prune, or give both commands -n {namespace}, or add -A to list every name anyway",
-                row.object.kind.label()
-            );
-        }
-    }
-    Ok(())
 }
 
 fn report(fleet: &Fleet<Scan>) -> Report<'_> {

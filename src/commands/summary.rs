@@ -2,14 +2,30 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::{Result, bail};
+
 use super::setup::{coverage, note_absent, note_failures};
 use crate::{
     cli::rules_for,
     names::are_similar,
-    orphan::{Evidence, Orphan},
+    orphan::{Evidence, Orphan, Status},
     output::{Report, Row, count},
     scan::Scan,
 };
+
+/// kubectl would look a bare name up in its context's namespace, where that can be the object of a live Node.
+pub fn require_cluster_scoped(rows: &[Row<'_>]) -> Result<()> {
+    for row in rows.iter().filter(|row| row.status == Status::Orphaned) {
+        if let Some(namespace) = &row.object.namespace {
+            bail!(
+                "-o name leaves out the namespace of a {}, so kubectl could take it for another object; delete with \
+                 prune, or give both commands -n {namespace}, or add -A to list every name anyway",
+                row.object.kind.label()
+            );
+        }
+    }
+    Ok(())
+}
 
 /// Says what the scan leaves out.
 pub fn explain(scan: &Scan) {

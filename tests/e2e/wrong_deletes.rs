@@ -196,9 +196,10 @@ fn a_bare_name_is_not_printed_for_kubectl_to_look_up_in_another_namespace() {
     let cluster = Cluster::with(&["a"], &[]);
     cluster.create(&LEASE, [lease("gone", 600, 40)]);
     let shell = cluster.shell();
-    let names = "list-orphans --kinds lease -o name";
-    assert_eq!(shell.run(names).exits(1).says("give both commands -n kube-node-lease").stdout, "");
-    for namespaces in ["-n kube-node-lease", "-A"] {
-        assert_eq!(shell.run(&format!("{names} {namespaces}")).exits(0).stdout, "lease.coordination.k8s.io/gone\n");
+    for names in ["list-orphans --kinds lease -o name", "prune --dry-run --kinds lease -o name"] {
+        assert_eq!(shell.run(names).exits(1).says("give both commands -n kube-node-lease").stdout, "");
+        for namespaces in ["-n kube-node-lease", "-A"] {
+            assert_eq!(shell.run(&format!("{names} {namespaces}")).exits(0).stdout, "lease.coordination.k8s.io/gone\n");
+        }
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     connect::Flags,
     delete::{self, DryRun, Events},
     orphan::{Outcome, Status},
-    output::{Report, Row, count, progress, prompt},
+    output::{Format, Report, Row, count, progress, prompt},
     scan::{Scan, Scope, full_scan},
     shell::quoted,
     stop::Stop,
@@ -71,6 +71,10 @@ pub async fn run_on(
 
     let account = report(args, &scan, &set, true);
     let layout = args.output.layout();
+    let lists_names = layout.format == Format::Name && args.deleting.dry_run != DryRun::None && ending.is_ok();
+    if lists_names && !args.selection.objects.names_namespaces() {
+        summary::require_cluster_scoped(&account.rows)?;
+    }
     // Where the prompt's table is all there is to say, it is not printed again.
     let shown = must_ask(args)
         && set.outcomes.len() == settled_before
