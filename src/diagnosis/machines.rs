@@ -4,7 +4,7 @@
 //! [`short_name`]. A sign of life at any point counts for all that are joined to it. Ready Nodes are not in the graph:
 //! each shows as a sign at the points that it touches.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::{
     links::Groups,
@@ -47,6 +47,42 @@ pub enum Witness<'a> {
     Disk(&'a Volume),
 }
 
+/// How surely a trace shows that a machine has become a Ready Node, the least first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lead {
+    /// DHCP can give an address to any machine.
+    Address,
+    /// A replacement can be given the old machine's name.
+    Name,
+    /// An id or a disk stays with its machine.
+    Firm,
+}
+
+impl Lead {
+    fn of(identifier: &Identifier) -> Self {
+        if matches!(identifier, Identifier::Address(_)) { Lead::Address } else { Lead::Firm }
+    }
+}
+
+impl<'a> Trace<'a> {
+    /// The Ready Node that it leads to, as surely as its weakest link does.
+    pub fn lead(&self) -> Option<(&'a str, Lead)> {
+        let mut lead = match self.sign {
+            Sign::SameIdentifier(_, identifier) => Lead::of(identifier),
+            Sign::Namesake(..) => Lead::Name,
+            _ => Lead::Firm,
+        };
+        for join in &self.path {
+            lead = lead.min(match join.witness {
+                Witness::Hostname => Lead::Name,
+                Witness::Identifier(identifier) => Lead::of(identifier),
+                Witness::Disk(_) => Lead::Firm,
+            });
+        }
+        Some((self.sign.successor()?.name(), lead))
+    }
+}
+
 impl<'a> Machine<'a> {
     pub fn traces(&self) -> &[Trace<'a>] {
         match self {
@@ -59,9 +95,22 @@ impl<'a> Machine<'a> {
         self.traces().iter().any(|trace| matches!(trace.sign, Sign::Heartbeat(_)))
     }
 
-    /// The names of the Ready Nodes that it may have become.
+    /// The name of each Ready Node that it may have become, with the surest lead to that.
+    pub fn leads(&self) -> BTreeMap<&'a str, Lead> {
+        let mut leads = BTreeMap::new();
+        for (name, lead) in self.traces().iter().filter_map(Trace::lead) {
+            let known = leads.entry(name).or_insert(lead);
+            *known = lead.max(*known);
+        }
+        leads
+    }
+
+    /// The Ready Nodes that it has most likely become. An address alone names none.
     pub fn successors(&self) -> BTreeSet<&'a str> {
-        self.traces().iter().filter_map(|trace| trace.sign.successor()).map(Node::name).collect()
+        let mut leads = self.leads();
+        let surest = leads.values().copied().fold(Lead::Name, Lead::max);
+        leads.retain(|_, lead| *lead == surest);
+        leads.into_keys().collect()
     }
 }
 

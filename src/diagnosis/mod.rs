@@ -45,7 +45,7 @@ mod tests;
 pub use choices::Choice;
 pub use constraint::{Cause, Constraint, Obstacle};
 pub use item::{Item, PodTrouble, Stall, Status, Subject};
-pub use machines::{Machine, Trace, Witness};
+pub use machines::{Lead, Machine, Trace, Witness};
 pub use mention::{Mention, Search};
 pub use question::{Question, Target, TargetKind};
 pub use replicas::Replicas;

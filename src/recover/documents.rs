@@ -4,15 +4,12 @@ use serde_json::{Map, Value, json};
 
 use crate::diagnosis::{
     objects::{
-        Claim, GIVEN_UP_WITH, HOSTNAME, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER,
-        UNCONFIRMED_SINCE, UNFINISHED,
+        Claim, GIVEN_UP_WITH, HOSTNAME, LOCAL_PROVISIONER, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE,
+        PROVISIONED_BY, STAND_IN_DRIVER, UNCONFIRMED_SINCE, UNFINISHED,
     },
     recovery::Move,
 };
 
-const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
-/// local-static-provisioner follows this with the Node's name, and by default with its uid.
-const LOCAL_PROVISIONER: &str = "local-volume-provisioner-";
 /// The scheduler, the volume binder and the resizer keep their state on a claim under these prefixes.
 const BINDING_ANNOTATIONS: [&str; 3] =
     ["pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/storage-provisioner"];

@@ -60,7 +60,7 @@ pub async fn run_on(cluster: &Arc<Cluster>, args: &Recover, stop: &Stop, stdout:
     let first = plan(&reading.snapshot, &request, None);
     summary::check_names(&first)?;
     if first.jobs.is_empty() && first.held.is_empty() {
-        summary::note_earlier_move(&first, cluster.transport.session().kubectl());
+        summary::note_earlier_move(&first, &request.fact, cluster.transport.session().kubectl());
     }
     run.ledger.open(&first, reading.snapshot.now);
     let approval = Approval::of(&first);

@@ -15,7 +15,7 @@ use crate::{
     diagnosis::{
         Sign, Unanswered,
         objects::NO_NAMESPACE,
-        recovery::{Action, Plan},
+        recovery::{Action, Fact, Plan},
     },
     output::count,
     snapshot::Reading,
@@ -51,12 +51,13 @@ pub fn check_names(plan: &Plan<'_>) -> Result<()> {
 }
 
 /// Whoever has moved a disk to the wrong Node is likely to try the same command with the right one.
-pub fn note_earlier_move(plan: &Plan<'_>, kubectl: &Kubectl) {
+pub fn note_earlier_move(plan: &Plan<'_>, fact: &Fact, kubectl: &Kubectl) {
     for (_, trace) in &plan.signs {
         if let Sign::Moved(volume, node) = trace.sign {
             let node = node.name();
             log::info!("{} has been moved to {node}", volume.object);
-            if let Some(claim) = &volume.claim {
+            let is_as_asked = *fact == Fact::MovedTo(node.into());
+            if let Some(claim) = volume.claim.as_ref().filter(|_| !is_as_asked) {
                 let (namespace, name) = claim.key();
                 let command = format!("nrt-gc recover {node} --moved-to NEW --claim {namespace}/{name}");
                 log::info!(

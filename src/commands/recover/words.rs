@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use crate::{
     commands::inspect::words::{Wording, some_of, source_name},
     diagnosis::{
-        objects::{Pod, UNFINISHED},
+        Lead,
+        objects::{Pod, UNCONFIRMED_SINCE, UNFINISHED},
         recovery::{Detail, Fact, Held, Hold, Job, Maker, Plan},
     },
     output::count,
@@ -62,7 +63,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::Kept(object) => format!("{object} has the annotation nrt-gc/keep. Remove that to go on"),
         Hold::Use(trace) => format!("{}, so the machine is alive", wording.trace(trace)),
         Hold::Hint(trace) => {
-            let instead = trace.sign.successor().map(|node| format!(" To keep it, use --moved-to {}.", node.name()));
+            let lead = trace.lead().filter(|(_, lead)| *lead > Lead::Address);
+            let instead = lead.map(|(node, _)| format!(" To keep it, use --moved-to {node}."));
             format!("{}, so the data may be alive.{} {overrule}", wording.trace(trace), instead.unwrap_or_default())
         }
         Hold::HasTwin(twin) => {
@@ -92,6 +94,10 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         }
         Hold::OutlivesNodes => format!("Its volume is not on a node's own disk, so its data may be alive. {overrule}"),
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
+        Hold::NoVacancy(class) => format!(
+            "No free volume of the class {class} is left for a new claim. That would take the next one, which is another \
+             claim's disk if the machine joins under a new name. Add a disk, and run this again. {overrule}"
+        ),
         Hold::NoFailedMount => {
             "The Node is Ready, and its kubelet has not failed to mount this, so the disk may be there".into()
         }
@@ -211,6 +217,12 @@ pub fn cautions(plan: &Plan<'_>, now: Timestamp) -> Vec<String> {
     }
     for (node, volumes) in moved {
         cautions.push(format!("The data of {} must be on {node}, at the same paths.", count(volumes, "volume")));
+    }
+    if plan.jobs.iter().any(|job| matches!(job, Job::Move(job) if job.unconfirmed_since.is_some())) {
+        cautions.push(format!(
+            "Nothing in the cluster confirms that. Once you have seen the data there, remove the annotation \
+             {UNCONFIRMED_SINCE} from the volumes."
+        ));
     }
     if !given_up.is_empty() {
         cautions.push(format!("This gives up the data of {}. No disk is erased.", count(given_up.len(), "claim")));

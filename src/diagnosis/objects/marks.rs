@@ -13,8 +13,8 @@ pub const GIVEN_UP_WITH: &str = "nrt-gc/given-up-with";
 pub const MOVED_FROM: &str = "nrt-gc/moved-from";
 /// This annotation names the nodes that it was on before that one, with commas between them.
 pub const MOVED_EARLIER_FROM: &str = "nrt-gc/moved-earlier-from";
-/// This annotation marks a volume that was moved on a user's word alone. It holds the latest time at which the disk is
-/// known to have been in its place. A user who has seen the data removes it.
+/// This annotation marks a volume that was moved on a user's word alone. It holds the earliest time at which the disk
+/// can have left its node. A user who has seen the data removes it.
 pub const UNCONFIRMED_SINCE: &str = "nrt-gc/unconfirmed-since";
 /// This annotation holds a [`Memo`].
 pub const UNFINISHED: &str = "nrt-gc/unfinished";

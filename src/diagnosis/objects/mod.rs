@@ -16,5 +16,7 @@ pub use marks::{
 pub use metadata::{KindName, Metadata, Owner, Reference};
 pub use node::{HOSTNAME, Identifier, LabelPool, Node, OUT_OF_SERVICE, WireNode};
 pub use pod::{DeviceClaim, Pod};
-pub use storage::{Attachment, Capacity, Claim, Disk, SELECTED_NODE, VendorVolume, Volume};
+pub use storage::{
+    Attachment, Capacity, Claim, Disk, LOCAL_PROVISIONER, PROVISIONED_BY, SELECTED_NODE, VendorVolume, Volume,
+};
 pub use workload::Workload;

@@ -20,6 +20,9 @@ use crate::{diagnosis::selector::Selector, orphan::Entry};
 
 /// The scheduler puts this annotation on a claim, to say where its volume is to be made.
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
+pub const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
+/// local-static-provisioner follows this with the Node's name, and by default with its uid.
+pub const LOCAL_PROVISIONER: &str = "local-volume-provisioner-";
 
 static CAPACITY: BuiltIn =
     BuiltIn::new(|| KindName::new("CSIStorageCapacity", "storage.k8s.io/v1", "csistoragecapacity"));
@@ -33,6 +36,9 @@ pub struct Volume {
     pub selector: Selector,
     pub capacity: Option<Box<str>>,
     pub reclaim_policy: Option<Box<str>>,
+    pub class: Option<Box<str>>,
+    /// Whether local-static-provisioner has published it, and so would publish its disk again under a new node name.
+    pub is_published: bool,
     pub disk: Disk,
     /// Whether it can be attached to only one node at a time.
     pub is_single_node: bool,
@@ -143,6 +149,8 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
         let modes = spec.access_modes.unwrap_or_default();
         let memo = wire.metadata.annotation(UNFINISHED).map(|text| serde_json::from_str(&text));
         Volume {
+            is_published: wire.metadata.annotation(PROVISIONED_BY).is_some_and(|by| by.starts_with(LOCAL_PROVISIONER)),
+            class: spec.storage_class_name.map(Into::into),
             given_up_with: wire.metadata.annotation(GIVEN_UP_WITH),
             moved_from: wire.metadata.annotation(MOVED_FROM),
             moved_earlier_from: wire.metadata.annotation(MOVED_EARLIER_FROM),
@@ -170,6 +178,7 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
 pub struct Claim {
     pub object: Reference,
     pub volume: Option<Box<str>>,
+    pub class: Option<Box<str>>,
     pub selected_node: Option<Box<str>>,
     /// Whether the volume that it was bound to has gone.
     pub is_lost: bool,
@@ -183,6 +192,7 @@ pub struct Claim {
 #[serde(rename_all = "camelCase")]
 struct ClaimSpec {
     volume_name: Option<Box<str>>,
+    storage_class_name: Option<Box<str>>,
     data_source: Option<IgnoredAny>,
     data_source_ref: Option<IgnoredAny>,
 }
@@ -199,6 +209,7 @@ impl From<Wire<ClaimSpec, ClaimStatus>> for Claim {
             controller: metadata.controller().map(Box::new),
             owners: metadata.owners().map(|owner| owner.uid.clone()).collect(),
             has_data_source: spec.as_ref().is_some_and(|spec| spec.data_source.or(spec.data_source_ref).is_some()),
+            class: spec.as_ref().and_then(|spec| spec.storage_class_name.clone()),
             object: Reference::new(&CLAIM, metadata),
             volume: spec.and_then(|spec| spec.volume_name).filter(|name| !name.is_empty()),
             is_lost: status.and_then(|status| status.phase).is_some_and(|phase| phase == "Lost"),

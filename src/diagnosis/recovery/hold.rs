@@ -47,6 +47,8 @@ pub enum Hold<'a> {
     OutlivesNodes,
     /// A new claim would be filled from a snapshot or another claim. `--claim` overrules this one.
     HasDataSource,
+    /// No free volume of this class is left for the new claim. `--claim` overrules this one.
+    NoVacancy(&'a str),
     /// The Node is Ready, and its kubelet has not failed to mount the volume.
     NoFailedMount,
     FewerReplicas,

@@ -106,7 +106,7 @@ pub struct Move<'a> {
     pub labels: Vec<(&'a str, &'a str)>,
     /// The twins on the new Node: its own, and those of the machine's other disks.
     pub twins: Vec<Reservation<'a>>,
-    /// With no witness for the move, this is when the disk was last known to be in its place.
+    /// With no firm witness for the move, this is the earliest time at which the disk can have left its node.
     pub unconfirmed_since: Option<Timestamp>,
     /// The stand-in that an earlier run has made.
     pub bearer: Option<&'a Volume>,

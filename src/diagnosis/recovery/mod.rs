@@ -11,6 +11,7 @@ mod moving;
 mod planner;
 mod steps;
 mod twins;
+mod vacancies;
 mod verdict;
 
 pub use approval::Approval;

@@ -1,19 +1,18 @@
 //! Plans the move of a volume under `--moved-to`, and what is left of a move or a give-up that has begun.
 
-use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{
     hold::Hold,
     jobs::{Move, Reservation, Resume},
-    twins::{Twins, last_known, still_needed, twins_on},
+    twins::{Twins, earliest_move, outage_of, still_needed, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
+    machines::Lead,
     model::Model,
     naming::Holder,
     objects::{Disk, Memo, Node, Reference, Sequel, Volume},
-    signs::Sign,
 };
 
 pub(super) fn moving<'a>(
@@ -30,6 +29,7 @@ pub(super) fn moving<'a>(
         memo.is_some_and(|memo| matches!(&memo.sequel, Sequel::Move { to: noted, .. } if **noted == *to.name()));
     storage.is_idle(model)?;
     is_used_nowhere_else(storage, to)?;
+    let witness = witness(twins, from, volume, to);
     // The fence removes Pods that may have been the witnesses.
     if !has_begun {
         // After a move to the wrong Node, the mount can succeed on another disk. It is idle by now.
@@ -37,7 +37,7 @@ pub(super) fn moving<'a>(
             storage.is_out_of_reach(model)?;
         }
         is_no_other_machine(twins, from, volume, to)?;
-        is_on(model, twins, storage, volume, to)?;
+        is_on(model, twins, storage, volume, to, witness)?;
     }
     let mut wanted = Vec::new();
     for twin in own_twins(model, volume, from.name, to, storage.is_named || has_begun)? {
@@ -54,20 +54,20 @@ pub(super) fn moving<'a>(
         to,
         twins: still_needed(wanted)?,
         labels: labels(model, volume, to)?,
-        unconfirmed_since: unconfirmed_since(model, from, volume, to),
+        unconfirmed_since: (witness != Some(Lead::Firm))
+            .then(|| earliest_move(model, from.name, volume).unwrap_or_default()),
         bearer,
     })
 }
 
-/// A similar name lets a move go ahead, but a new machine can have one too. So it confirms nothing.
-fn unconfirmed_since<'a>(model: &Model<'a>, from: &Named<'a>, volume: &'a Volume, to: &Node) -> Option<Timestamp> {
-    for trace in from.traces() {
-        let leads_there = trace.sign.successor().is_some_and(|node| node.name() == to.name());
-        if leads_there && !matches!(trace.sign, Sign::Namesake(..)) {
-            return None;
-        }
+/// What shows that the machine has become `to`. Clones share ids, so a lead that a rival has too shows nothing.
+fn witness<'a>(twins: &Twins<'_, 'a>, from: &Named<'a>, volume: &Volume, to: &Node) -> Option<Lead> {
+    if !from.successors().contains(to.name()) {
+        return None;
     }
-    Some(last_known(model, from.name, volume).unwrap_or_default())
+    let lead = twins.lead(from.name, to);
+    let is_contested = twins.rivals(from.name, volume).iter().any(|rival| twins.lead(rival.node, to) >= lead);
+    lead.filter(|_| !is_contested)
 }
 
 /// The machine's other disks may be in use on the Node that it has become.
@@ -87,11 +87,9 @@ fn is_no_other_machine<'a>(
     volume: &Volume,
     to: &Node,
 ) -> Result<(), Hold<'a>> {
-    if from.successors().contains(to.name()) {
-        return Ok(());
-    }
+    let to_beat = twins.lead(from.name, to).max(Some(Lead::Address));
     for rival in twins.rivals(from.name, volume) {
-        if twins.has_become(rival.node, to) {
+        if twins.lead(rival.node, to) > to_beat {
             return Err(Hold::OtherMachine(rival.node, rival.volume));
         }
     }
@@ -106,12 +104,12 @@ fn is_on<'a>(
     storage: &Storage<'_, 'a>,
     volume: &'a Volume,
     to: &'a Node,
+    witness: Option<Lead>,
 ) -> Result<(), Hold<'a>> {
     let from = storage.nodes[0];
-    let successors = from.successors();
-    if storage.is_named || successors.contains(to.name()) {
+    if storage.is_named || witness.is_some() {
         Ok(())
-    } else if let Some(other) = successors.first() {
+    } else if let Some(other) = from.successors().into_iter().find(|other| *other != to.name()) {
         Err(Hold::OtherSuccessor(other))
     } else if matches!(volume.disk, Disk::Local { .. }) {
         is_the_only_fit(model, twins, from.name, volume, to)
@@ -136,7 +134,7 @@ fn is_the_only_fit<'a>(
     if let Some(rival) = twins.rivals(from, volume).iter().find(|rival| !rival.is_settled) {
         return Err(Hold::OtherOriginal(rival.node, rival.volume));
     }
-    let last_known = last_known(model, from, volume);
+    let last_known = earliest_move(model, from, volume).max(outage_of(model, from));
     let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;
     for twin in twins_on(model, volume, from, to) {
         if was_there_before(&twin.object) || was_there_before(&to.object) {

@@ -10,6 +10,7 @@ use super::{
     jobs::{Fence, GiveUp, Job, Move, Plan, Spare},
     moving::{moving, resume},
     twins::Twins,
+    vacancies::Vacancies,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
 use crate::diagnosis::{
@@ -125,13 +126,15 @@ impl<'a> Planner<'_, 'a> {
         let request = self.request;
         let leaving = BTreeSet::from_iter(all.keys().copied());
         let replicas = ReplicaCounter::new(model, &leaving);
+        let mut vacancies = Vacancies::new(model);
         let mut unclaimed = Vec::new();
         for storage in self.find_storage(accepted) {
             let node = storage.nodes[0].name;
             let is_chosen = request.claims.is_empty() || storage.is_named;
             match (&request.fact, storage.claim, storage.volume) {
                 (Fact::DisksLost, Some(claim), _) if is_chosen => {
-                    let job = give_up(model, twins, &replicas, &storage, claim).map(Job::GiveUp);
+                    let job = give_up(model, twins, &replicas, &storage, claim);
+                    let job = job.and_then(|job| vacancies.take(&job, storage.is_named).map(|()| Job::GiveUp(job)));
                     self.add(node, &claim.object.uid, &claim.object, job);
                 }
                 (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),

@@ -7,19 +7,22 @@
 
 use std::cell::OnceCell;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::{
     hold::{Hold, none_is_kept},
     jobs::Reservation,
 };
 use crate::diagnosis::{
-    machines::Machines,
+    machines::{Lead, Machines},
     model::Model,
     node_sets::{Fields, admits},
     objects::{Node, Volume},
     signs::Sign,
 };
+
+/// A Node dates only the last change of its readiness. Its disks can have been taken out well before that.
+const BEFORE_AN_OUTAGE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// A free or reserved volume that may stand for the disk of `original`.
 #[derive(Clone, Copy)]
@@ -72,9 +75,12 @@ impl<'t, 'a> Twins<'t, 'a> {
         rivals
     }
 
-    /// Whether a witness says that the dead node `name` has become `node`.
-    pub fn has_become(&self, name: &'a str, node: &Node) -> bool {
-        !self.model.nodes.is_ready(name) && self.machines.of(name).successors().contains(node.name())
+    /// How surely the node `name` has died and become `node`.
+    pub fn lead(&self, name: &'a str, node: &Node) -> Option<Lead> {
+        if self.model.nodes.is_ready(name) {
+            return None;
+        }
+        self.machines.of(name).leads().get(node.name()).copied()
     }
 
     fn find(&self) -> Vec<Twin<'a>> {
@@ -89,12 +95,12 @@ impl<'t, 'a> Twins<'t, 'a> {
             if candidates.is_empty() {
                 continue;
             }
-            let successors = self.machines.of(original_node).successors();
+            let leads = self.machines.of(original_node).leads();
             for volume in candidates {
                 // A Node that is down may only be rebooting, so it counts too.
                 for node in model.reaching(volume).filter(|node| !admits(&original.selector, node, Fields::Matched)) {
                     let twin = Twin { volume, node, original, original_node };
-                    if successors.contains(node.name()) || (!is_settled && is_late_enough(model, &twin)) {
+                    if leads.contains_key(node.name()) || (!is_settled && is_late_enough(model, &twin)) {
                         twins.push(twin);
                     }
                 }
@@ -129,7 +135,7 @@ fn all_astray<'a>(model: &Model<'a>) -> Vec<Astray<'a>> {
 fn is_late_enough<'a>(model: &Model<'a>, twin: &Twin<'a>) -> bool {
     let appeared = twin.volume.object.created.max(twin.node.object.created);
     let is_wanted = model.links.claim_of(twin.original).is_some() || twin.original.is_retained();
-    is_wanted && !twin.node.is_cloud_instance() && appeared > last_known(model, twin.original_node, twin.original)
+    is_wanted && !twin.node.is_cloud_instance() && appeared > earliest_move(model, twin.original_node, twin.original)
 }
 
 /// Leaves out the volumes that no claim can get and nothing can erase, and has each of the others once.
@@ -165,14 +171,18 @@ fn has_the_path_of(volume: &Volume, other: &Volume) -> bool {
         && !other.selector.admits_every_node()
 }
 
-/// The latest time at which the disk of `volume` is known to have been on the node `name`.
-pub(super) fn last_known<'a>(model: &Model<'a>, name: &str, volume: &'a Volume) -> Option<Timestamp> {
+/// The earliest time at which the disk of `volume` can have left the node `name`.
+pub(super) fn earliest_move<'a>(model: &Model<'a>, name: &str, volume: &'a Volume) -> Option<Timestamp> {
     if volume.unconfirmed_since.is_some() {
         return volume.unconfirmed_since;
     }
-    let failed = model.nodes.get(name).and_then(|node| node.outage.as_ref()?.since);
+    let before_outage = outage_of(model, name).and_then(|since| since.checked_sub(BEFORE_AN_OUTAGE).ok());
     // A claim that was given a volume back has not been seen to reach it.
     let claim = model.links.claim_of(volume).filter(|_| volume.given_up_with.is_none());
     let claimed = claim.and_then(|claim| claim.object.created);
-    failed.max(claimed).max(volume.object.created)
+    before_outage.max(claimed).max(volume.object.created)
+}
+
+pub(super) fn outage_of(model: &Model<'_>, name: &str) -> Option<Timestamp> {
+    model.nodes.get(name)?.outage.as_ref()?.since
 }

@@ -343,3 +343,73 @@ async fn a_twin_that_may_not_be_changed_holds_back_whatever_would_expose_it() {
         assert_refused(&incident, &args, "new-other has the annotation nrt-gc/keep").await;
     }
 }
+
+fn give_address(incident: &Incident, name: &str) {
+    incident.patch(
+        NODES,
+        name,
+        json!({ "status": { "addresses": [{ "type": "InternalIP", "address": "10.0.0.7" }] } }),
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lesser_lead_does_not_move_a_claim_onto_another_machine() {
+    for (name, machine, refusal) in [
+        ("new", "second", "seems to be the machine of dead"),
+        ("second.example.com", "second", "seems to be the machine of dead"),
+        ("new", "dead", "dead-data-db-0 had the same path on dead"),
+    ] {
+        let incident = one_disk(Loss::NotReady);
+        add_second_dead_node(&incident, "data-db-0");
+        incident.server.put(NODES, "second", node("second", machine, false));
+        incident.boot_as(name);
+        give_address(&incident, "second");
+        give_address(&incident, name);
+        assert_refused(&incident, &format!("second --moved-to {name}"), refusal).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn neither_an_address_nor_a_name_confirms_a_move() {
+    for name in ["wrong", "dead.example.com"] {
+        let incident = one_disk(Loss::NotReady);
+        incident.server.put(NODES, name, node(name, "wrong", true));
+        give_address(&incident, "dead");
+        give_address(&incident, name);
+        incident.recover(&format!("dead --moved-to {name}")).await.exits(Done);
+        let volume = incident.get(VOLUMES, "dead-data-db-0");
+        assert!(volume["metadata"]["annotations"]["nrt-gc/unconfirmed-since"].is_string(), "{volume}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_disk_may_have_left_before_the_last_change_of_readiness() {
+    for (since, is_a_twin) in [("2002-01-07T00:00:00Z", true), ("2002-01-09T00:00:00Z", false)] {
+        let incident = one_disk(Loss::NotReady);
+        let ready = json!({ "type": "Ready", "status": "Unknown", "lastTransitionTime": since });
+        incident.patch(NODES, "dead", json!({ "status": { "conditions": [ready] } }));
+        add_spare(&incident, 2000);
+        date(&incident, VOLUMES, "spare-disk", 2002);
+        incident.recover("dead --disks-lost").await.exits(if is_a_twin { Failed } else { Done });
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_new_claim_is_left_waiting_for_the_disks_of_a_machine_that_returns() {
+    let incident = Incident::empty();
+    let class = json!({ "spec": { "storageClassName": "disks" } });
+    for name in ["one", "two"] {
+        incident.add_disk(name, class.clone());
+        incident.patch(VOLUMES, &format!("dead-{name}"), class.clone());
+    }
+    incident.lose(Loss::Missing);
+    let refusal = "No free volume of the class disks";
+    assert_refused(&incident, "dead --disks-lost", refusal).await;
+
+    incident.server.put(VOLUMES, "live-free", local_volume(&incident.get(NODES, "live"), "free"));
+    incident.patch(VOLUMES, "live-free", class);
+    let steps = incident.recover("dead --disks-lost").await.exits(Failed).steps();
+    assert_eq!(steps.iter().filter(|step| step.starts_with("Recreate")).count(), 1, "{steps:?}");
+    assert_refused(&incident, "dead --disks-lost", refusal).await;
+    incident.recover("dead --disks-lost --claim default/two").await.exits(Done);
+}

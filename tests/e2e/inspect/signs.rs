@@ -80,7 +80,9 @@ fn an_id_or_an_address_leads_to_the_new_name_unless_clones_share_it() {
         assert_silent(&shell, old);
         cluster.create_nodes([twin(&format!("{old}-new"))]);
         let page = assert_alive(&shell, old, &format!("The Ready Node {old}-new has the same {sign}"));
-        assert!(page.contains(&format!("Then: It is now {old}-new")) && !page.contains("label"), "{page}");
+        // Any machine can be given the address, so the page does not say that it is this one.
+        assert_eq!(page.contains(&format!("Then: It is now {old}-new")), sign == "machineID", "{page}");
+        assert!(!page.contains("label"), "{page}");
         cluster.create_nodes([twin(&format!("{old}-clone"))]);
         assert_silent(&shell, old);
     }
