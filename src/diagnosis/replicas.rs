@@ -85,7 +85,7 @@ impl<'m, 'a> ReplicaCounter<'m, 'a> {
     }
 }
 
-fn split_ordinal(name: &str) -> Option<(&str, usize)> {
+pub fn split_ordinal(name: &str) -> Option<(&str, usize)> {
     let (start, ordinal) = name.rsplit_once('-')?;
     Some((start, ordinal.parse().ok()?))
 }

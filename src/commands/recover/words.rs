@@ -95,8 +95,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::OutlivesNodes => format!("Its volume is not on a node's own disk, so its data may be alive. {overrule}"),
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(class) => format!(
-            "No free volume of the class {class} is left for a new claim. That would take the next one, which is another \
-             claim's disk if the machine joins under a new name. Add a disk, and run this again. {overrule}"
+            "No free volume of the class {class} is large enough and on a Node that suits the Pod. A new claim would \
+             take the next one, which is another claim's disk if the machine joins under a new name. Add a disk, and run this again. {overrule}"
         ),
         Hold::NoFailedMount => {
             "The Node is Ready, and its kubelet has not failed to mount this, so the disk may be there".into()

@@ -29,6 +29,8 @@ pub struct Pod {
     /// Why the scheduler has found no Node for it, in the scheduler's words.
     pub unschedulable: Option<Box<str>>,
     pub selector: Selector,
+    /// Whether it requires anti-affinity, which is how a replica keeps off the Nodes of the others.
+    pub keeps_apart: bool,
     pub claims: Box<[ClaimName]>,
     /// The ResourceClaims that it shares by name, and that therefore outlive it.
     pub devices: Box<[Box<str>]>,
@@ -112,6 +114,7 @@ impl From<Wire<Spec, Status>> for Pod {
                 host_paths.push(source.path);
             }
         }
+        let keeps_apart = spec.affinity.as_ref().is_some_and(Affinity::keeps_apart);
         let affinity = spec.affinity.and_then(|affinity| affinity.node_affinity);
         let required = affinity.and_then(|affinity| affinity.required_during_scheduling_ignored_during_execution);
         let scheduled = status.condition("PodScheduled").filter(|condition| condition.status == "False");
@@ -124,6 +127,7 @@ impl From<Wire<Spec, Status>> for Pod {
             is_gated: spec.scheduling_gates.is_some_and(|gates| !gates.is_empty()),
             unschedulable: scheduled.and_then(|condition| condition.message.clone()),
             selector: Selector::of_pod(required, spec.node_selector.unwrap_or_default()),
+            keeps_apart,
             claims: claims.into(),
             devices: spec.resource_claims.into_iter().flatten().filter_map(|claim| claim.resource_claim_name).collect(),
             host_paths: host_paths.into(),
@@ -148,6 +152,20 @@ struct Spec {
 #[serde(rename_all = "camelCase")]
 struct Affinity {
     node_affinity: Option<NodeAffinity>,
+    pod_anti_affinity: Option<AntiAffinity>,
+}
+
+#[derive(Deserialize)]
+struct AntiAffinity {
+    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
+    required: Option<Vec<IgnoredAny>>,
+}
+
+impl Affinity {
+    fn keeps_apart(&self) -> bool {
+        let required = self.pod_anti_affinity.as_ref().and_then(|anti_affinity| anti_affinity.required.as_ref());
+        required.is_some_and(|terms| !terms.is_empty())
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -4,9 +4,13 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use k8s_openapi::{
-    api::{core::v1::PersistentVolumeSpec, storage::v1::VolumeAttachmentSpec},
+    api::{
+        core::v1::{PersistentVolumeSpec, VolumeResourceRequirements},
+        storage::v1::VolumeAttachmentSpec,
+    },
     apimachinery::pkg::apis::meta::v1::LabelSelector,
 };
+use parse_size::parse_size;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
@@ -57,6 +61,10 @@ impl Volume {
         self.reclaim_policy.as_deref() == Some("Retain")
     }
 
+    pub fn size(&self) -> u64 {
+        self.capacity.as_deref().and_then(bytes).unwrap_or_default()
+    }
+
     /// Whether its `claimRef` names `claim`, and not an earlier one of the same name.
     pub fn is_for(&self, claim: &Claim) -> bool {
         self.claim.as_ref().is_some_and(|own| {
@@ -85,6 +93,14 @@ impl Volume {
 
     pub fn is_stand_in(&self) -> bool {
         matches!(&self.disk, Disk::Csi { driver, .. } if &**driver == STAND_IN_DRIVER)
+    }
+}
+
+fn bytes(quantity: &str) -> Option<u64> {
+    // The server writes 1.2Gi in thousandths of a byte, with an `m` that the parser would take for mega.
+    match quantity.strip_suffix('m') {
+        Some(thousandths) => Some(parse_size(thousandths).ok()?.div_ceil(1000)),
+        None => parse_size(quantity).ok(),
     }
 }
 
@@ -179,6 +195,8 @@ pub struct Claim {
     pub object: Reference,
     pub volume: Option<Box<str>>,
     pub class: Option<Box<str>>,
+    /// The bytes that it asks for. A quantity that cannot be read counts as more than any volume has.
+    pub size: u64,
     pub selected_node: Option<Box<str>>,
     /// Whether the volume that it was bound to has gone.
     pub is_lost: bool,
@@ -193,8 +211,15 @@ pub struct Claim {
 struct ClaimSpec {
     volume_name: Option<Box<str>>,
     storage_class_name: Option<Box<str>>,
+    resources: Option<VolumeResourceRequirements>,
     data_source: Option<IgnoredAny>,
     data_source_ref: Option<IgnoredAny>,
+}
+
+impl ClaimSpec {
+    fn size(&self) -> Option<&str> {
+        Some(&self.resources.as_ref()?.requests.as_ref()?.get("storage")?.0)
+    }
 }
 
 #[derive(Deserialize)]
@@ -210,6 +235,7 @@ impl From<Wire<ClaimSpec, ClaimStatus>> for Claim {
             owners: metadata.owners().map(|owner| owner.uid.clone()).collect(),
             has_data_source: spec.as_ref().is_some_and(|spec| spec.data_source.or(spec.data_source_ref).is_some()),
             class: spec.as_ref().and_then(|spec| spec.storage_class_name.clone()),
+            size: spec.as_ref().and_then(ClaimSpec::size).map_or(0, |size| bytes(size).unwrap_or(u64::MAX)),
             object: Reference::new(&CLAIM, metadata),
             volume: spec.and_then(|spec| spec.volume_name).filter(|name| !name.is_empty()),
             is_lost: status.and_then(|status| status.phase).is_some_and(|phase| phase == "Lost"),

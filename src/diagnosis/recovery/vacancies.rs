@@ -1,25 +1,38 @@
-//! Counts the free volumes that the new claims of `--disks-lost` can get.
+//! Finds a free volume for each new claim of `--disks-lost`.
 //!
 //! A claim that finds none starts no Pod, and takes the next volume of its class to be published. If the machine then
 //! joins under a new name, that is one of its own disks, and most likely another claim's.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::{
     hold::Hold,
     jobs::{GiveUp, Maker},
 };
-use crate::diagnosis::{model::Model, objects::Node};
+use crate::diagnosis::{
+    model::Model,
+    node_sets::{Fields, admits},
+    objects::{Claim, Node, Pod, Volume},
+    replicas::split_ordinal,
+};
 
 pub(super) struct Vacancies<'m, 'a> {
     model: &'m Model<'a>,
-    /// How many volumes of each class are left.
-    left: HashMap<&'a str, usize>,
+    /// The volumes that are left, the smallest first, which is how Kubernetes picks. They are found on first use.
+    free: Option<Vec<&'a Volume>>,
+    /// Each claim that has a volume, or is expected to get one.
+    placed: Vec<(&'a Claim, &'a Volume)>,
 }
 
 impl<'m, 'a> Vacancies<'m, 'a> {
     pub fn new(model: &'m Model<'a>) -> Self {
-        Vacancies { model, left: HashMap::new() }
+        let mut placed = Vec::new();
+        for claim in &model.snapshot.claims {
+            if let Some(volume) = model.links.volume_of(claim) {
+                placed.push((claim, volume));
+            }
+        }
+        Vacancies { model, free: None, placed }
     }
 
     /// Sets a volume aside for the claim that `job` leads to. One that is named or deleted already goes on without.
@@ -30,24 +43,64 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         if matches!(job.maker, Maker::Nobody) || model.nodes.all.iter().all(Node::is_cloud_instance) {
             return Ok(());
         }
-        let left = self.left.entry(class).or_insert_with(|| count(model, job, class));
-        if *left == 0 && !is_named && job.claim.object.deleted.is_none() {
-            return Err(Hold::NoVacancy(class));
+        let pods = model.links.pods_using(job.claim);
+        let shunned = self.shunned_by(job.claim, pods);
+        let suits = |node: &Node| !shunned.contains(node.name()) && pods.iter().all(|pod| can_run(pod, node));
+
+        let free = self.free.get_or_insert_with(|| find_free(model, job));
+        let found = free.iter().position(|volume| fits(volume, class, job.claim) && model.reaching(volume).any(suits));
+        match found {
+            Some(index) => self.placed.push((job.claim, free.remove(index))),
+            None if is_named || job.claim.object.deleted.is_some() => {}
+            None => return Err(Hold::NoVacancy(class)),
         }
-        *left = left.saturating_sub(1);
         Ok(())
+    }
+
+    /// The Nodes of the other replicas of `claim`, if its Pod must keep apart from them.
+    fn shunned_by(&self, claim: &Claim, pods: &[&Pod]) -> HashSet<&'a str> {
+        let mut shunned = HashSet::new();
+        if !pods.iter().any(|pod| pod.keeps_apart) {
+            return shunned;
+        }
+        for &(other, volume) in &self.placed {
+            if other.object != claim.object && family_of(other) == family_of(claim) {
+                shunned.extend(self.model.reaching(volume).map(Node::name));
+            }
+        }
+        shunned
     }
 }
 
-/// The volumes of `class` on Ready Nodes that `job` leaves free, less one for each claim that is waiting already.
-fn count<'a>(model: &Model<'a>, job: &GiveUp<'a>, class: &str) -> usize {
+/// The volumes on Ready Nodes that `job` leaves free, less one for each claim that is waiting already.
+fn find_free<'a>(model: &Model<'a>, job: &GiveUp<'a>) -> Vec<&'a Volume> {
     let twins = HashSet::<&str>::from_iter(job.twins.iter().map(|reservation| &*reservation.twin.object.name));
     let mut free = Vec::from_iter(&model.snapshot.volumes);
-    free.retain(|volume| volume.class.as_deref() == Some(class) && volume.claim.is_none());
-    free.retain(|volume| volume.object.deleted.is_none() && !twins.contains(&*volume.object.name));
-    free.retain(|volume| model.reaching(volume).any(Node::is_ready));
+    free.retain(|volume| volume.claim.is_none() && volume.object.deleted.is_none());
+    free.retain(|volume| !twins.contains(&*volume.object.name) && model.reaching(volume).any(Node::is_ready));
+    free.sort_by_cached_key(|volume| volume.size());
 
-    let mut waiting = Vec::from_iter(&model.snapshot.claims);
-    waiting.retain(|claim| claim.class.as_deref() == Some(class) && claim.volume.is_none());
-    free.len().saturating_sub(waiting.len())
+    for claim in model.snapshot.claims.iter().filter(|claim| claim.volume.is_none()) {
+        if let Some(class) = &claim.class
+            && let Some(index) = free.iter().position(|volume| fits(volume, class, claim))
+        {
+            free.remove(index);
+        }
+    }
+    free
+}
+
+fn fits(volume: &Volume, class: &str, claim: &Claim) -> bool {
+    volume.class.as_deref() == Some(class) && volume.size() >= claim.size
+}
+
+fn can_run(pod: &Pod, node: &Node) -> bool {
+    let mut barring = node.taints.iter().filter(|taint| &*taint.effect != "PreferNoSchedule");
+    node.is_ready() && admits(&pod.selector, node, Fields::Matched) && barring.all(|taint| pod.tolerates(taint))
+}
+
+/// The claims of a StatefulSet's replicas differ only in the number at the end of their names.
+fn family_of(claim: &Claim) -> (&str, &str) {
+    let (namespace, name) = claim.object.key();
+    (namespace, split_ordinal(name).map_or(name, |(start, _)| start))
 }

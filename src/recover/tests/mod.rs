@@ -5,6 +5,9 @@ mod facts;
 mod holds;
 mod traps;
 mod twins;
+mod vacancies;
+mod witnesses;
+mod wrong_moves;
 
 mod prelude {
     pub use serde_json::json;
@@ -42,6 +45,24 @@ mod prelude {
     pub fn date(incident: &Incident, resource: &str, name: &str, year: u16) {
         let created = format!("{year}-01-01T00:00:00Z");
         incident.patch(resource, name, json!({ "metadata": { "creationTimestamp": created } }));
+    }
+
+    /// Another machine, with an empty disk at the StatefulSet's path.
+    pub fn add_spare(incident: &Incident, joined: u16) {
+        incident.server.put(NODES, "spare", node("spare", "spare", true));
+        date(incident, NODES, "spare", joined);
+        incident.server.put(VOLUMES, "spare-disk", local_volume(&incident.get(NODES, "spare"), "data-db-0"));
+    }
+
+    /// The deleted Node `second` has a claim on a disk of this name.
+    pub fn add_second_dead_node(incident: &Incident, disk: &str) {
+        let mut volume = local_volume(&json!({ "metadata": { "name": "second" } }), disk);
+        volume["metadata"]["ownerReferences"].take();
+        volume["spec"]["claimRef"] = json!({ "namespace": "default", "name": "data-db-1" });
+        incident.server.put(VOLUMES, "second-disk", volume);
+        let mut bound = claim(None);
+        bound["spec"]["volumeName"] = json!("second-disk");
+        incident.server.put(CLAIMS, "data-db-1", bound);
     }
 
     /// Checks that the run changes nothing, for a reason with `words` in it.

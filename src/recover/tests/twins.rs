@@ -19,24 +19,6 @@ fn renamed(loss: Loss) -> Incident {
     incident
 }
 
-/// Another machine, with an empty disk at the StatefulSet's path.
-fn add_spare(incident: &Incident, joined: u16) {
-    incident.server.put(NODES, "spare", node("spare", "spare", true));
-    date(incident, NODES, "spare", joined);
-    incident.server.put(VOLUMES, "spare-disk", local_volume(&incident.get(NODES, "spare"), "data-db-0"));
-}
-
-/// The deleted Node `second` has a claim on a disk of this name.
-fn add_second_dead_node(incident: &Incident, disk: &str) {
-    let mut volume = local_volume(&json!({ "metadata": { "name": "second" } }), disk);
-    volume["metadata"]["ownerReferences"].take();
-    volume["spec"]["claimRef"] = json!({ "namespace": "default", "name": "data-db-1" });
-    incident.server.put(VOLUMES, "second-disk", volume);
-    let mut bound = claim(None);
-    bound["spec"]["volumeName"] = json!("second-disk");
-    incident.server.put(CLAIMS, "data-db-1", bound);
-}
-
 #[tokio::test(start_paused = true)]
 async fn nothing_is_given_up_while_a_newer_node_has_the_same_paths() {
     let incident = renamed(Loss::Missing);
@@ -126,50 +108,6 @@ async fn a_twin_that_is_released_under_retain_yields_to_the_claims_name() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_move_is_not_made_to_either_of_two_nodes_that_could_be_the_machine() {
-    let incident = one_disk(Loss::Missing);
-    date(&incident, CLAIMS, "data-db-0", 2001);
-    incident.boot_as("new");
-    date(&incident, NODES, "new", 2002);
-    incident.settle();
-    add_spare(&incident, 2002);
-    assert_refused(&incident, "dead --moved-to spare", "The Node new has an unclaimed volume").await;
-    assert_refused(&incident, "dead --moved-to new", "The Node spare has an unclaimed volume").await;
-    incident.recover("dead --moved-to new --claim default/data-db-0").await.exits(Done);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_move_is_not_made_to_a_node_that_could_be_another_dead_machine() {
-    let incident = one_disk(Loss::Missing);
-    add_second_dead_node(&incident, "data-db-0");
-    assert_refused(&incident, "second --moved-to live", "dead-data-db-0 had the same path on dead").await;
-    incident.boot_as("new");
-    incident.settle();
-    assert_refused(&incident, "second --moved-to new", "dead-data-db-0 had the same path on dead").await;
-}
-
-#[tokio::test(start_paused = true)]
-async fn an_old_node_whose_own_disk_was_lately_published_again_needs_a_witness() {
-    let incident = one_disk(Loss::Missing);
-    date(&incident, CLAIMS, "data-db-0", 2001);
-    add_spare(&incident, 2000);
-    date(&incident, VOLUMES, "spare-disk", 2002);
-    assert_refused(&incident, "dead --moved-to spare", "could start empty there").await;
-}
-
-#[tokio::test(start_paused = true)]
-async fn nothing_moves_a_claim_to_a_node_that_is_known_to_be_another_dead_machine() {
-    let incident = one_disk(Loss::NotReady);
-    incident.recover("dead --disks-lost").await.exits(Done);
-    add_second_dead_node(&incident, "data-db-0");
-    incident.boot_as("new");
-    incident.settle();
-    for args in ["second --moved-to new", "second --moved-to new --claim default/data-db-1"] {
-        assert_refused(&incident, args, "seems to be the machine of dead").await;
-    }
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_claim_that_was_given_its_volume_back_does_not_hide_the_twin() {
     let incident = renamed(Loss::Missing);
     for disk in ["data-db-0", "other"] {
@@ -197,25 +135,6 @@ async fn a_move_reserves_the_twin_of_a_disk_that_was_given_up() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_move_to_the_wrong_node_hides_neither_the_twins_nor_the_machine() {
-    let incident = Incident::empty();
-    incident.add_disk("data", json!({}));
-    incident.add_disk("other", json!({}));
-    incident.lose(Loss::NotReady);
-    incident.recover("dead --moved-to live").await.exits(Done);
-    incident.boot_as("new");
-    add_second_dead_node(&incident, "data");
-    incident.settle();
-    assert_refused(&incident, "second --moved-to new", "seems to be the machine of dead").await;
-    for args in ["second --disks-lost --claim default/data-db-1", "live --moved-to new --claim default/data"] {
-        let steps = incident.recover(&format!("{args} --dry-run")).await.exits(Done).steps();
-        for twin in ["new-data", "new-other"] {
-            assert!(steps.contains(&format!("Reserve PersistentVolume/{twin} WouldDo")), "{args}: {steps:?}");
-        }
-    }
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_disk_that_was_given_up_and_turns_up_elsewhere_goes_to_no_other_claim() {
     let incident = one_disk(Loss::Missing);
     incident.recover("dead --disks-lost").await.exits(Done);
@@ -226,87 +145,6 @@ async fn a_disk_that_was_given_up_and_turns_up_elsewhere_goes_to_no_other_claim(
     incident.settle();
     incident.recover("second --disks-lost").await.exits(Done);
     incident.assert_disks_are_safe();
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_volume_remembers_its_machine_whatever_follows_a_wrong_move() {
-    for sequel in ["another move", "a mount", "another outage"] {
-        let incident = Incident::empty();
-        incident.add_disk("data", json!({}));
-        incident.lose(Loss::NotReady);
-        incident.server.put(NODES, "wrong", node("wrong", "wrong", true));
-        incident.recover("dead --moved-to wrong").await.exits(Done);
-        match sequel {
-            "another move" => _ = incident.recover("wrong --moved-to live --claim default/data").await.exits(Done),
-            "a mount" => incident.server.put(PODS, "reader", running(pod(None, "data"), "wrong")),
-            _ => incident.patch(NODES, "wrong", json!({ "status": node("wrong", "wrong", false)["status"] })),
-        }
-        incident.boot_as("new");
-        add_second_dead_node(&incident, "data");
-        incident.settle();
-        assert_refused(&incident, "second --moved-to new", "seems to be the machine of dead").await;
-        let steps = incident.recover("second --disks-lost --claim default/data-db-1").await.exits(Done).steps();
-        assert!(steps.contains(&"Reserve PersistentVolume/new-data Done".into()), "{sequel}: {steps:?}");
-    }
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_machine_that_is_back_may_have_the_disk_that_was_moved_from_it() {
-    let incident = Incident::empty();
-    incident.add_disk("data", json!({}));
-    incident.lose(Loss::Missing);
-    incident.recover("dead --moved-to live").await.exits(Done);
-    incident.boot_as("dead");
-    add_second_dead_node(&incident, "data");
-    assert_refused(&incident, "second --moved-to dead", "dead-data had the same path on dead").await;
-}
-
-/// With no witness, the disk of the deleted Node `dead` has been moved to `wrong`, and a Pod has started there.
-async fn running_on_the_wrong_disk() -> Incident {
-    let incident = Incident::empty();
-    incident.add_disk("data", json!({}));
-    date(&incident, CLAIMS, "data", 2001);
-    incident.lose(Loss::Missing);
-    incident.server.put(NODES, "wrong", node("wrong", "wrong", true));
-    incident.recover("dead --moved-to wrong").await.exits(Done);
-    date(&incident, VOLUMES, "dead-data", 2003);
-    incident.server.put(PODS, "reader", running(pod(None, "data"), "wrong"));
-    incident
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_pod_on_the_wrong_disk_does_not_hide_the_right_one() {
-    for joined in [2002, 2004] {
-        let incident = running_on_the_wrong_disk().await;
-        incident.boot_as("new");
-        date(&incident, NODES, "new", joined);
-        add_second_dead_node(&incident, "elsewhere");
-        incident.settle();
-        let account = incident.recover("second --disks-lost").await.exits(Done);
-        assert!(json!(account.items).to_string().contains("It may be the disk of pv/dead-data"), "{joined}");
-        incident.assert_disks_are_safe();
-    }
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_pod_on_the_wrong_disk_does_not_make_room_for_a_second_wrong_move() {
-    let incident = running_on_the_wrong_disk().await;
-    incident.boot_as("dead");
-    add_second_dead_node(&incident, "data");
-    assert_refused(&incident, "second --moved-to dead", "dead-data had the same path on dead").await;
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_move_that_the_user_has_confirmed_makes_no_twins() {
-    let incident = running_on_the_wrong_disk().await;
-    let confirmed = json!({ "metadata": { "annotations": { "nrt-gc/unconfirmed-since": null } } });
-    incident.patch(VOLUMES, "dead-data", confirmed);
-    incident.boot_as("new");
-    date(&incident, NODES, "new", 2004);
-    add_second_dead_node(&incident, "elsewhere");
-    incident.settle();
-    let steps = incident.recover("second --disks-lost").await.exits(Done).steps();
-    assert!(steps.iter().all(|step| !step.starts_with("Reserve")), "{steps:?}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -344,44 +182,6 @@ async fn a_twin_that_may_not_be_changed_holds_back_whatever_would_expose_it() {
     }
 }
 
-fn give_address(incident: &Incident, name: &str) {
-    incident.patch(
-        NODES,
-        name,
-        json!({ "status": { "addresses": [{ "type": "InternalIP", "address": "10.0.0.7" }] } }),
-    );
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_lesser_lead_does_not_move_a_claim_onto_another_machine() {
-    for (name, machine, refusal) in [
-        ("new", "second", "seems to be the machine of dead"),
-        ("second.example.com", "second", "seems to be the machine of dead"),
-        ("new", "dead", "dead-data-db-0 had the same path on dead"),
-    ] {
-        let incident = one_disk(Loss::NotReady);
-        add_second_dead_node(&incident, "data-db-0");
-        incident.server.put(NODES, "second", node("second", machine, false));
-        incident.boot_as(name);
-        give_address(&incident, "second");
-        give_address(&incident, name);
-        assert_refused(&incident, &format!("second --moved-to {name}"), refusal).await;
-    }
-}
-
-#[tokio::test(start_paused = true)]
-async fn neither_an_address_nor_a_name_confirms_a_move() {
-    for name in ["wrong", "dead.example.com"] {
-        let incident = one_disk(Loss::NotReady);
-        incident.server.put(NODES, name, node(name, "wrong", true));
-        give_address(&incident, "dead");
-        give_address(&incident, name);
-        incident.recover(&format!("dead --moved-to {name}")).await.exits(Done);
-        let volume = incident.get(VOLUMES, "dead-data-db-0");
-        assert!(volume["metadata"]["annotations"]["nrt-gc/unconfirmed-since"].is_string(), "{volume}");
-    }
-}
-
 #[tokio::test(start_paused = true)]
 async fn a_disk_may_have_left_before_the_last_change_of_readiness() {
     for (since, is_a_twin) in [("2002-01-07T00:00:00Z", true), ("2002-01-09T00:00:00Z", false)] {
@@ -392,24 +192,4 @@ async fn a_disk_may_have_left_before_the_last_change_of_readiness() {
         date(&incident, VOLUMES, "spare-disk", 2002);
         incident.recover("dead --disks-lost").await.exits(if is_a_twin { Failed } else { Done });
     }
-}
-
-#[tokio::test(start_paused = true)]
-async fn no_new_claim_is_left_waiting_for_the_disks_of_a_machine_that_returns() {
-    let incident = Incident::empty();
-    let class = json!({ "spec": { "storageClassName": "disks" } });
-    for name in ["one", "two"] {
-        incident.add_disk(name, class.clone());
-        incident.patch(VOLUMES, &format!("dead-{name}"), class.clone());
-    }
-    incident.lose(Loss::Missing);
-    let refusal = "No free volume of the class disks";
-    assert_refused(&incident, "dead --disks-lost", refusal).await;
-
-    incident.server.put(VOLUMES, "live-free", local_volume(&incident.get(NODES, "live"), "free"));
-    incident.patch(VOLUMES, "live-free", class);
-    let steps = incident.recover("dead --disks-lost").await.exits(Failed).steps();
-    assert_eq!(steps.iter().filter(|step| step.starts_with("Recreate")).count(), 1, "{steps:?}");
-    assert_refused(&incident, "dead --disks-lost", refusal).await;
-    incident.recover("dead --disks-lost --claim default/two").await.exits(Done);
 }

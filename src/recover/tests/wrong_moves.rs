@@ -1,0 +1,103 @@
+//! A move to the wrong Node must not hide the real disk from later runs.
+
+use super::prelude::*;
+
+#[tokio::test(start_paused = true)]
+async fn a_move_to_the_wrong_node_hides_neither_the_twins_nor_the_machine() {
+    let incident = Incident::empty();
+    incident.add_disk("data", json!({}));
+    incident.add_disk("other", json!({}));
+    incident.lose(Loss::NotReady);
+    incident.recover("dead --moved-to live").await.exits(Done);
+    incident.boot_as("new");
+    add_second_dead_node(&incident, "data");
+    incident.settle();
+    assert_refused(&incident, "second --moved-to new", "seems to be the machine of dead").await;
+    for args in ["second --disks-lost --claim default/data-db-1", "live --moved-to new --claim default/data"] {
+        let steps = incident.recover(&format!("{args} --dry-run")).await.exits(Done).steps();
+        for twin in ["new-data", "new-other"] {
+            assert!(steps.contains(&format!("Reserve PersistentVolume/{twin} WouldDo")), "{args}: {steps:?}");
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_volume_remembers_its_machine_whatever_follows_a_wrong_move() {
+    for sequel in ["another move", "a mount", "another outage"] {
+        let incident = Incident::empty();
+        incident.add_disk("data", json!({}));
+        incident.lose(Loss::NotReady);
+        incident.server.put(NODES, "wrong", node("wrong", "wrong", true));
+        incident.recover("dead --moved-to wrong").await.exits(Done);
+        match sequel {
+            "another move" => _ = incident.recover("wrong --moved-to live --claim default/data").await.exits(Done),
+            "a mount" => incident.server.put(PODS, "reader", running(pod(None, "data"), "wrong")),
+            _ => incident.patch(NODES, "wrong", json!({ "status": node("wrong", "wrong", false)["status"] })),
+        }
+        incident.boot_as("new");
+        add_second_dead_node(&incident, "data");
+        incident.settle();
+        assert_refused(&incident, "second --moved-to new", "seems to be the machine of dead").await;
+        let steps = incident.recover("second --disks-lost --claim default/data-db-1").await.exits(Done).steps();
+        assert!(steps.contains(&"Reserve PersistentVolume/new-data Done".into()), "{sequel}: {steps:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_machine_that_is_back_may_have_the_disk_that_was_moved_from_it() {
+    let incident = Incident::empty();
+    incident.add_disk("data", json!({}));
+    incident.lose(Loss::Missing);
+    incident.recover("dead --moved-to live").await.exits(Done);
+    incident.boot_as("dead");
+    add_second_dead_node(&incident, "data");
+    assert_refused(&incident, "second --moved-to dead", "dead-data had the same path on dead").await;
+}
+
+/// With no witness, the disk of the deleted Node `dead` has been moved to `wrong`, and a Pod has started there.
+async fn running_on_the_wrong_disk() -> Incident {
+    let incident = Incident::empty();
+    incident.add_disk("data", json!({}));
+    date(&incident, CLAIMS, "data", 2001);
+    incident.lose(Loss::Missing);
+    incident.server.put(NODES, "wrong", node("wrong", "wrong", true));
+    incident.recover("dead --moved-to wrong").await.exits(Done);
+    date(&incident, VOLUMES, "dead-data", 2003);
+    incident.server.put(PODS, "reader", running(pod(None, "data"), "wrong"));
+    incident
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pod_on_the_wrong_disk_does_not_hide_the_right_one() {
+    for joined in [2002, 2004] {
+        let incident = running_on_the_wrong_disk().await;
+        incident.boot_as("new");
+        date(&incident, NODES, "new", joined);
+        add_second_dead_node(&incident, "elsewhere");
+        incident.settle();
+        let account = incident.recover("second --disks-lost").await.exits(Done);
+        assert!(json!(account.items).to_string().contains("It may be the disk of pv/dead-data"), "{joined}");
+        incident.assert_disks_are_safe();
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pod_on_the_wrong_disk_does_not_make_room_for_a_second_wrong_move() {
+    let incident = running_on_the_wrong_disk().await;
+    incident.boot_as("dead");
+    add_second_dead_node(&incident, "data");
+    assert_refused(&incident, "second --moved-to dead", "dead-data had the same path on dead").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_that_the_user_has_confirmed_makes_no_twins() {
+    let incident = running_on_the_wrong_disk().await;
+    let confirmed = json!({ "metadata": { "annotations": { "nrt-gc/unconfirmed-since": null } } });
+    incident.patch(VOLUMES, "dead-data", confirmed);
+    incident.boot_as("new");
+    date(&incident, NODES, "new", 2004);
+    add_second_dead_node(&incident, "elsewhere");
+    incident.settle();
+    let steps = incident.recover("second --disks-lost").await.exits(Done).steps();
+    assert!(steps.iter().all(|step| !step.starts_with("Reserve")), "{steps:?}");
+}
