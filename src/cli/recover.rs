@@ -52,7 +52,7 @@ pub struct Recover {
     disks_lost: bool,
 
     /// Only this claim, even if a hint says that its data is alive; repeatable
-    #[arg(long = "claim", value_name = "NAMESPACE/NAME", value_parser = claim_name, conflicts_with = "powered_off")]
+    #[arg(long = "claim", value_name = "NAMESPACE/NAME", value_parser = claim_name)]
     claims: Vec<(String, String)>,
 
     /// Go ahead, without asking

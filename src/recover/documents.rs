@@ -139,9 +139,10 @@ pub fn moved_volume(volume: &Value, job: &Move<'_>) -> Value {
         if !earlier.is_empty() {
             annotations.insert(MOVED_EARLIER_FROM.into(), json!(earlier.join(",")));
         }
-        if let Some(time) = job.unconfirmed_since {
-            annotations.insert(UNCONFIRMED_SINCE.into(), json!(time));
-        }
+        match job.unconfirmed_since {
+            Some(time) => annotations.insert(UNCONFIRMED_SINCE.into(), json!(time)),
+            None => annotations.remove(UNCONFIRMED_SINCE),
+        };
         if let Some(name) = annotations.get_mut(PROVISIONED_BY) {
             *name = provisioner_on_new_node(name, job);
         }

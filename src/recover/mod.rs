@@ -15,7 +15,7 @@
 //! that leads to a new claim. A twin looks like an empty disk, so a node whose own disk has one gives nothing up, and
 //! moves nothing elsewhere, unless the user names the claim. A move with no witness is marked on the volume, so that
 //! the real disk is still looked for while a Pod runs on the wrong one. Nor is a claim left to wait for twins that are
-//! yet to come: one that a static provisioner serves is given up only if a free volume suits it and its Pod.
+//! yet to come: one that a static provisioner serves is made anew only if a free volume suits it and its Pod.
 //!
 //! **The evidence is whole.** Every write takes a [`Verdict`](crate::diagnosis::recovery::Verdict), which only the
 //! planner makes. That gives up or moves nothing unless every source of a sign of life was read, every Pod included,

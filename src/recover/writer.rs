@@ -127,7 +127,8 @@ impl Writer<'_> {
                 Ok(result) => return result,
                 Err(error) => error,
             };
-            if error.is_servers(StatusCode::CONFLICT) {
+            // Kubernetes or another job has changed or removed the object since it was read, so it is read again.
+            if error.is_servers(StatusCode::CONFLICT) || error.is_servers(StatusCode::NOT_FOUND) {
                 conflicts += 1;
                 if conflicts == MOST_CONFLICTS {
                     return Err(Setback::Changed);
@@ -172,12 +173,8 @@ impl Writer<'_> {
         }
         let freshness = Freshness { evidence: self.evidence, asked, answered, late };
         let gated = freshness.gate(call.clone(), self.stop).map_err(|cause| attempt.error(&call, cause))?;
-        match gated.send::<IgnoredAny>(attempt).await {
-            Ok(_) => Ok(result),
-            // The object has gone since it was read, which the next plan takes into account.
-            Err(error) if error.is_servers(StatusCode::NOT_FOUND) => Err(Setback::Changed),
-            Err(error) => Err(error.into()),
-        }
+        gated.send::<IgnoredAny>(attempt).await?;
+        Ok(result)
     }
 }
 

@@ -59,7 +59,11 @@ pub fn note_earlier_move(plan: &Plan<'_>, fact: &Fact, kubectl: &Kubectl) {
             let is_as_asked = *fact == Fact::MovedTo(node.into());
             if let Some(claim) = volume.claim.as_ref().filter(|_| !is_as_asked) {
                 let (namespace, name) = claim.key();
-                let command = format!("nrt-gc recover {node} --moved-to NEW --claim {namespace}/{name}");
+                let mut command = format!("nrt-gc recover {node} --moved-to NEW");
+                // Naming the claim would overrule the checks of NEW, so it is left out where that is possible.
+                if volume.unconfirmed_origin().is_none() {
+                    command.push_str(&format!(" --claim {namespace}/{name}"));
+                }
                 log::info!(
                     "If that is the wrong Node, cordon it, delete the Pod, and run: {}",
                     kubectl.command(&command)

@@ -94,9 +94,11 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         }
         Hold::OutlivesNodes => format!("Its volume is not on a node's own disk, so its data may be alive. {overrule}"),
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
-        Hold::NoVacancy(class) => format!(
-            "No free volume of the class {class} is large enough and on a Node that suits the Pod. A new claim would \
-             take the next one, which is another claim's disk if the machine joins under a new name. Add a disk, and run this again. {overrule}"
+        Hold::NoVacancy(claim) => format!(
+            "No free volume would suit {0} and its Pod, once they are made anew. It would take the next one, which is \
+             another claim's disk if a dead machine joins under a new name. Add a disk first. If you know better, add \
+             --claim {0}",
+            name_of(claim.object.key())
         ),
         Hold::NoFailedMount => {
             "The Node is Ready, and its kubelet has not failed to mount this, so the disk may be there".into()
@@ -226,6 +228,18 @@ pub fn cautions(plan: &Plan<'_>, now: Timestamp) -> Vec<String> {
     }
     if !given_up.is_empty() {
         cautions.push(format!("This gives up the data of {}. No disk is erased.", count(given_up.len(), "claim")));
+    }
+    if !plan.left_waiting.is_empty() {
+        let claims = Vec::from_iter(plan.left_waiting.iter().copied().map(name_of));
+        cautions.push(format!("NO FREE VOLUME suits these claims, which take the next one: {}.", claims.join(", ")));
+    }
+    if !plan.left_waiting.is_empty() || given_up.iter().any(|job| job.volume.is_some_and(|volume| volume.is_published))
+    {
+        cautions.push(
+            "Until each new claim is Bound, let no dead machine join under a new name. The claim could get another's \
+             disk there."
+                .into(),
+        );
     }
     let wiped_out = given_up.iter().filter(|job| job.replicas.is_some_and(|replicas| replicas.intact == 0));
     let sets = BTreeSet::from_iter(wiped_out.filter_map(|job| match job.maker {

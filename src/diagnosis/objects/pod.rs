@@ -29,8 +29,8 @@ pub struct Pod {
     /// Why the scheduler has found no Node for it, in the scheduler's words.
     pub unschedulable: Option<Box<str>>,
     pub selector: Selector,
-    /// Whether it requires anti-affinity, which is how a replica keeps off the Nodes of the others.
-    pub keeps_apart: bool,
+    /// The topology keys of its required anti-affinity, by which a replica keeps away from the others.
+    pub apart_by: Box<[Box<str>]>,
     pub claims: Box<[ClaimName]>,
     /// The ResourceClaims that it shares by name, and that therefore outlive it.
     pub devices: Box<[Box<str>]>,
@@ -114,7 +114,7 @@ impl From<Wire<Spec, Status>> for Pod {
                 host_paths.push(source.path);
             }
         }
-        let keeps_apart = spec.affinity.as_ref().is_some_and(Affinity::keeps_apart);
+        let apart_by = spec.affinity.as_ref().map(Affinity::apart_by).unwrap_or_default();
         let affinity = spec.affinity.and_then(|affinity| affinity.node_affinity);
         let required = affinity.and_then(|affinity| affinity.required_during_scheduling_ignored_during_execution);
         let scheduled = status.condition("PodScheduled").filter(|condition| condition.status == "False");
@@ -127,7 +127,7 @@ impl From<Wire<Spec, Status>> for Pod {
             is_gated: spec.scheduling_gates.is_some_and(|gates| !gates.is_empty()),
             unschedulable: scheduled.and_then(|condition| condition.message.clone()),
             selector: Selector::of_pod(required, spec.node_selector.unwrap_or_default()),
-            keeps_apart,
+            apart_by,
             claims: claims.into(),
             devices: spec.resource_claims.into_iter().flatten().filter_map(|claim| claim.resource_claim_name).collect(),
             host_paths: host_paths.into(),
@@ -158,13 +158,19 @@ struct Affinity {
 #[derive(Deserialize)]
 struct AntiAffinity {
     #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
-    required: Option<Vec<IgnoredAny>>,
+    required: Option<Vec<AntiAffinityTerm>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AntiAffinityTerm {
+    topology_key: Box<str>,
 }
 
 impl Affinity {
-    fn keeps_apart(&self) -> bool {
+    fn apart_by(&self) -> Box<[Box<str>]> {
         let required = self.pod_anti_affinity.as_ref().and_then(|anti_affinity| anti_affinity.required.as_ref());
-        required.is_some_and(|terms| !terms.is_empty())
+        required.into_iter().flatten().map(|term| term.topology_key.clone()).collect()
     }
 }
 

@@ -44,6 +44,8 @@ pub struct Volume {
     /// Whether local-static-provisioner has published it, and so would publish its disk again under a new node name.
     pub is_published: bool,
     pub disk: Disk,
+    pub is_block: bool,
+    pub access_modes: Box<[Box<str>]>,
     /// Whether it can be attached to only one node at a time.
     pub is_single_node: bool,
     /// The claim that it is bound to or reserved for, or that has released it.
@@ -79,6 +81,11 @@ impl Volume {
     /// The nodes that `recover` has moved it from, the first one first.
     pub fn earlier_nodes(&self) -> impl Iterator<Item = &str> {
         self.moved_earlier_from.iter().flat_map(|nodes| nodes.split(',')).chain(self.moved_from.as_deref())
+    }
+
+    /// The node on which its disk was last known to be, if no move since has been confirmed.
+    pub fn unconfirmed_origin(&self) -> Option<&str> {
+        self.unconfirmed_since.and(self.earlier_nodes().next())
     }
 
     /// Whether it has or had a claim.
@@ -180,6 +187,8 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
             reclaim_policy: spec.persistent_volume_reclaim_policy.map(Into::into),
             disk,
             is_single_node: !modes.is_empty() && !modes.iter().any(|mode| mode.ends_with("Many")),
+            is_block: spec.volume_mode.is_some_and(|mode| mode == "Block"),
+            access_modes: modes.into_iter().map(Into::into).collect(),
             claim: spec.claim_ref.map(|claim| ClaimReference {
                 namespace: claim.namespace.unwrap_or_default().into(),
                 name: claim.name.unwrap_or_default().into(),
@@ -204,6 +213,8 @@ pub struct Claim {
     /// The uids of its owners.
     pub owners: Box<[Box<str>]>,
     pub has_data_source: bool,
+    /// Whether it selects its volume by labels.
+    pub has_selector: bool,
 }
 
 #[derive(Deserialize)]
@@ -212,6 +223,7 @@ struct ClaimSpec {
     volume_name: Option<Box<str>>,
     storage_class_name: Option<Box<str>>,
     resources: Option<VolumeResourceRequirements>,
+    selector: Option<IgnoredAny>,
     data_source: Option<IgnoredAny>,
     data_source_ref: Option<IgnoredAny>,
 }
@@ -234,6 +246,7 @@ impl From<Wire<ClaimSpec, ClaimStatus>> for Claim {
             controller: metadata.controller().map(Box::new),
             owners: metadata.owners().map(|owner| owner.uid.clone()).collect(),
             has_data_source: spec.as_ref().is_some_and(|spec| spec.data_source.or(spec.data_source_ref).is_some()),
+            has_selector: spec.as_ref().is_some_and(|spec| spec.selector.is_some()),
             class: spec.as_ref().and_then(|spec| spec.storage_class_name.clone()),
             size: spec.as_ref().and_then(ClaimSpec::size).map_or(0, |size| bytes(size).unwrap_or(u64::MAX)),
             object: Reference::new(&CLAIM, metadata),

@@ -35,6 +35,15 @@ pub(super) fn fence<'a>(
     Ok(Some(Fence { verdict: named.verdict.clone(), node: named.node, pods, attachments, claims, volumes, twins }))
 }
 
+/// The claims that only the fence has made anew. Any other controller than a StatefulSet replaces its Pod without one.
+pub(super) fn renewed_by<'a>(model: &Model<'a>, fence: &Fence<'a>) -> Vec<&'a Claim> {
+    let mut claims = Vec::new();
+    for pod in fence.pods.iter().filter(|pod| pod.is_made_by("StatefulSet")) {
+        claims.extend(model.links.claims_that_go_with(pod));
+    }
+    claims
+}
+
 /// The claims that go with `pods`, and those of their volumes that Kubernetes would then erase.
 pub(super) fn released_by<'a>(
     model: &Model<'a>,

@@ -2,9 +2,9 @@
 
 use super::{
     fence::released_by,
-    hold::Hold,
+    hold::{Hold, Twin},
     jobs::{GiveUp, Maker, Spare},
-    twins::{Twin, Twins},
+    twins::Twins,
     verdict::Storage,
 };
 use crate::diagnosis::{

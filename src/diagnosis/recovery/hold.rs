@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::twins::Twin;
 use crate::diagnosis::{
     machines::Trace,
-    objects::{Pod, Reference, Volume},
+    objects::{Claim, Node, Pod, Reference, Volume},
     snapshot::Source,
 };
 
@@ -16,6 +15,16 @@ pub struct Held<'a> {
     /// The claim or the volume that is held back, or `None` for the whole node.
     pub object: Option<&'a Reference>,
     pub hold: Hold<'a>,
+}
+
+/// A free or reserved volume that may stand for the disk of `original`.
+#[derive(Clone, Copy)]
+pub struct Twin<'a> {
+    pub volume: &'a Volume,
+    pub node: &'a Node,
+    pub original: &'a Volume,
+    /// The dead node that has `original`.
+    pub original_node: &'a str,
 }
 
 #[derive(Clone)]
@@ -47,8 +56,8 @@ pub enum Hold<'a> {
     OutlivesNodes,
     /// A new claim would be filled from a snapshot or another claim. `--claim` overrules this one.
     HasDataSource,
-    /// No free volume of this class is left for the new claim. `--claim` overrules this one.
-    NoVacancy(&'a str),
+    /// No free volume suits the claim that would take this one's place. `--claim` overrules this one.
+    NoVacancy(&'a Claim),
     /// The Node is Ready, and its kubelet has not failed to mount the volume.
     NoFailedMount,
     FewerReplicas,

@@ -1,5 +1,7 @@
 //! What a plan consists of. Each job has a [`Verdict`], so only the planner can make one.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use super::{hold::Held, verdict::Verdict};
@@ -16,6 +18,8 @@ pub struct Plan<'a> {
     pub held: Vec<Held<'a>>,
     /// The signs of life of each named node, whether or not they hold anything back.
     pub signs: Vec<(&'a str, Trace<'a>)>,
+    /// The namespace and name of each claim that is made anew although no free volume suits it.
+    pub left_waiting: BTreeSet<(&'a str, &'a str)>,
     pub unanswered: Vec<Unanswered<'a>>,
     /// The claims that the user has named and that do not exist.
     pub unknown_claims: Vec<&'a (String, String)>,

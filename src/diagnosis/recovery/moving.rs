@@ -60,12 +60,18 @@ pub(super) fn moving<'a>(
     })
 }
 
+/// The node whose machine has the disk. A Ready Node gives a volume away only if that was moved to it by mistake.
+fn origin<'a>(from: &Named<'a>, volume: &'a Volume) -> &'a str {
+    volume.unconfirmed_origin().filter(|_| from.is_ready()).unwrap_or(from.name)
+}
+
 /// What shows that the machine has become `to`. Clones share ids, so a lead that a rival has too shows nothing.
-fn witness<'a>(twins: &Twins<'_, 'a>, from: &Named<'a>, volume: &Volume, to: &Node) -> Option<Lead> {
-    if !from.successors().contains(to.name()) {
+fn witness<'a>(twins: &Twins<'_, 'a>, from: &Named<'a>, volume: &'a Volume, to: &Node) -> Option<Lead> {
+    let origin = origin(from, volume);
+    if !twins.successors(origin).contains(to.name()) {
         return None;
     }
-    let lead = twins.lead(from.name, to);
+    let lead = twins.lead(origin, to);
     let is_contested = twins.rivals(from.name, volume).iter().any(|rival| twins.lead(rival.node, to) >= lead);
     lead.filter(|_| !is_contested)
 }
@@ -84,10 +90,10 @@ fn is_used_nowhere_else<'a>(storage: &Storage<'_, 'a>, to: &Node) -> Result<(), 
 fn is_no_other_machine<'a>(
     twins: &Twins<'_, 'a>,
     from: &Named<'a>,
-    volume: &Volume,
+    volume: &'a Volume,
     to: &Node,
 ) -> Result<(), Hold<'a>> {
-    let to_beat = twins.lead(from.name, to).max(Some(Lead::Address));
+    let to_beat = twins.lead(origin(from, volume), to).max(Some(Lead::Address));
     for rival in twins.rivals(from.name, volume) {
         if twins.lead(rival.node, to) > to_beat {
             return Err(Hold::OtherMachine(rival.node, rival.volume));
@@ -107,9 +113,11 @@ fn is_on<'a>(
     witness: Option<Lead>,
 ) -> Result<(), Hold<'a>> {
     let from = storage.nodes[0];
+    let mut others = twins.successors(origin(from, volume));
+    others.retain(|other| ![from.name, to.name()].contains(other));
     if storage.is_named || witness.is_some() {
         Ok(())
-    } else if let Some(other) = from.successors().into_iter().find(|other| *other != to.name()) {
+    } else if let Some(other) = others.first() {
         Err(Hold::OtherSuccessor(other))
     } else if matches!(volume.disk, Disk::Local { .. }) {
         is_the_only_fit(model, twins, from.name, volume, to)

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     approval::Approval,
-    fence::fence,
+    fence::{fence, renewed_by},
     give_up::{give_up, spare},
     hold::{Held, Hold},
-    jobs::{Fence, GiveUp, Job, Move, Plan, Spare},
+    jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Spare},
     moving::{moving, resume},
     twins::Twins,
     vacancies::Vacancies,
@@ -17,7 +17,7 @@ use crate::diagnosis::{
     machines::Machines,
     model::{Model, is_on_machines},
     naming::Holder,
-    objects::{Reference, Volume},
+    objects::{Claim, Reference, Volume},
     question::{Directory, Lookup},
     replicas::ReplicaCounter,
     report::Unanswered,
@@ -29,8 +29,15 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
     let model = Model::new(snapshot);
     let machines = Machines::new(&model);
     let twins = Twins::new(&model, &machines);
-    let mut planner =
-        Planner { model: &model, twins: &twins, request, approval, plan: Plan::default(), reserved: HashSet::new() };
+    let mut planner = Planner {
+        model: &model,
+        twins: &twins,
+        request,
+        approval,
+        vacancies: Vacancies::new(&model, &twins),
+        plan: Plan::default(),
+        reserved: HashSet::new(),
+    };
     let named = planner.look_up_nodes(&machines);
     let accepted = planner.judge_nodes(&named);
     if request.fact != Fact::PoweredOff {
@@ -50,6 +57,7 @@ struct Planner<'p, 'a> {
     twins: &'p Twins<'p, 'a>,
     request: &'a Request,
     approval: Option<&'p Approval>,
+    vacancies: Vacancies<'p, 'a>,
     plan: Plan<'a>,
     /// Each node, with each twin that one of its jobs reserves.
     reserved: HashSet<(&'a str, &'a str)>,
@@ -107,8 +115,8 @@ impl<'a> Planner<'_, 'a> {
         accepted
     }
 
-    fn may_go_on(&self, named: &Named<'a>) -> Result<(), Hold<'a>> {
-        named.may_be_down(self.request)?;
+    fn may_go_on(&mut self, named: &Named<'a>) -> Result<(), Hold<'a>> {
+        named.may_be_down(self.model, self.request)?;
         if let Some(approval) = self.approval {
             approval.still_fits(&named.verdict)?;
         }
@@ -117,7 +125,26 @@ impl<'a> Planner<'_, 'a> {
         {
             return Err(Hold::TargetNotReady(to));
         }
-        fence(self.model, self.twins, named).map(drop)
+        let fence = fence(self.model, self.twins, named)?;
+        // Under a move the disks have turned up, and their twins are reserved.
+        if let Some(fence) = fence.filter(|_| !matches!(self.request.fact, Fact::MovedTo(_))) {
+            for claim in renewed_by(self.model, &fence) {
+                self.find_vacancy(claim)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A claim that is named or deleted already goes on without one.
+    fn find_vacancy(&mut self, claim: &'a Claim) -> Result<(), Hold<'a>> {
+        if self.vacancies.take(claim) {
+            return Ok(());
+        }
+        if !self.request.names(claim.object.key()) && claim.object.deleted.is_none() {
+            return Err(Hold::NoVacancy(claim));
+        }
+        self.plan.left_waiting.insert(claim.object.key());
+        Ok(())
     }
 
     fn plan_storage(&mut self, all: &BTreeMap<&'a str, Named<'a>>, accepted: &Accepted<'_, 'a>) {
@@ -126,7 +153,6 @@ impl<'a> Planner<'_, 'a> {
         let request = self.request;
         let leaving = BTreeSet::from_iter(all.keys().copied());
         let replicas = ReplicaCounter::new(model, &leaving);
-        let mut vacancies = Vacancies::new(model);
         let mut unclaimed = Vec::new();
         for storage in self.find_storage(accepted) {
             let node = storage.nodes[0].name;
@@ -134,8 +160,11 @@ impl<'a> Planner<'_, 'a> {
             match (&request.fact, storage.claim, storage.volume) {
                 (Fact::DisksLost, Some(claim), _) if is_chosen => {
                     let job = give_up(model, twins, &replicas, &storage, claim);
-                    let job = job.and_then(|job| vacancies.take(&job, storage.is_named).map(|()| Job::GiveUp(job)));
-                    self.add(node, &claim.object.uid, &claim.object, job);
+                    let job = match job {
+                        Ok(GiveUp { maker: Maker::Nobody, .. }) | Err(_) => job,
+                        Ok(_) => self.find_vacancy(claim).and(job),
+                    };
+                    self.add(node, &claim.object.uid, &claim.object, job.map(Job::GiveUp));
                 }
                 (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),
                 (Fact::MovedTo(to), _, Some(volume)) if is_chosen => {
@@ -174,11 +203,13 @@ impl<'a> Planner<'_, 'a> {
         for volume in &model.snapshot.volumes {
             let claim = model.links.claim_of(volume);
             let is_named = claim.is_some_and(|claim| self.request.names(claim.object.key()));
-            let (on, is_confined) = self.nodes_of(volume, is_named);
+            let is_correctable = matches!(self.request.fact, Fact::MovedTo(_)) && volume.unconfirmed_origin().is_some();
+            let may_be_on_ready = is_named || is_correctable;
+            let (on, is_confined) = self.nodes_of(volume, may_be_on_ready);
             let nodes = Vec::from_iter(on.iter().filter_map(|name| accepted.get(name).copied()));
             let Some(first) = nodes.first() else { continue };
             if is_confined && nodes.len() == on.len() {
-                if is_named || !nodes.iter().any(|named| named.is_ready()) {
+                if may_be_on_ready || !nodes.iter().any(|named| named.is_ready()) {
                     found.push(Storage { nodes, claim, volume: Some(volume), is_named });
                 }
             } else if let Some(claim) = claim
@@ -198,10 +229,10 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// The nodes that `volume` is put down to, and whether its selector admits those alone and names each of them.
-    fn nodes_of(&self, volume: &'a Volume, is_named: bool) -> (BTreeSet<&'a str>, bool) {
+    fn nodes_of(&self, volume: &'a Volume, may_be_on_ready: bool) -> (BTreeSet<&'a str>, bool) {
         let model = self.model;
         let cut_off = model.cut_off.get(&*volume.object.name);
-        if cut_off.is_none() && !is_named {
+        if cut_off.is_none() && !may_be_on_ready {
             return (BTreeSet::new(), false);
         }
         let named = model.named_by(&volume.selector, Holder::Storage);
@@ -219,7 +250,7 @@ impl<'a> Planner<'_, 'a> {
         let is_in_doubt = self.plan.held.iter().any(|held| held.node == named.name);
         let is_wanted = match self.approval {
             Some(approval) => approval.covers(named.name) && !is_in_doubt,
-            None => self.request.claims.is_empty() && !is_in_doubt,
+            None => (self.request.claims.is_empty() || self.request.fact == Fact::PoweredOff) && !is_in_doubt,
         };
         if (has_work || is_wanted)
             && let Ok(Some(fence)) = fence(self.model, self.twins, named)

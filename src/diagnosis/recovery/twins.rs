@@ -5,12 +5,12 @@
 //! empty disk, and a new claim can get any free volume. So each unclaimed volume counts as a twin if it has the path of
 //! any dead machine's disk, and has appeared late enough to be that disk.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    hold::{Hold, none_is_kept},
+    hold::{Hold, Twin, none_is_kept},
     jobs::Reservation,
 };
 use crate::diagnosis::{
@@ -23,16 +23,6 @@ use crate::diagnosis::{
 
 /// A Node dates only the last change of its readiness. Its disks can have been taken out well before that.
 const BEFORE_AN_OUTAGE: SignedDuration = SignedDuration::from_hours(7 * 24);
-
-/// A free or reserved volume that may stand for the disk of `original`.
-#[derive(Clone, Copy)]
-pub struct Twin<'a> {
-    pub volume: &'a Volume,
-    pub node: &'a Node,
-    pub original: &'a Volume,
-    /// The dead node that has `original`.
-    pub original_node: &'a str,
-}
 
 /// A volume with data, and a node whose machine may still have its disk.
 #[derive(Clone, Copy)]
@@ -81,6 +71,14 @@ impl<'t, 'a> Twins<'t, 'a> {
             return None;
         }
         self.machines.of(name).leads().get(node.name()).copied()
+    }
+
+    /// The Ready Nodes that the node `name` has most likely become, if it has died.
+    pub fn successors(&self, name: &'a str) -> BTreeSet<&'a str> {
+        if self.model.nodes.is_ready(name) {
+            return BTreeSet::new();
+        }
+        self.machines.of(name).successors()
     }
 
     fn find(&self) -> Vec<Twin<'a>> {

@@ -1,14 +1,11 @@
-//! Finds a free volume for each new claim of `--disks-lost`.
+//! Finds a free volume for each claim that a run has made anew.
 //!
-//! A claim that finds none starts no Pod, and takes the next volume of its class to be published. If the machine then
-//! joins under a new name, that is one of its own disks, and most likely another claim's.
+//! A claim that finds none starts no Pod, and takes the next volume of its class to be published. If a dead machine then
+//! joins under a new name, that is one of its disks, and most likely another claim's.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::{
-    hold::Hold,
-    jobs::{GiveUp, Maker},
-};
+use super::twins::Twins;
 use crate::diagnosis::{
     model::Model,
     node_sets::{Fields, admits},
@@ -16,91 +13,136 @@ use crate::diagnosis::{
     replicas::split_ordinal,
 };
 
+/// The free volumes of each Ready Node, the smallest first, which is how Kubernetes picks.
+type Free<'a> = BTreeMap<&'a str, (&'a Node, Vec<&'a Volume>)>;
+
 pub(super) struct Vacancies<'m, 'a> {
     model: &'m Model<'a>,
-    /// The volumes that are left, the smallest first, which is how Kubernetes picks. They are found on first use.
-    free: Option<Vec<&'a Volume>>,
-    /// Each claim that has a volume, or is expected to get one.
-    placed: Vec<(&'a Claim, &'a Volume)>,
+    twins: &'m Twins<'m, 'a>,
+    /// These are found on first use, which most runs do not come to.
+    free: Option<Free<'a>>,
+    /// Each claim for which a volume has been set aside, with the Node of that.
+    placed: Vec<(&'a Claim, &'a Node)>,
 }
 
 impl<'m, 'a> Vacancies<'m, 'a> {
-    pub fn new(model: &'m Model<'a>) -> Self {
-        let mut placed = Vec::new();
-        for claim in &model.snapshot.claims {
-            if let Some(volume) = model.links.volume_of(claim) {
-                placed.push((claim, volume));
+    pub fn new(model: &'m Model<'a>, twins: &'m Twins<'m, 'a>) -> Self {
+        Vacancies { model, twins, free: None, placed: Vec::new() }
+    }
+
+    /// Sets a volume aside for the successor of `claim`. Returns `false` if that needs one, and none suits it.
+    pub fn take(&mut self, claim: &'a Claim) -> bool {
+        let model = self.model;
+        let is_placed = self.placed.iter().any(|(placed, _)| placed.object == claim.object);
+        if is_placed || static_volume_of(model, claim).is_none() || model.nodes.all.iter().all(Node::is_cloud_instance)
+        {
+            return true;
+        }
+        // A Pod needs all of its disks on one Node.
+        let pods = model.links.pods_using(claim);
+        let mut claims = Vec::from_iter(pods.iter().flat_map(|pod| model.links.claims_of(pod)).chain([claim]));
+        claims.sort_by_key(|claim| claim.object.key());
+        claims.dedup_by_key(|claim| claim.object.key());
+        let shunned = self.shunned_by(&claims, pods);
+
+        let free = self.free.get_or_insert_with(|| find_free(model, self.twins));
+        for (node, volumes) in free.values_mut() {
+            let is_shunned = shunned.iter().any(|&(key, value)| node.label(key) == Some(value));
+            if !is_shunned
+                && pods.iter().all(|pod| can_run(pod, node))
+                && let Some(left) = left_after(model, &claims, volumes)
+            {
+                *volumes = left;
+                self.placed.extend(claims.iter().map(|claim| (*claim, *node)));
+                return true;
             }
         }
-        Vacancies { model, free: None, placed }
+        false
     }
 
-    /// Sets a volume aside for the claim that `job` leads to. One that is named or deleted already goes on without.
-    pub fn take(&mut self, job: &GiveUp<'a>, is_named: bool) -> Result<(), Hold<'a>> {
+    /// The labels of the Nodes with the other replicas of `claims`, under the keys by which `pods` keep apart.
+    fn shunned_by(&self, claims: &[&'a Claim], pods: &[&'a Pod]) -> HashSet<(&'a str, &'a str)> {
         let model = self.model;
-        let published = job.volume.filter(|volume| volume.is_published);
-        let Some(class) = published.and_then(|volume| volume.class.as_deref()) else { return Ok(()) };
-        if matches!(job.maker, Maker::Nobody) || model.nodes.all.iter().all(Node::is_cloud_instance) {
-            return Ok(());
-        }
-        let pods = model.links.pods_using(job.claim);
-        let shunned = self.shunned_by(job.claim, pods);
-        let suits = |node: &Node| !shunned.contains(node.name()) && pods.iter().all(|pod| can_run(pod, node));
-
-        let free = self.free.get_or_insert_with(|| find_free(model, job));
-        let found = free.iter().position(|volume| fits(volume, class, job.claim) && model.reaching(volume).any(suits));
-        match found {
-            Some(index) => self.placed.push((job.claim, free.remove(index))),
-            None if is_named || job.claim.object.deleted.is_some() => {}
-            None => return Err(Hold::NoVacancy(class)),
-        }
-        Ok(())
-    }
-
-    /// The Nodes of the other replicas of `claim`, if its Pod must keep apart from them.
-    fn shunned_by(&self, claim: &Claim, pods: &[&Pod]) -> HashSet<&'a str> {
         let mut shunned = HashSet::new();
-        if !pods.iter().any(|pod| pod.keeps_apart) {
-            return shunned;
-        }
-        for &(other, volume) in &self.placed {
-            if other.object != claim.object && family_of(other) == family_of(claim) {
-                shunned.extend(self.model.reaching(volume).map(Node::name));
+        for key in pods.iter().flat_map(|pod| &pod.apart_by) {
+            let mut located = self.placed.clone();
+            for other in &model.snapshot.claims {
+                let node = model.links.volume_of(other).and_then(|volume| model.reaching(volume).next());
+                located.extend(node.filter(|node| node.is_ready()).map(|node| (other, node)));
+            }
+            for (other, node) in located {
+                if claims.iter().any(|claim| are_replicas(claim, other))
+                    && let Some(value) = node.label(key)
+                {
+                    shunned.insert((&**key, value));
+                }
             }
         }
         shunned
     }
 }
 
-/// The volumes on Ready Nodes that `job` leaves free, less one for each claim that is waiting already.
-fn find_free<'a>(model: &Model<'a>, job: &GiveUp<'a>) -> Vec<&'a Volume> {
-    let twins = HashSet::<&str>::from_iter(job.twins.iter().map(|reservation| &*reservation.twin.object.name));
-    let mut free = Vec::from_iter(&model.snapshot.volumes);
-    free.retain(|volume| volume.claim.is_none() && volume.object.deleted.is_none());
-    free.retain(|volume| !twins.contains(&*volume.object.name) && model.reaching(volume).any(Node::is_ready));
-    free.sort_by_cached_key(|volume| volume.size());
+/// Any other provisioner makes a volume when a claim needs one.
+fn static_volume_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Volume> {
+    model.links.volume_of(claim).filter(|volume| volume.is_published && volume.class.is_some())
+}
 
+/// The volumes that have no claim and are no twins, less one for each claim that is waiting already.
+fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>) -> Free<'a> {
+    let twins = HashSet::<&str>::from_iter(twins.all().iter().map(|twin| &*twin.volume.object.name));
+    let mut volumes = Vec::from_iter(&model.snapshot.volumes);
+    volumes.retain(|volume| volume.claim.is_none() && volume.object.deleted.is_none());
+    volumes.retain(|volume| !twins.contains(&*volume.object.name) && model.reaching(volume).any(Node::is_ready));
+    volumes.sort_by_cached_key(|volume| volume.size());
     for claim in model.snapshot.claims.iter().filter(|claim| claim.volume.is_none()) {
-        if let Some(class) = &claim.class
-            && let Some(index) = free.iter().position(|volume| fits(volume, class, claim))
+        if let Some(index) =
+            volumes.iter().position(|volume| volume.class == claim.class && volume.size() >= claim.size)
         {
-            free.remove(index);
+            volumes.remove(index);
+        }
+    }
+
+    let mut free = Free::new();
+    for volume in volumes {
+        if let Some(node) = model.reaching(volume).find(|node| node.is_ready()) {
+            free.entry(node.name()).or_insert((node, Vec::new())).1.push(volume);
         }
     }
     free
 }
 
-fn fits(volume: &Volume, class: &str, claim: &Claim) -> bool {
-    volume.class.as_deref() == Some(class) && volume.size() >= claim.size
+/// What remains of `free` once each of `claims` has a volume like its old one, if each can get one.
+fn left_after<'a>(model: &Model<'a>, claims: &[&Claim], free: &[&'a Volume]) -> Option<Vec<&'a Volume>> {
+    let mut left = free.to_vec();
+    for claim in claims {
+        if let Some(old) = static_volume_of(model, claim) {
+            let index = left.iter().position(|volume| can_replace(volume, old, claim))?;
+            left.remove(index);
+        }
+    }
+    Some(left)
+}
+
+/// The labels of volumes are not read, so none is known to meet a selector.
+fn can_replace(volume: &Volume, old: &Volume, claim: &Claim) -> bool {
+    volume.class == old.class
+        && volume.size() >= claim.size
+        && volume.is_block == old.is_block
+        && old.access_modes.iter().all(|mode| volume.access_modes.contains(mode))
+        && !claim.has_selector
 }
 
 fn can_run(pod: &Pod, node: &Node) -> bool {
     let mut barring = node.taints.iter().filter(|taint| &*taint.effect != "PreferNoSchedule");
-    node.is_ready() && admits(&pod.selector, node, Fields::Matched) && barring.all(|taint| pod.tolerates(taint))
+    admits(&pod.selector, node, Fields::Matched) && barring.all(|taint| pod.tolerates(taint))
 }
 
 /// The claims of a StatefulSet's replicas differ only in the number at the end of their names.
-fn family_of(claim: &Claim) -> (&str, &str) {
-    let (namespace, name) = claim.object.key();
-    (namespace, split_ordinal(name).map_or(name, |(start, _)| start))
+fn are_replicas(one: &Claim, other: &Claim) -> bool {
+    let (Some((start, ordinal)), Some((other_start, other_ordinal))) =
+        (split_ordinal(&one.object.name), split_ordinal(&other.object.name))
+    else {
+        return false;
+    };
+    one.object.namespace == other.object.namespace && start == other_start && ordinal != other_ordinal
 }

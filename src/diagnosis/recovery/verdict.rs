@@ -85,10 +85,6 @@ impl<'a> Named<'a> {
         self.machine.as_ref().map_or(&[], Machine::traces)
     }
 
-    pub fn successors(&self) -> BTreeSet<&'a str> {
-        self.machine.as_ref().map(Machine::successors).unwrap_or_default()
-    }
-
     /// Whether the snapshot shows this node truly.
     pub fn is_seen(&self, model: &Model<'a>) -> Result<(), Hold<'a>> {
         let snapshot = model.snapshot;
@@ -110,15 +106,33 @@ impl<'a> Named<'a> {
         }
     }
 
-    /// A Ready Node is never fenced, but it can have lost the disks of claims that the user names.
-    pub fn may_be_down(&self, request: &Request) -> Result<(), Hold<'a>> {
-        if self.is_ready() && request.claims.is_empty() {
+    /// A Ready Node is never fenced, but it can lack the disks of claims that the user names, or that were moved to it.
+    pub fn may_be_down(&self, model: &Model<'a>, request: &Request) -> Result<(), Hold<'a>> {
+        let may_lack_disks = match request.fact {
+            Fact::PoweredOff => false,
+            Fact::MovedTo(_) => !request.claims.is_empty() || self.has_one_move_to_correct(model),
+            Fact::DisksLost => !request.claims.is_empty(),
+        };
+        if self.is_ready() && !may_lack_disks {
             return Err(Hold::NodeIsReady);
         }
         if let Some(trace) = self.traces().iter().find(|trace| matches!(trace.sign, Sign::Heartbeat(_))) {
             return Err(Hold::Use(trace.clone()));
         }
         none_is_kept(self.node.map(|node| &node.object))
+    }
+
+    /// If the disks of several machines have been moved here, only the user can say which are meant.
+    fn has_one_move_to_correct(&self, model: &Model<'a>) -> bool {
+        let mut origins = BTreeSet::new();
+        for volume in &model.snapshot.volumes {
+            if let Some(origin) = volume.unconfirmed_origin()
+                && model.reaching(volume).any(|node| node.name() == self.name)
+            {
+                origins.insert(origin);
+            }
+        }
+        origins.len() == 1
     }
 }
 

@@ -11,7 +11,7 @@ async fn no_new_claim_is_left_waiting_for_the_disks_of_a_machine_that_returns() 
         incident.patch(VOLUMES, &format!("dead-{name}"), class.clone());
     }
     incident.lose(Loss::Missing);
-    let refusal = "No free volume of the class disks";
+    let refusal = "No free volume would suit";
     assert_refused(&incident, "dead --disks-lost", refusal).await;
 
     incident.server.put(VOLUMES, "live-free", local_volume(&incident.get(NODES, "live"), "free"));
@@ -24,13 +24,16 @@ async fn no_new_claim_is_left_waiting_for_the_disks_of_a_machine_that_returns() 
 
 #[tokio::test(start_paused = true)]
 async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
-    let apart = json!({ "podAntiAffinity": { "requiredDuringSchedulingIgnoredDuringExecution": [{}] } });
+    let apart = json!({ "podAntiAffinity": { "requiredDuringSchedulingIgnoredDuringExecution": [{ "topologyKey": "kubernetes.io/hostname" }] } });
     let tainted = |effect| json!({ "taints": [{ "key": "reserved", "effect": effect }] });
     let sized = |size| json!({ "resources": { "requests": { "storage": size } } });
     for (resource, name, spec, exit) in [
         (CLAIMS, "data-0", sized("100Gi"), Done),
         (CLAIMS, "data-0", sized("1288490188800m"), Done),
         (CLAIMS, "data-0", sized("108G"), Failed),
+        (CLAIMS, "data-0", json!({ "selector": { "matchLabels": { "disk": "fast" } } }), Failed),
+        (VOLUMES, "free", json!({ "volumeMode": "Block" }), Failed),
+        (VOLUMES, "dead-data-0", json!({ "accessModes": ["ReadWriteOncePod"] }), Failed),
         (NODES, "live", tainted("PreferNoSchedule"), Done),
         (NODES, "live", tainted("NoSchedule"), Failed),
         (PODS, "reader", json!({ "nodeSelector": { "pool": "fast" } }), Failed),
@@ -46,7 +49,8 @@ async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
         for volume in ["dead-data-0", "data-1", "free"] {
             incident.patch(VOLUMES, volume, class.clone());
         }
-        incident.server.put(CLAIMS, "data-1", claim(Some("data-1")));
+        incident.server.put(CLAIMS, "data-1", claim(None));
+        incident.patch(CLAIMS, "data-1", json!({ "spec": { "volumeName": "data-1" } }));
         let replica = json!({ "namespace": "default", "name": "data-1", "uid": incident.uid(CLAIMS, "data-1") });
         incident.patch(VOLUMES, "data-1", json!({ "spec": { "claimRef": replica } }));
         incident.patch(resource, name, json!({ "spec": spec }));
@@ -54,7 +58,56 @@ async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
         if exit == Done {
             incident.recover("dead --disks-lost").await.exits(Done);
         } else {
-            assert_refused(&incident, "dead --disks-lost", "No free volume of the class disks").await;
+            assert_refused(&incident, "dead --disks-lost", "No free volume would suit").await;
         }
+    }
+}
+
+/// `dead` has these disks of one class, and a Pod of a StatefulSet that uses them all.
+fn with_a_pod_on(disks: &[&str]) -> Incident {
+    let incident = Incident::empty();
+    let mut volumes = Vec::new();
+    for disk in disks {
+        incident.add_disk(disk, json!({}));
+        incident.patch(VOLUMES, &format!("dead-{disk}"), json!({ "spec": { "storageClassName": "disks" } }));
+        volumes.push(json!({ "name": disk, "persistentVolumeClaim": { "claimName": disk } }));
+    }
+    let mut user = running(pod(Some(("StatefulSet", "cache")), ""), "dead");
+    user["spec"]["volumes"] = json!(volumes);
+    incident.server.put(PODS, "cache-0", user);
+    incident.lose(Loss::NotReady);
+    incident
+}
+
+fn add_free_disk(incident: &Incident, node_name: &str, disk: &str) {
+    let mut volume = local_volume(&incident.get(NODES, node_name), disk);
+    volume["spec"]["storageClassName"] = json!("disks");
+    incident.server.put(VOLUMES, disk, volume);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pod_needs_all_of_its_new_disks_on_one_node() {
+    let incident = with_a_pod_on(&["data", "log"]);
+    incident.server.put(NODES, "other", node("other", "other", true));
+    add_free_disk(&incident, "live", "first");
+    add_free_disk(&incident, "other", "second");
+    assert_refused(&incident, "dead --disks-lost", "No free volume would suit").await;
+    add_free_disk(&incident, "other", "third");
+    incident.recover("dead --disks-lost").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
+    for (has_free_disk, args) in [(true, "dead --powered-off"), (false, "dead --powered-off --claim default/scratch")] {
+        let incident = with_a_pod_on(&["scratch"]);
+        let owner = json!([{ "kind": "Pod", "name": "cache-0", "uid": incident.uid(PODS, "cache-0") }]);
+        incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": owner } }));
+        assert_refused(&incident, "dead --powered-off", "No free volume would suit default/scratch").await;
+        assert_refused(&incident, "live --powered-off --claim default/scratch", "The Node is Ready").await;
+        if has_free_disk {
+            add_free_disk(&incident, "live", "free");
+        }
+        let steps = incident.recover(args).await.exits(Done).steps();
+        assert!(steps.contains(&"Taint Node/dead Done".into()), "{steps:?}");
     }
 }

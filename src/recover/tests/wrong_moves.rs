@@ -101,3 +101,48 @@ async fn a_move_that_the_user_has_confirmed_makes_no_twins() {
     let steps = incident.recover("second --disks-lost").await.exits(Done).steps();
     assert!(steps.iter().all(|step| !step.starts_with("Reserve")), "{steps:?}");
 }
+
+/// The disks of `dead`, whose Node still has the machine's id, have been moved to `wrong` one at a time.
+async fn moved_to_the_wrong_node() -> Incident {
+    let incident = Incident::empty();
+    incident.add_disk("data", json!({}));
+    incident.add_disk("other", json!({}));
+    incident.lose(Loss::NotReady);
+    incident.server.put(NODES, "wrong", node("wrong", "wrong", true));
+    incident.recover("dead --moved-to wrong --claim default/data").await.exits(Done);
+    incident.recover("dead --moved-to wrong").await.exits(Done);
+    incident
+}
+
+fn is_unconfirmed(incident: &Incident, volume: &str) -> bool {
+    incident.get(VOLUMES, volume)["metadata"]["annotations"]["nrt-gc/unconfirmed-since"].is_string()
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_unconfirmed_move_does_not_confirm_the_next() {
+    let incident = moved_to_the_wrong_node().await;
+    assert!(is_unconfirmed(&incident, "dead-other"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_correction_is_checked_against_the_machine_that_had_the_disks() {
+    let incident = moved_to_the_wrong_node().await;
+    incident.boot_as("new");
+    incident.settle();
+    assert_refused(&incident, "wrong --moved-to live", "The machine seems to be new now").await;
+    incident.recover("wrong --moved-to new").await.exits(Done);
+    incident.assert_disks_are_safe();
+    for volume in ["dead-data", "dead-other"] {
+        assert_eq!(node_of(&incident.get(VOLUMES, volume)), Some("new"));
+        assert!(!is_unconfirmed(&incident, volume));
+    }
+    assert_refused(&incident, "new --moved-to wrong", "The Node is Ready").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_correction_does_not_take_the_disks_of_another_machine_along() {
+    let incident = moved_to_the_wrong_node().await;
+    add_second_dead_node(&incident, "elsewhere");
+    incident.recover("second --moved-to wrong").await.exits(Done);
+    assert_refused(&incident, "wrong --moved-to live", "The Node is Ready").await;
+}
