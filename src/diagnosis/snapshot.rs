@@ -1,7 +1,7 @@
 //! All that was read of one cluster.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
@@ -9,7 +9,10 @@ use jiff::Timestamp;
 
 use super::{
     mention::Mention,
-    objects::{Attachment, Capacity, Claim, DeviceClaim, Event, Node, Pod, Reference, VendorVolume, Volume, Workload},
+    objects::{
+        Attachment, Capacity, Claim, DeviceClaim, Event, Node, Pod, Reference, Resources, VendorVolume, Volume,
+        Workload,
+    },
 };
 use crate::orphan::Finding;
 
@@ -28,6 +31,8 @@ pub struct Snapshot {
     pub attachments: Vec<Attachment>,
     /// The Pending Pods, and those that a [`Read`](super::Read) has asked for.
     pub pods: Vec<Pod>,
+    /// What the Pods of each node ask for. It is known only once every Pod has been listed.
+    pub requested: Option<HashMap<Box<str>, Resources>>,
     pub workloads: Vec<Workload>,
     pub devices: Vec<DeviceClaim>,
     pub vendor_volumes: Vec<VendorVolume>,

@@ -1,12 +1,13 @@
 //! Reads the Pods that are not Pending: those of some nodes, and those of some namespaces that have claims.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     convert::identity,
     sync::Arc,
 };
 
 use kube::api::ListParams;
+use parking_lot::Mutex;
 
 use super::{
     lists::{list, list_some},
@@ -14,7 +15,10 @@ use super::{
 };
 use crate::{
     api::{AT_ONCE, Cluster, PODS, field_is, list_cached},
-    diagnosis::{Read, Source, objects::Pod},
+    diagnosis::{
+        Read, Source,
+        objects::{Pod, Resources},
+    },
     task::join_some,
 };
 
@@ -56,11 +60,15 @@ impl Pods {
             let passed_over = Arc::new(HashSet::from_iter(ready.map(|node| node.object.name.clone())));
             self.passed_over = Some(passed_over.clone());
             let wants_claims = is_everywhere || !namespaces.is_empty();
+            let requested = Arc::new(Mutex::new(HashMap::new()));
+            let so_far = requested.clone();
             let keep = move |pod: Pod| {
+                add_requests(&mut so_far.lock(), &pod);
                 let is_on_one = pod.node.as_ref().is_some_and(|node| !passed_over.contains(node));
                 (is_on_one || (wants_claims && !pod.claims.is_empty())).then_some(pod)
             };
             lists.push(list_some(cluster, PODS, ListParams::default(), keep).await);
+            reading.snapshot.requested = Some(std::mem::take(&mut requested.lock()));
         } else {
             // The server's cache has an index by node. Without it, a server on etcd 3.4 reads every Pod for each list.
             let on_node = |node| list_cached(cluster, PODS, field_is("spec.nodeName", node), identity::<Pod>);
@@ -75,6 +83,14 @@ impl Pods {
             reading.snapshot.pods.extend(pods);
         }
         drop_repeats(&mut reading.snapshot.pods);
+    }
+}
+
+/// A list that has to start again counts some Pods twice, which only makes a Node look fuller.
+fn add_requests(requested: &mut HashMap<Box<str>, Resources>, pod: &Pod) {
+    if let Some(node) = pod.node.clone().filter(|_| !pod.is_finished()) {
+        let sum = requested.entry(node).or_default();
+        *sum = sum.plus(pod.placement.requests);
     }
 }
 

@@ -4,7 +4,9 @@ mod event;
 mod marks;
 mod metadata;
 mod node;
+mod placement;
 mod pod;
+mod resources;
 mod storage;
 mod workload;
 
@@ -16,6 +18,7 @@ pub use marks::{
 pub use metadata::{KindName, Metadata, Owner, Reference};
 pub use node::{HOSTNAME, Identifier, LabelPool, Node, OUT_OF_SERVICE, WireNode};
 pub use pod::{DeviceClaim, Pod};
+pub use resources::Resources;
 pub use storage::{
     Attachment, Capacity, Claim, Disk, LOCAL_PROVISIONER, PROVISIONED_BY, SELECTED_NODE, VendorVolume, Volume,
 };

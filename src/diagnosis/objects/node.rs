@@ -5,7 +5,10 @@ use std::{collections::HashSet, sync::Arc};
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::metadata::{BuiltIn, Condition, KindName, Reference, Time, Wire};
+use super::{
+    metadata::{BuiltIn, Condition, KindName, Reference, Time, Wire},
+    resources::{Quantities, Resources},
+};
 
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
 /// This taint tells Kubernetes that a machine is off, so that it lets the Pods and the attached volumes go.
@@ -25,6 +28,7 @@ pub struct Node {
     /// This is `None` for a Ready Node, and for one so new that it has no `Ready` condition.
     pub outage: Option<Outage>,
     pub identifiers: Vec<Identifier>,
+    pub allocatable: Resources,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -92,7 +96,15 @@ impl Node {
             message: condition.message,
         });
         let taints = spec.taints.into_iter().flatten().map(Taint::from).collect();
-        Node { object: Reference::new(&KIND, metadata), labels: labels.into(), taints, outage, identifiers }
+        let allocatable = Resources::new(&status.allocatable.unwrap_or_default(), 0);
+        Node {
+            object: Reference::new(&KIND, metadata),
+            labels: labels.into(),
+            taints,
+            outage,
+            identifiers,
+            allocatable,
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -167,6 +179,7 @@ struct Status {
     conditions: Option<Vec<Condition>>,
     addresses: Option<Vec<Address>>,
     node_info: Option<Info>,
+    allocatable: Option<Quantities>,
 }
 
 #[derive(Deserialize)]

@@ -9,6 +9,8 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{
     metadata::{BuiltIn, Condition, KindName, Owner, Reference, Wire},
     node::{Node, Taint},
+    placement::{Container, Placement, PodAffinity, Requirements, Spread},
+    resources::Quantities,
 };
 use crate::diagnosis::selector::Selector;
 
@@ -29,8 +31,7 @@ pub struct Pod {
     /// Why the scheduler has found no Node for it, in the scheduler's words.
     pub unschedulable: Option<Box<str>>,
     pub selector: Selector,
-    /// The topology keys of its required anti-affinity, by which a replica keeps away from the others.
-    pub apart_by: Box<[Box<str>]>,
+    pub placement: Placement,
     pub claims: Box<[ClaimName]>,
     /// The ResourceClaims that it shares by name, and that therefore outlive it.
     pub devices: Box<[Box<str>]>,
@@ -114,9 +115,14 @@ impl From<Wire<Spec, Status>> for Pod {
                 host_paths.push(source.path);
             }
         }
-        let apart_by = spec.affinity.as_ref().map(Affinity::apart_by).unwrap_or_default();
-        let affinity = spec.affinity.and_then(|affinity| affinity.node_affinity);
-        let required = affinity.and_then(|affinity| affinity.required_during_scheduling_ignored_during_execution);
+        let devices = spec.resource_claims.unwrap_or_default();
+        let affinity = spec.affinity.unwrap_or_default();
+        let mut placement = Placement { has_other_needs: !devices.is_empty(), ..Placement::default() };
+        placement.add_containers(&spec.containers.unwrap_or_default(), &spec.init_containers.unwrap_or_default());
+        placement.add_own_requests(&spec.resources.unwrap_or_default(), &spec.overhead.unwrap_or_default());
+        let spread = spec.topology_spread_constraints.unwrap_or_default();
+        placement.add_neighbours(affinity.pod_affinity, affinity.pod_anti_affinity, spread);
+        let required = affinity.node_affinity.and_then(|own| own.required_during_scheduling_ignored_during_execution);
         let scheduled = status.condition("PodScheduled").filter(|condition| condition.status == "False");
         Pod {
             controller: metadata.controller(),
@@ -127,9 +133,9 @@ impl From<Wire<Spec, Status>> for Pod {
             is_gated: spec.scheduling_gates.is_some_and(|gates| !gates.is_empty()),
             unschedulable: scheduled.and_then(|condition| condition.message.clone()),
             selector: Selector::of_pod(required, spec.node_selector.unwrap_or_default()),
-            apart_by,
+            placement,
             claims: claims.into(),
-            devices: spec.resource_claims.into_iter().flatten().filter_map(|claim| claim.resource_claim_name).collect(),
+            devices: devices.into_iter().filter_map(|claim| claim.resource_claim_name).collect(),
             host_paths: host_paths.into(),
             tolerations: spec.tolerations.unwrap_or_default(),
         }
@@ -142,36 +148,23 @@ struct Spec {
     node_name: Option<Box<str>>,
     node_selector: Option<BTreeMap<String, String>>,
     affinity: Option<Affinity>,
+    topology_spread_constraints: Option<Vec<Spread>>,
+    containers: Option<Vec<Container>>,
+    init_containers: Option<Vec<Container>>,
+    resources: Option<Requirements>,
+    overhead: Option<Quantities>,
     tolerations: Option<Box<[Toleration]>>,
     scheduling_gates: Option<Vec<IgnoredAny>>,
     volumes: Option<Vec<PodVolume>>,
     resource_claims: Option<Vec<PodDevice>>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Affinity {
     node_affinity: Option<NodeAffinity>,
-    pod_anti_affinity: Option<AntiAffinity>,
-}
-
-#[derive(Deserialize)]
-struct AntiAffinity {
-    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
-    required: Option<Vec<AntiAffinityTerm>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct AntiAffinityTerm {
-    topology_key: Box<str>,
-}
-
-impl Affinity {
-    fn apart_by(&self) -> Box<[Box<str>]> {
-        let required = self.pod_anti_affinity.as_ref().and_then(|anti_affinity| anti_affinity.required.as_ref());
-        required.into_iter().flatten().map(|term| term.topology_key.clone()).collect()
-    }
+    pod_affinity: PodAffinity,
+    pod_anti_affinity: PodAffinity,
 }
 
 #[derive(Default, Deserialize)]

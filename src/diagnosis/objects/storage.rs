@@ -10,7 +10,6 @@ use k8s_openapi::{
     },
     apimachinery::pkg::apis::meta::v1::LabelSelector,
 };
-use parse_size::parse_size;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
@@ -19,6 +18,7 @@ use super::{
         UNFINISHED,
     },
     metadata::{BuiltIn, CLAIM, KindName, Metadata, Owner, Reference, VOLUME, Wire},
+    resources::thousandths,
 };
 use crate::{diagnosis::selector::Selector, orphan::Entry};
 
@@ -63,8 +63,9 @@ impl Volume {
         self.reclaim_policy.as_deref() == Some("Retain")
     }
 
+    /// Its capacity, in thousandths of a byte.
     pub fn size(&self) -> u64 {
-        self.capacity.as_deref().and_then(bytes).unwrap_or_default()
+        self.capacity.as_deref().and_then(thousandths).unwrap_or_default()
     }
 
     /// Whether its `claimRef` names `claim`, and not an earlier one of the same name.
@@ -100,14 +101,6 @@ impl Volume {
 
     pub fn is_stand_in(&self) -> bool {
         matches!(&self.disk, Disk::Csi { driver, .. } if &**driver == STAND_IN_DRIVER)
-    }
-}
-
-fn bytes(quantity: &str) -> Option<u64> {
-    // The server writes 1.2Gi in thousandths of a byte, with an `m` that the parser would take for mega.
-    match quantity.strip_suffix('m') {
-        Some(thousandths) => Some(parse_size(thousandths).ok()?.div_ceil(1000)),
-        None => parse_size(quantity).ok(),
     }
 }
 
@@ -204,7 +197,7 @@ pub struct Claim {
     pub object: Reference,
     pub volume: Option<Box<str>>,
     pub class: Option<Box<str>>,
-    /// The bytes that it asks for. A quantity that cannot be read counts as more than any volume has.
+    /// What it asks for, in thousandths of a byte. A quantity that cannot be read counts as more than any volume has.
     pub size: u64,
     pub selected_node: Option<Box<str>>,
     /// Whether the volume that it was bound to has gone.
@@ -248,7 +241,7 @@ impl From<Wire<ClaimSpec, ClaimStatus>> for Claim {
             has_data_source: spec.as_ref().is_some_and(|spec| spec.data_source.or(spec.data_source_ref).is_some()),
             has_selector: spec.as_ref().is_some_and(|spec| spec.selector.is_some()),
             class: spec.as_ref().and_then(|spec| spec.storage_class_name.clone()),
-            size: spec.as_ref().and_then(ClaimSpec::size).map_or(0, |size| bytes(size).unwrap_or(u64::MAX)),
+            size: spec.as_ref().and_then(ClaimSpec::size).map_or(0, |size| thousandths(size).unwrap_or(u64::MAX)),
             object: Reference::new(&CLAIM, metadata),
             volume: spec.and_then(|spec| spec.volume_name).filter(|name| !name.is_empty()),
             is_lost: status.and_then(|status| status.phase).is_some_and(|phase| phase == "Lost"),

@@ -8,6 +8,7 @@ mod give_up;
 mod hold;
 mod jobs;
 mod moving;
+mod needs;
 mod planner;
 mod steps;
 mod twins;

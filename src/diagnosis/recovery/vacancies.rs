@@ -1,16 +1,15 @@
 //! Finds a free volume for each claim that a run has made anew.
 //!
 //! A claim that finds none starts no Pod, and takes the next volume of its class to be published. If a dead machine then
-//! joins under a new name, that is one of its disks, and most likely another claim's.
+//! joins under a new name, that is one of its disks, and most likely another claim's. So whatever is not known to
+//! suit the claim counts as no vacancy.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::twins::Twins;
+use super::{needs::Needs, twins::Twins};
 use crate::diagnosis::{
     model::Model,
-    node_sets::{Fields, admits},
-    objects::{Claim, Node, Pod, Volume},
-    replicas::split_ordinal,
+    objects::{Claim, Node, Resources, Volume},
 };
 
 /// The free volumes of each Ready Node, the smallest first, which is how Kubernetes picks.
@@ -23,11 +22,13 @@ pub(super) struct Vacancies<'m, 'a> {
     free: Option<Free<'a>>,
     /// Each claim for which a volume has been set aside, with the Node of that.
     placed: Vec<(&'a Claim, &'a Node)>,
+    /// What the Pods of those claims will ask of each Node.
+    added: HashMap<&'a str, Resources>,
 }
 
 impl<'m, 'a> Vacancies<'m, 'a> {
     pub fn new(model: &'m Model<'a>, twins: &'m Twins<'m, 'a>) -> Self {
-        Vacancies { model, twins, free: None, placed: Vec::new() }
+        Vacancies { model, twins, free: None, placed: Vec::new(), added: HashMap::new() }
     }
 
     /// Sets a volume aside for the successor of `claim`. Returns `false` if that needs one, and none suits it.
@@ -38,47 +39,28 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         {
             return true;
         }
+        let Some(requested) = &model.snapshot.requested else { return false };
         // A Pod needs all of its disks on one Node.
         let pods = model.links.pods_using(claim);
         let mut claims = Vec::from_iter(pods.iter().flat_map(|pod| model.links.claims_of(pod)).chain([claim]));
         claims.sort_by_key(|claim| claim.object.key());
         claims.dedup_by_key(|claim| claim.object.key());
-        let shunned = self.shunned_by(&claims, pods);
+        let needs = Needs::new(model, &claims, pods, &self.placed);
 
         let free = self.free.get_or_insert_with(|| find_free(model, self.twins));
         for (node, volumes) in free.values_mut() {
-            let is_shunned = shunned.iter().any(|&(key, value)| node.label(key) == Some(value));
-            if !is_shunned
-                && pods.iter().all(|pod| can_run(pod, node))
+            let added = self.added.entry(node.name()).or_default();
+            let used = added.plus(requested.get(node.name()).copied().unwrap_or_default());
+            if needs.are_met_by(node, used)
                 && let Some(left) = left_after(model, &claims, volumes)
             {
                 *volumes = left;
+                *added = added.plus(needs.requests);
                 self.placed.extend(claims.iter().map(|claim| (*claim, *node)));
                 return true;
             }
         }
         false
-    }
-
-    /// The labels of the Nodes with the other replicas of `claims`, under the keys by which `pods` keep apart.
-    fn shunned_by(&self, claims: &[&'a Claim], pods: &[&'a Pod]) -> HashSet<(&'a str, &'a str)> {
-        let model = self.model;
-        let mut shunned = HashSet::new();
-        for key in pods.iter().flat_map(|pod| &pod.apart_by) {
-            let mut located = self.placed.clone();
-            for other in &model.snapshot.claims {
-                let node = model.links.volume_of(other).and_then(|volume| model.reaching(volume).next());
-                located.extend(node.filter(|node| node.is_ready()).map(|node| (other, node)));
-            }
-            for (other, node) in located {
-                if claims.iter().any(|claim| are_replicas(claim, other))
-                    && let Some(value) = node.label(key)
-                {
-                    shunned.insert((&**key, value));
-                }
-            }
-        }
-        shunned
     }
 }
 
@@ -130,19 +112,4 @@ fn can_replace(volume: &Volume, old: &Volume, claim: &Claim) -> bool {
         && volume.is_block == old.is_block
         && old.access_modes.iter().all(|mode| volume.access_modes.contains(mode))
         && !claim.has_selector
-}
-
-fn can_run(pod: &Pod, node: &Node) -> bool {
-    let mut barring = node.taints.iter().filter(|taint| &*taint.effect != "PreferNoSchedule");
-    admits(&pod.selector, node, Fields::Matched) && barring.all(|taint| pod.tolerates(taint))
-}
-
-/// The claims of a StatefulSet's replicas differ only in the number at the end of their names.
-fn are_replicas(one: &Claim, other: &Claim) -> bool {
-    let (Some((start, ordinal)), Some((other_start, other_ordinal))) =
-        (split_ordinal(&one.object.name), split_ordinal(&other.object.name))
-    else {
-        return false;
-    };
-    one.object.namespace == other.object.namespace && start == other_start && ordinal != other_ordinal
 }

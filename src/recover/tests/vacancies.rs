@@ -24,7 +24,12 @@ async fn no_new_claim_is_left_waiting_for_the_disks_of_a_machine_that_returns() 
 
 #[tokio::test(start_paused = true)]
 async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
-    let apart = json!({ "podAntiAffinity": { "requiredDuringSchedulingIgnoredDuringExecution": [{ "topologyKey": "kubernetes.io/hostname" }] } });
+    let host = "kubernetes.io/hostname";
+    let by_host = json!({ "requiredDuringSchedulingIgnoredDuringExecution": [{ "topologyKey": host }] });
+    let spread = |when| json!({ "topologySpreadConstraints": [{ "topologyKey": host, "whenUnsatisfiable": when }] });
+    let cpu = |cores| json!({ "resources": { "requests": { "cpu": cores } } });
+    let mut sidecar = cpu("1");
+    sidecar["restartPolicy"] = json!("Always");
     let tainted = |effect| json!({ "taints": [{ "key": "reserved", "effect": effect }] });
     let sized = |size| json!({ "resources": { "requests": { "storage": size } } });
     for (resource, name, spec, exit) in [
@@ -37,7 +42,20 @@ async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
         (NODES, "live", tainted("PreferNoSchedule"), Done),
         (NODES, "live", tainted("NoSchedule"), Failed),
         (PODS, "reader", json!({ "nodeSelector": { "pool": "fast" } }), Failed),
-        (PODS, "reader", json!({ "affinity": apart }), Failed),
+        (PODS, "reader", json!({ "affinity": { "podAntiAffinity": by_host } }), Failed),
+        (PODS, "reader", json!({ "affinity": { "podAffinity": by_host } }), Failed),
+        (PODS, "reader", spread("ScheduleAnyway"), Done),
+        (PODS, "reader", spread("DoNotSchedule"), Failed),
+        (PODS, "reader", json!({ "containers": [{ "ports": [{ "hostPort": 80 }] }] }), Failed),
+        (PODS, "reader", json!({ "containers": [cpu("1500m")], "initContainers": [cpu("1")] }), Done),
+        (PODS, "reader", json!({ "containers": [cpu("1"), cpu("501m")] }), Failed),
+        (PODS, "reader", json!({ "containers": [cpu("1")], "initContainers": [sidecar] }), Failed),
+        (
+            PODS,
+            "reader",
+            json!({ "containers": [{ "resources": { "requests": { "example.com/gpu": "1" } } }] }),
+            Failed,
+        ),
     ] {
         let incident = Incident::empty();
         let class = json!({ "spec": { "storageClassName": "disks" } });
@@ -53,6 +71,9 @@ async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
         incident.patch(CLAIMS, "data-1", json!({ "spec": { "volumeName": "data-1" } }));
         let replica = json!({ "namespace": "default", "name": "data-1", "uid": incident.uid(CLAIMS, "data-1") });
         incident.patch(VOLUMES, "data-1", json!({ "spec": { "claimRef": replica } }));
+        let mut neighbour = running(pod(None, ""), "live");
+        neighbour["spec"] = json!({ "nodeName": "live", "containers": [cpu("2500m")] });
+        incident.server.put(PODS, "neighbour", neighbour);
         incident.patch(resource, name, json!({ "spec": spec }));
         incident.lose(Loss::NotReady);
         if exit == Done {

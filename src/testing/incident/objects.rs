@@ -12,7 +12,11 @@ pub fn node(name: &str, machine: &str, is_ready: bool) -> Value {
         "apiVersion": "v1",
         "kind": "Node",
         "metadata": { "labels": { HOSTNAME: name } },
-        "status": { "conditions": [ready], "nodeInfo": { "machineID": machine } },
+        "status": {
+            "conditions": [ready],
+            "nodeInfo": { "machineID": machine },
+            "allocatable": { "cpu": "4", "pods": "110" },
+        },
     })
 }
 
