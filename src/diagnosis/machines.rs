@@ -52,7 +52,7 @@ pub enum Witness<'a> {
 pub enum Lead {
     /// DHCP can give an address to any machine.
     Address,
-    /// A replacement can be given the old machine's name, and a user can move a volume to the wrong one.
+    /// A replacement can be given the old machine's name.
     Name,
     /// An id or a disk stays with its machine.
     Firm,
@@ -70,7 +70,6 @@ impl<'a> Trace<'a> {
         let mut lead = match self.sign {
             Sign::SameIdentifier(_, identifier) => Lead::of(identifier),
             Sign::Namesake(..) => Lead::Name,
-            Sign::Moved(volume, _) if volume.unconfirmed_since.is_some() => Lead::Name,
             _ => Lead::Firm,
         };
         for join in &self.path {
