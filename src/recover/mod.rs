@@ -39,7 +39,8 @@
 //! What remains is the user's word that the machine is off, and a Node that returns or a Pod that starts within those
 //! allowances. Either can cost an outage or a second writer. Neither erases a disk. A claim that goes with a Pod is
 //! deleted by Kubernetes, some time after the fence, so a tool that sets its volume back to `Delete` by then is missed.
-//! So is a twin that is published after the run, and any new claim can take that.
+//! So is a twin that is published after the run. Any claim that waits can take that, and one that the run has made anew
+//! waits if the scheduler gives its free volume to another.
 
 mod documents;
 mod edit;

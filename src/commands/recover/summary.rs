@@ -68,6 +68,7 @@ pub fn note_earlier_move(plan: &Plan<'_>, fact: &Fact, kubectl: &Kubectl) {
                     "If that is the wrong Node, cordon it, delete the Pod, and run: {}",
                     kubectl.command(&command)
                 );
+                log::info!("Copy what the Pod has written on {node} before you uncordon it");
             }
         }
     }

@@ -137,7 +137,12 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             )
         }
         Hold::TwinHasClaim(twin) => {
-            format!("{} is the same path on the new Node, and has or had a claim. See whose data is there", twin.object)
+            let first =
+                if twin.is_retained() { "See" } else { "Set Retain on it, or it is erased with that. Then see" };
+            format!(
+                "{} is the same path on the new Node, and has or had a claim. {first} whose data is there",
+                twin.object
+            )
         }
     }
 }
@@ -233,8 +238,7 @@ pub fn cautions(plan: &Plan<'_>, now: Timestamp) -> Vec<String> {
         let claims = Vec::from_iter(plan.left_waiting.iter().copied().map(name_of));
         cautions.push(format!("NO FREE VOLUME suits these claims, which take the next one: {}.", claims.join(", ")));
     }
-    if !plan.left_waiting.is_empty() || given_up.iter().any(|job| job.volume.is_some_and(|volume| volume.is_published))
-    {
+    if plan.needs_free_volumes {
         cautions.push(
             "Until each new claim is Bound, let no dead machine join under a new name. The claim could get another's \
              disk there."

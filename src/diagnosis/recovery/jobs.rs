@@ -18,6 +18,8 @@ pub struct Plan<'a> {
     pub held: Vec<Held<'a>>,
     /// The signs of life of each named node, whether or not they hold anything back.
     pub signs: Vec<(&'a str, Trace<'a>)>,
+    /// Whether a claim is made anew that has to find a volume of a static provisioner.
+    pub needs_free_volumes: bool,
     /// The namespace and name of each claim that is made anew although no free volume suits it.
     pub left_waiting: BTreeSet<(&'a str, &'a str)>,
     pub unanswered: Vec<Unanswered<'a>>,

@@ -10,7 +10,7 @@ use super::{
     jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Spare},
     moving::{moving, resume},
     twins::Twins,
-    vacancies::Vacancies,
+    vacancies::{Vacancies, needs_vacancy},
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
 use crate::diagnosis::{
@@ -125,9 +125,7 @@ impl<'a> Planner<'_, 'a> {
         {
             return Err(Hold::TargetNotReady(to));
         }
-        let fence = fence(self.model, self.twins, named)?;
-        // Under a move the disks have turned up, and their twins are reserved.
-        if let Some(fence) = fence.filter(|_| !matches!(self.request.fact, Fact::MovedTo(_))) {
+        if let Some(fence) = fence(self.model, self.twins, named)? {
             for claim in renewed_by(self.model, &fence) {
                 self.find_vacancy(claim)?;
             }
@@ -137,13 +135,16 @@ impl<'a> Planner<'_, 'a> {
 
     /// A claim that is named or deleted already goes on without one.
     fn find_vacancy(&mut self, claim: &'a Claim) -> Result<(), Hold<'a>> {
-        if self.vacancies.take(claim) {
+        if !needs_vacancy(self.model, claim) {
             return Ok(());
         }
-        if !self.request.names(claim.object.key()) && claim.object.deleted.is_none() {
-            return Err(Hold::NoVacancy(claim));
+        if !self.vacancies.take(claim) {
+            if !self.request.names(claim.object.key()) && claim.object.deleted.is_none() {
+                return Err(Hold::NoVacancy(claim));
+            }
+            self.plan.left_waiting.insert(claim.object.key());
         }
-        self.plan.left_waiting.insert(claim.object.key());
+        self.plan.needs_free_volumes = true;
         Ok(())
     }
 

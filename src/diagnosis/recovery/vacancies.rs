@@ -31,12 +31,10 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         Vacancies { model, twins, free: None, placed: Vec::new(), added: HashMap::new() }
     }
 
-    /// Sets a volume aside for the successor of `claim`. Returns `false` if that needs one, and none suits it.
+    /// Sets a volume aside for the successor of `claim`. Returns `false` if none suits it.
     pub fn take(&mut self, claim: &'a Claim) -> bool {
         let model = self.model;
-        let is_placed = self.placed.iter().any(|(placed, _)| placed.object == claim.object);
-        if is_placed || static_volume_of(model, claim).is_none() || model.nodes.all.iter().all(Node::is_cloud_instance)
-        {
+        if self.placed.iter().any(|(placed, _)| placed.object == claim.object) {
             return true;
         }
         let Some(requested) = &model.snapshot.requested else { return false };
@@ -64,12 +62,16 @@ impl<'m, 'a> Vacancies<'m, 'a> {
     }
 }
 
+pub(super) fn needs_vacancy(model: &Model<'_>, claim: &Claim) -> bool {
+    static_volume_of(model, claim).is_some() && !model.nodes.all.iter().all(Node::is_cloud_instance)
+}
+
 /// Any other provisioner makes a volume when a claim needs one.
 fn static_volume_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Volume> {
     model.links.volume_of(claim).filter(|volume| volume.is_published && volume.class.is_some())
 }
 
-/// The volumes that have no claim and are no twins, less one for each claim that is waiting already.
+/// The volumes that have no claim and are no twins, less one for each claim that is waiting or awaited.
 fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>) -> Free<'a> {
     let twins = HashSet::<&str>::from_iter(twins.all().iter().map(|twin| &*twin.volume.object.name));
     let mut volumes = Vec::from_iter(&model.snapshot.volumes);
@@ -80,6 +82,13 @@ fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>) -> Free<'a> {
         if let Some(index) =
             volumes.iter().position(|volume| volume.class == claim.class && volume.size() >= claim.size)
         {
+            volumes.remove(index);
+        }
+    }
+    // A StatefulSet makes a claim only once the Pods before it run, so an earlier run's may be yet to come.
+    for old in model.snapshot.volumes.iter().filter(|volume| volume.is_set_aside() && !volume.is_reserved()) {
+        let is_awaited = old.claim.as_ref().is_some_and(|own| model.links.claim(&own.namespace, &own.name).is_none());
+        if is_awaited && let Some(index) = volumes.iter().rposition(|volume| volume.class == old.class) {
             volumes.remove(index);
         }
     }

@@ -123,7 +123,9 @@ async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
         let incident = with_a_pod_on(&["scratch"]);
         let owner = json!([{ "kind": "Pod", "name": "cache-0", "uid": incident.uid(PODS, "cache-0") }]);
         incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": owner } }));
-        assert_refused(&incident, "dead --powered-off", "No free volume would suit default/scratch").await;
+        for fact in ["--powered-off", "--moved-to live", "--disks-lost"] {
+            assert_refused(&incident, &format!("dead {fact}"), "No free volume would suit default/scratch").await;
+        }
         assert_refused(&incident, "live --powered-off --claim default/scratch", "The Node is Ready").await;
         if has_free_disk {
             add_free_disk(&incident, "live", "free");
@@ -131,4 +133,18 @@ async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
         let steps = incident.recover(args).await.exits(Done).steps();
         assert!(steps.contains(&"Taint Node/dead Done".into()), "{steps:?}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_that_its_stateful_set_has_yet_to_make_keeps_its_vacancy() {
+    let incident = with_a_pod_on(&["data"]);
+    add_free_disk(&incident, "live", "free");
+    add_free_disk(&incident, "dead", "earlier");
+    let released = json!({ "namespace": "default", "name": "data-db-1", "uid": "gone" });
+    let given_up = json!({
+        "metadata": { "annotations": { "nrt-gc/given-up-with": "dead" } },
+        "spec": { "claimRef": released, "persistentVolumeReclaimPolicy": "Retain" },
+    });
+    incident.patch(VOLUMES, "earlier", given_up);
+    assert_refused(&incident, "dead --disks-lost", "No free volume would suit").await;
 }
