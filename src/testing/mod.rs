@@ -10,8 +10,8 @@ use std::{sync::Arc, time::Duration};
 
 pub use logs::said;
 pub use server::{
-    ATTACHMENTS, CLAIMS, EVENTS, FEATURES, Fault, LEASES, METERS, NODES, NRTS, Network, PODS, Seen, Server, VOLUMES,
-    key,
+    ATTACHMENTS, CLAIMS, EVENTS, FEATURES, Fault, LEASES, METERS, NODES, NRTS, Network, PODS, STATEFUL_SETS, Seen,
+    Server, VOLUMES, key,
 };
 
 use crate::{

@@ -137,8 +137,11 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             )
         }
         Hold::TwinHasClaim(twin) => {
-            let first =
-                if twin.is_retained() { "See" } else { "Set Retain on it, or it is erased with that. Then see" };
+            let first = if twin.is_retained() {
+                "See"
+            } else {
+                "Set Retain on it, or deleting that claim erases the disk. Then see"
+            };
             format!(
                 "{} is the same path on the new Node, and has or had a claim. {first} whose data is there",
                 twin.object

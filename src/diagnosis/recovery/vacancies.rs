@@ -1,7 +1,7 @@
 //! Finds a free volume for each claim that a run has made anew.
 //!
-//! A claim that finds none starts no Pod, and takes the next volume of its class to be published. If a dead machine then
-//! joins under a new name, that is one of its disks, and most likely another claim's. So whatever is not known to
+//! A claim that finds none starts no Pod, and takes the next volume of its class to be published. If a dead machine
+//! then joins under a new name, that is one of its disks, and most likely another claim's. So whatever is not known to
 //! suit the claim counts as no vacancy.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -10,6 +10,7 @@ use super::{needs::Needs, twins::Twins};
 use crate::diagnosis::{
     model::Model,
     objects::{Claim, Node, Resources, Volume},
+    replicas::split_ordinal,
 };
 
 /// The free volumes of each Ready Node, the smallest first, which is how Kubernetes picks.
@@ -85,10 +86,8 @@ fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>) -> Free<'a> {
             volumes.remove(index);
         }
     }
-    // A StatefulSet makes a claim only once the Pods before it run, so an earlier run's may be yet to come.
-    for old in model.snapshot.volumes.iter().filter(|volume| volume.is_set_aside() && !volume.is_reserved()) {
-        let is_awaited = old.claim.as_ref().is_some_and(|own| model.links.claim(&own.namespace, &own.name).is_none());
-        if is_awaited && let Some(index) = volumes.iter().rposition(|volume| volume.class == old.class) {
+    for old in model.snapshot.volumes.iter().filter(|old| old.is_set_aside() && is_awaited(model, old)) {
+        if let Some(index) = volumes.iter().rposition(|volume| volume.class == old.class) {
             volumes.remove(index);
         }
     }
@@ -100,6 +99,15 @@ fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>) -> Free<'a> {
         }
     }
     free
+}
+
+/// Whether the claim that gave `old` up is yet to be made again. A StatefulSet waits until the Pods before it run.
+fn is_awaited<'a>(model: &Model<'a>, old: &'a Volume) -> bool {
+    let Some(own) = &old.claim else { return false };
+    let Some((_, ordinal)) = split_ordinal(&own.name) else { return false };
+    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.key().0 == &*own.namespace);
+    model.links.claim(&own.namespace, &own.name).is_none()
+        && sets.any(|set| set.pod_with_claim(&own.name).is_some() && set.ordinals.contains(&ordinal))
 }
 
 /// What remains of `free` once each of `claims` has a volume like its old one, if each can get one.

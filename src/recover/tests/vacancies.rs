@@ -146,5 +146,9 @@ async fn a_claim_that_its_stateful_set_has_yet_to_make_keeps_its_vacancy() {
         "spec": { "claimRef": released, "persistentVolumeReclaimPolicy": "Retain" },
     });
     incident.patch(VOLUMES, "earlier", given_up);
-    assert_refused(&incident, "dead --disks-lost", "No free volume would suit").await;
+    let set = json!({ "spec": { "replicas": 2, "volumeClaimTemplates": [{ "metadata": { "name": "data" } }] } });
+    incident.server.put(STATEFUL_SETS, "db", set);
+    assert_refused(&incident, "dead --disks-lost --dry-run", "No free volume would suit").await;
+    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 1 } }));
+    incident.recover("dead --disks-lost --dry-run").await.exits(Done);
 }
