@@ -73,8 +73,7 @@ fn moved_to_gives_the_pod_every_line_that_it_had_written() {
 fn disks_lost_starts_the_pod_empty_and_the_documented_steps_undo_a_mistake() {
     Cluster::run(|cluster| {
         let [mut dead, other] = cluster.boot(["dead", "other"]);
-        let db = Journal::start(cluster, "db", &dead);
-        db.add_volume(&other);
+        let db = Journal::start_with_spare(cluster, "db", &dead, &other);
         dead.cut_power();
         let written = db.lines(&dead);
         cluster.until_not_ready("dead");

@@ -51,6 +51,17 @@ impl<'a> Journal<'a> {
         journal
     }
 
+    /// Also leaves a free volume on `spare`. That is older than the claim, and so cannot be a twin of its disk.
+    pub fn start_with_spare(cluster: &'a Cluster, name: &'static str, machine: &Machine, spare: &Machine) -> Self {
+        let volume = format!("{name}-on-{}", spare.name);
+        let reserve_for = |claim: Value| cluster.patch(&VOLUME, &volume, json!({ "spec": { "claimRef": claim } }));
+        Journal { cluster, name }.add_volume(spare);
+        reserve_for(json!({ "namespace": "default", "name": "nobody" }));
+        let journal = Journal::start(cluster, name, machine);
+        reserve_for(Value::Null);
+        journal
+    }
+
     /// Returns once it runs, with an `emptyDir` in place of a claim.
     pub fn start_without_volume(cluster: &'a Cluster, name: &'static str) -> Self {
         let journal = Journal { cluster, name };
