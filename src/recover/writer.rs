@@ -63,7 +63,7 @@ impl Writer<'_> {
             let copy = archive.copy_of(&object.uid).ok_or(Setback::Changed)?;
             Ok((true, Some(edit.into_call(&current, copy, self.is_dry_run()))))
         };
-        self.checked(verdict, &from.get(&object.name), prepare).await
+        self.checked(verdict, &object.name, &from.get(&object.name), prepare).await
     }
 
     /// Creates `object` unless its name is taken.
@@ -74,7 +74,7 @@ impl Writer<'_> {
             let existing = attempt.fetch_if_there::<IgnoredAny>(&into.get(name), name).await?;
             Ok(((), existing.is_none().then(|| call.clone())))
         };
-        self.checked(verdict, &call, prepare).await
+        self.checked(verdict, name, &call, prepare).await
     }
 
     /// Creates what a step has deleted, unless its name is taken. That is right whatever has become of the Node.
@@ -103,10 +103,11 @@ impl Writer<'_> {
         Ok(self.stop.cancels(read).await.ok_or(Setback::Stopped)??)
     }
 
-    /// Every retry starts again from `prepare`. `purpose` names the work to the transport.
+    /// Every retry starts again from `prepare`. `name` is the object's, and `purpose` names the work to the transport.
     async fn checked<T>(
         &self,
         verdict: &Verdict<'_>,
+        name: &str,
         purpose: &Call,
         prepare: impl AsyncFn(&Attempt<'_>) -> Result<(T, Option<Call>), Setback>,
     ) -> Result<T, Setback> {
@@ -128,7 +129,7 @@ impl Writer<'_> {
                 Err(error) => error,
             };
             // Kubernetes or another job has changed or removed the object since it was read, so it is read again.
-            if error.is_servers(StatusCode::CONFLICT) || error.is_servers(StatusCode::NOT_FOUND) {
+            if error.is_servers(StatusCode::CONFLICT) || error.is_absence_of(name) {
                 conflicts += 1;
                 if conflicts == MOST_CONFLICTS {
                     return Err(Setback::Changed);

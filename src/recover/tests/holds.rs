@@ -144,3 +144,16 @@ async fn a_memo_that_cannot_be_read_is_not_taken_for_none() {
     incident.patch(VOLUMES, "dead-data-db-0", json!({ "metadata": { "annotations": { "nrt-gc/unfinished": "{" } } }));
     assert_refused(&incident, NAMED, "cannot be read").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_node_that_is_hidden_during_the_run_is_reported_as_an_error() {
+    let incident = one_disk(Loss::NotReady);
+    let mut has_written = false;
+    incident.server.script(move |seen| {
+        has_written |= seen.is("patch", VOLUMES);
+        if has_written && seen.is("get", NODES) { Fault::Status(404) } else { Fault::None }
+    });
+    let account = incident.recover("dead --disks-lost").await.exits(Failed);
+    let rows = json!(account.items).to_string();
+    assert!(rows.contains("404") && !rows.contains("It keeps changing"), "{rows}");
+}
