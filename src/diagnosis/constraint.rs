@@ -119,7 +119,7 @@ impl<'a> Model<'a> {
             constraints.push(Constraint::Volume(claim, volume));
         }
         for attachment in self.links.attachments_of(volume) {
-            if volume.is_single_node && self.is_stuck(attachment) {
+            if volume.is_single_node() && self.is_stuck(attachment) {
                 constraints.push(Constraint::Attachment(claim, volume, attachment));
             }
         }

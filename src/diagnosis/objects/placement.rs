@@ -43,7 +43,12 @@ impl Placement {
         self.requests = self.requests.at_least(whole).plus(Resources::new(overhead, u64::MAX));
     }
 
-    pub(super) fn add_neighbours(&mut self, affinity: PodAffinity, anti_affinity: PodAffinity, spread: Vec<Spread>) {
+    pub(super) fn add_neighbours(
+        &mut self,
+        affinity: PodAffinity,
+        anti_affinity: PodAffinity,
+        spread: Vec<SpreadConstraint>,
+    ) {
         self.has_other_needs |= !affinity.required.is_empty();
         for term in anti_affinity.required {
             self.apart_by.push(term.topology_key);
@@ -88,18 +93,18 @@ struct Port {
 #[derive(Default, Deserialize)]
 pub(super) struct PodAffinity {
     #[serde(default, rename = "requiredDuringSchedulingIgnoredDuringExecution")]
-    required: Vec<Term>,
+    required: Vec<AffinityTerm>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Term {
+struct AffinityTerm {
     topology_key: Box<str>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Spread {
+pub(super) struct SpreadConstraint {
     topology_key: Box<str>,
     when_unsatisfiable: Box<str>,
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{
     metadata::{BuiltIn, Condition, KindName, Owner, Reference, Wire},
     node::{Node, Taint},
-    placement::{Container, Placement, PodAffinity, Requirements, Spread},
+    placement::{Container, Placement, PodAffinity, Requirements, SpreadConstraint},
     resources::Quantities,
 };
 use crate::diagnosis::selector::Selector;
@@ -148,7 +148,7 @@ struct Spec {
     node_name: Option<Box<str>>,
     node_selector: Option<BTreeMap<String, String>>,
     affinity: Option<Affinity>,
-    topology_spread_constraints: Option<Vec<Spread>>,
+    topology_spread_constraints: Option<Vec<SpreadConstraint>>,
     containers: Option<Vec<Container>>,
     init_containers: Option<Vec<Container>>,
     resources: Option<Requirements>,

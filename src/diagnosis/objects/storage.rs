@@ -46,8 +46,6 @@ pub struct Volume {
     pub disk: Disk,
     pub is_block: bool,
     pub access_modes: Box<[Box<str>]>,
-    /// Whether it can be attached to only one node at a time.
-    pub is_single_node: bool,
     /// The claim that it is bound to or reserved for, or that has released it.
     pub claim: Option<ClaimReference>,
     pub given_up_with: Option<Box<str>>,
@@ -61,6 +59,11 @@ pub struct Volume {
 impl Volume {
     pub fn is_retained(&self) -> bool {
         self.reclaim_policy.as_deref() == Some("Retain")
+    }
+
+    /// Whether it can be attached to only one node at a time.
+    pub fn is_single_node(&self) -> bool {
+        !self.access_modes.is_empty() && !self.access_modes.iter().any(|mode| mode.ends_with("Many"))
     }
 
     /// Its capacity, in thousandths of a byte.
@@ -162,7 +165,6 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
             (.., Some(host_path)) => Disk::HostPath { path: host_path.path.into() },
             (None, None, None) => Disk::Other,
         };
-        let modes = spec.access_modes.unwrap_or_default();
         let memo = wire.metadata.annotation(UNFINISHED).map(|text| serde_json::from_str(&text));
         Volume {
             is_published: wire.metadata.annotation(PROVISIONED_BY).is_some_and(|by| by.starts_with(LOCAL_PROVISIONER)),
@@ -179,9 +181,8 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
             capacity: spec.capacity.and_then(|mut capacity| capacity.remove("storage")).map(|size| size.0.into()),
             reclaim_policy: spec.persistent_volume_reclaim_policy.map(Into::into),
             disk,
-            is_single_node: !modes.is_empty() && !modes.iter().any(|mode| mode.ends_with("Many")),
             is_block: spec.volume_mode.is_some_and(|mode| mode == "Block"),
-            access_modes: modes.into_iter().map(Into::into).collect(),
+            access_modes: spec.access_modes.into_iter().flatten().map(Into::into).collect(),
             claim: spec.claim_ref.map(|claim| ClaimReference {
                 namespace: claim.namespace.unwrap_or_default().into(),
                 name: claim.name.unwrap_or_default().into(),

@@ -112,12 +112,13 @@ fn is_on<'a>(
     to: &'a Node,
     witness: Option<Lead>,
 ) -> Result<(), Hold<'a>> {
+    if storage.is_named || witness.is_some() {
+        return Ok(());
+    }
     let from = storage.nodes[0];
     let mut others = twins.successors(origin(from, volume));
     others.retain(|other| ![from.name, to.name()].contains(other));
-    if storage.is_named || witness.is_some() {
-        Ok(())
-    } else if let Some(other) = others.first() {
+    if let Some(other) = others.first() {
         Err(Hold::OtherSuccessor(other))
     } else if matches!(volume.disk, Disk::Local { .. }) {
         is_the_only_fit(model, twins, from.name, volume, to)

@@ -74,7 +74,8 @@ fn count_replicas<'a>(
     key: &str,
 ) -> HashMap<&'a str, usize> {
     let mut located = placed.to_vec();
-    for claim in &model.snapshot.claims {
+    let ordinal_of = |other: &Claim| claims.iter().find_map(|claim| ordinal_beside(claim, other));
+    for claim in model.snapshot.claims.iter().filter(|claim| ordinal_of(claim).is_some()) {
         let volume = model.links.volume_of(claim);
         if let Some(node) = volume.and_then(|volume| model.reaching(volume).find(|node| node.is_ready())) {
             located.push((claim, node));
@@ -83,7 +84,7 @@ fn count_replicas<'a>(
     // A replica can have several claims.
     let mut values = HashMap::new();
     for (other, node) in located {
-        if let Some(ordinal) = claims.iter().find_map(|claim| ordinal_beside(claim, other))
+        if let Some(ordinal) = ordinal_of(other)
             && let Some(value) = node.label(key)
         {
             values.insert(ordinal, value);
