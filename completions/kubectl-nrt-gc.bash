@@ -1541,7 +1541,7 @@ _kubectl__nrt__gc() {
             return 0
             ;;
         kubectl__nrt__gc__subcmd__recover)
-            opts="-y -o -v -s -h -V --powered-off --moved-to --disks-lost --claim --yes --dry-run --backup --no-headers --all-contexts --contexts --output --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --as-user-extra --kuberc --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
+            opts="-y -o -v -s -h -V --powered-off --moved-to --disks-lost --claim --new-volume --yes --dry-run --backup --no-headers --all-contexts --contexts --output --v --kubeconfig --context --cluster --user --server --token --as --as-group --as-uid --as-user-extra --kuberc --certificate-authority --client-certificate --client-key --insecure-skip-tls-verify --tls-server-name --disable-compression --cache-dir --request-timeout --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1552,6 +1552,10 @@ _kubectl__nrt__gc() {
                     return 0
                     ;;
                 --claim)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --new-volume)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -431,6 +431,7 @@ complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand inspect" -s V -l version -d 'Print version'
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l moved-to -d 'Its disks are now in the Ready Node NEW: move its volumes there' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l claim -d 'Only this claim, even if a hint says that its data is alive; repeatable' -r
+complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l new-volume -d 'Give a new claim this volume, whose disk you have seen to be empty; repeatable' -r
 complete -c kubectl-nrt-gc -n "__fish_kubectl_nrt_gc_using_subcommand recover" -l dry-run -d 'Make every check but change nothing, even with --yes' -r -f -a "client\t''
 server\t''
 none\t''"

@@ -267,6 +267,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-nrt-gc' -ScriptBlock {
         'kubectl-nrt-gc;recover' {
             [CompletionResult]::new('--moved-to', '--moved-to', [CompletionResultType]::ParameterName, 'Its disks are now in the Ready Node NEW: move its volumes there')
             [CompletionResult]::new('--claim', '--claim', [CompletionResultType]::ParameterName, 'Only this claim, even if a hint says that its data is alive; repeatable')
+            [CompletionResult]::new('--new-volume', '--new-volume', [CompletionResultType]::ParameterName, 'Give a new claim this volume, whose disk you have seen to be empty; repeatable')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Make every check but change nothing, even with --yes')
             [CompletionResult]::new('--backup', '--backup', [CompletionResultType]::ParameterName, 'First save the objects to this new file [default: nrt-gc-recover-*.json]')
             [CompletionResult]::new('--contexts', '--contexts', [CompletionResultType]::ParameterName, 'contexts')

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args, ValueHint};
 use super::{
     contexts::NoContexts,
     selection::Output,
-    values::{FormatParser, claim_name, node_name},
+    values::{FormatParser, claim_name, node_name, volume_name},
 };
 use crate::{
     delete::DryRun,
@@ -52,8 +52,12 @@ pub struct Recover {
     disks_lost: bool,
 
     /// Only this claim, even if a hint says that its data is alive; repeatable
-    #[arg(long = "claim", value_name = "NAMESPACE/NAME", value_parser = claim_name)]
+    #[arg(long = "claim", value_name = "NAMESPACE/NAME", value_parser = claim_name, conflicts_with = "powered_off")]
     claims: Vec<(String, String)>,
+
+    /// Give a new claim this volume, whose disk you have seen to be empty; repeatable
+    #[arg(long = "new-volume", value_name = "VOLUME", value_parser = volume_name)]
+    new_volumes: Vec<String>,
 
     /// Go ahead, without asking
     #[arg(short, long)]
@@ -82,7 +86,8 @@ impl Recover {
             None => Fact::PoweredOff,
         };
         let question = Question { is_for_recovery: true, nodes: self.nodes.clone(), ..Question::default() };
-        Request { question, fact, claims: self.claims.iter().cloned().collect() }
+        let claims = self.claims.iter().cloned().collect();
+        Request { question, fact, claims, new_volumes: self.new_volumes.iter().cloned().collect() }
     }
 
     pub fn must_ask(&self) -> bool {

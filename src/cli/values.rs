@@ -27,6 +27,11 @@ pub fn node_name(text: &str) -> Result<String, &'static str> {
     }
 }
 
+/// The tables show a volume as `pv/NAME`.
+pub fn volume_name(text: &str) -> Result<String, &'static str> {
+    not_blank(text.strip_prefix("pv/").or(text.strip_prefix("persistentvolume/")).unwrap_or(text))
+}
+
 pub fn claim_name(text: &str) -> Result<(String, String), &'static str> {
     match Vec::from_iter(text.split('/'))[..] {
         [namespace, name] => Ok((not_blank(namespace)?, not_blank(name)?)),

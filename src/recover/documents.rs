@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
+use super::provisioner::{provisioner_on, provisioners_node, published_name};
 use crate::diagnosis::{
     objects::{
-        Claim, GIVEN_UP_WITH, HOSTNAME, LOCAL_PROVISIONER, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE,
-        PROVISIONED_BY, STAND_IN_DRIVER, UNCONFIRMED_SINCE, UNFINISHED,
+        Claim, GIVEN_UP_WITH, HOSTNAME, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, PROVISIONED_BY,
+        STAND_IN_DRIVER, UNCONFIRMED_SINCE, UNFINISHED,
     },
     recovery::Move,
 };
@@ -22,6 +23,8 @@ pub struct Securing<'a> {
     pub claim: Option<&'a Claim>,
     /// Whether to reserve it if it has no `claimRef`.
     pub reserves: bool,
+    /// The claim whose successor is to get it. With no uid in its `claimRef`, it waits for the next of that name.
+    pub promised_to: Option<&'a Claim>,
 }
 
 impl Securing<'_> {
@@ -41,6 +44,11 @@ impl Securing<'_> {
         if let Some(Claim { object, .. }) = self.claim.filter(|claim| own["uid"] != *claim.object.uid) {
             patch["spec"]["claimRef"] =
                 json!({ "namespace": object.namespace, "name": object.name, "uid": object.uid });
+        } else if let Some(Claim { object, .. }) = self.promised_to {
+            let promise = json!({ "namespace": object.namespace, "name": object.name });
+            if *own != promise {
+                patch["spec"]["claimRef"] = promise;
+            }
         } else if self.reserves && own.is_null() {
             patch["spec"]["claimRef"] = reservation();
         }
@@ -76,6 +84,21 @@ pub fn stand_in(memo: &Memo) -> Value {
             "persistentVolumeReclaimPolicy": "Retain",
         },
     })
+}
+
+/// A reserved volume for the disk that `volume` is moved away from, if local-static-provisioner has published that.
+///
+/// It has the name that the provisioner would use, since the provisioner overlooks the volumes of an earlier Node.
+pub fn guard(volume: &Value, job: &Move<'_>) -> Option<Value> {
+    let provisioner = volume["metadata"]["annotations"][PROVISIONED_BY].as_str()?;
+    let (node, _) = provisioners_node(provisioner)?;
+    let name = published_name(job.volume.disk.path()?, node, job.volume.class.as_deref().unwrap_or_default());
+    let mut spec = volume["spec"].clone();
+    spec["claimRef"] = reservation();
+    spec["persistentVolumeReclaimPolicy"] = json!("Retain");
+    let annotations = json!({ PROVISIONED_BY: provisioner, GIVEN_UP_WITH: job.verdict.node() });
+    let metadata = json!({ "name": name, "annotations": annotations });
+    Some(json!({ "apiVersion": "v1", "kind": "PersistentVolume", "metadata": metadata, "spec": spec }))
 }
 
 /// `object` without its status, and without the metadata that the server sets.
@@ -143,8 +166,10 @@ pub fn moved_volume(volume: &Value, job: &Move<'_>) -> Value {
             Some(time) => annotations.insert(UNCONFIRMED_SINCE.into(), json!(time)),
             None => annotations.remove(UNCONFIRMED_SINCE),
         };
-        if let Some(name) = annotations.get_mut(PROVISIONED_BY) {
-            *name = provisioner_on_new_node(name, job);
+        if let Some(name) = annotations.get_mut(PROVISIONED_BY)
+            && let Some(renamed) = name.as_str().and_then(|name| provisioner_on(job.to, name))
+        {
+            *name = json!(renamed);
         }
     }
     new
@@ -164,12 +189,4 @@ fn rename_node(entries: &mut Map<String, Value>, renames: &[(Value, &str)]) {
             *value = json!(new);
         }
     }
-}
-
-/// local-static-provisioner knows its volumes by this name alone, and publishes no twin of one that it knows.
-fn provisioner_on_new_node(old: &Value, job: &Move<'_>) -> Value {
-    let Some(rest) = old.as_str().and_then(|name| name.strip_prefix(LOCAL_PROVISIONER)) else { return old.clone() };
-    let ends_in_uid = rest.rsplit('-').map(str::len).take(5).eq([12, 4, 4, 4, 8]);
-    let uid = if ends_in_uid { format!("-{}", job.to.object.uid) } else { String::new() };
-    json!(format!("{LOCAL_PROVISIONER}{}{uid}", job.to.name()))
 }

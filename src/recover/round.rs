@@ -13,7 +13,7 @@ use crate::{
     backup::Archive,
     diagnosis::{
         objects::{Memo, Pod, Reference, Sequel, Volume},
-        recovery::{Action, Fence, GiveUp, Job, Reservation, Resume, Step},
+        recovery::{Action, Fence, GiveUp, Job, Promise, Reservation, Resume, Step},
     },
     task::join_some,
 };
@@ -66,7 +66,7 @@ impl<'a, O: Observer> Round<'a, O> {
         self.save(archive, self.jobs.iter().flat_map(Job::touched)).await?;
 
         self.phase(self.jobs, |job| job, async |job| self.retain(archive, job).await).await;
-        self.phase(self.jobs, |job| job, async |job| self.reserve_twins(archive, job).await).await;
+        self.phase(self.jobs, |job| job, async |job| self.reserve(archive, job).await).await;
         self.halt_nodes_of(|_| true);
         let noted = self.phase(self.jobs, |job| job, async |job| self.note(archive, job).await).await;
         let noted = Vec::from_iter(noted.into_iter().flatten());
@@ -154,9 +154,11 @@ impl<'a, O: Observer> Round<'a, O> {
         let mut volumes = Vec::new();
         match job {
             Job::Fence(fence) => volumes.extend(fence.volumes.iter().map(plainly)),
-            Job::Spare(spare) => volumes.push((spare.volume, Securing { given_up_with, claim: None, reserves: true })),
+            Job::Spare(spare) => {
+                volumes.push((spare.volume, Securing { given_up_with, reserves: true, ..Securing::default() }))
+            }
             Job::GiveUp(job) => {
-                let securing = Securing { given_up_with, claim: Some(job.claim), reserves: false };
+                let securing = Securing { given_up_with, claim: Some(job.claim), ..Securing::default() };
                 if let Some(volume) = job.volume {
                     volumes.push((volume, securing));
                 }
@@ -172,10 +174,14 @@ impl<'a, O: Observer> Round<'a, O> {
         Ok(())
     }
 
-    async fn reserve_twins(&self, archive: &Archive, job: &'a Job<'a>) -> Result<(), Halt> {
+    async fn reserve(&self, archive: &Archive, job: &'a Job<'a>) -> Result<(), Halt> {
         for Reservation { twin, .. } in job.twins() {
             let securing = Securing { reserves: true, ..Securing::default() };
             self.ends(Action::Reserve, &twin.object, self.steps(archive, job).secure(twin, securing).await)?;
+        }
+        for Promise { volume, claim, .. } in job.promises() {
+            let securing = Securing { promised_to: Some(claim), ..Securing::default() };
+            self.ends(Action::Reserve, &volume.object, self.steps(archive, job).secure(volume, securing).await)?;
         }
         Ok(())
     }

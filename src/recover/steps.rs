@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::{
-    documents::{Securing, moved_volume, stand_in, stand_in_name, unbound_claim},
+    documents::{Securing, guard, moved_volume, stand_in, stand_in_name, unbound_claim},
     edit::{Current, Edit, Retained, Writable, collection_of},
     setback::Setback,
     writer::{Writer, fetch},
@@ -36,7 +36,9 @@ impl Steps<'_> {
     pub async fn secure(&self, judged: &Volume, securing: Securing<'_>) -> Result<(), Setback> {
         let exists = self.writer.change(self.verdict, self.archive, judged, async |_, current| {
             let patch = securing.patch_for(&current.json);
-            has_the_same_claim(&current.parsed, judged, securing.claim)?;
+            if !securing.promised_to.is_some_and(|claim| current.parsed.is_promised_to(claim)) {
+                has_the_same_claim(&current.parsed, judged, securing.claim)?;
+            }
             Ok((patch != json!({}) || !current.parsed.is_retained()).then(|| Edit::retain(patch)))
         });
         if exists.await? { Ok(()) } else { Err(Setback::Changed) }
@@ -100,6 +102,9 @@ impl Steps<'_> {
         has_the_same_claim(&old.parsed, job.volume, job.claim)?;
         let volume = moved_volume(&old.json, job);
         self.writer.rehearse(VOLUMES, &volume).await?;
+        if let Some(guard) = guard(&old.json, job).filter(|_| job.leaves_guard) {
+            self.writer.create(self.verdict, VOLUMES, &guard).await?;
+        }
         let memo =
             Memo::new(self.verdict.node(), &job.volume.object, Sequel::Move { to: job.to.name().into(), volume });
         let name = self.note(&memo, job.bearer).await?;

@@ -118,3 +118,33 @@ fn disks_lost_frees_a_pod_whose_machine_is_back_with_an_empty_disk() {
         db.until_running_on(&other);
     });
 }
+
+#[test]
+fn disks_lost_gives_the_new_claim_the_replacement_disk_that_the_user_names() {
+    Cluster::run(|cluster| {
+        let [mut dead, other, replacement] = cluster.boot(["dead", "other", "replacement"]);
+        let db = Journal::start(cluster, "db", &dead);
+        let published = json!({ "pv.kubernetes.io/provisioned-by": "local-volume-provisioner-dead" });
+        cluster.patch(&VOLUME, "db-on-dead", json!({ "metadata": { "annotations": published } }));
+        dead.cut_power();
+        cluster.until_not_ready("dead");
+        let named = format!("recover dead --disks-lost --claim default/{} --yes", db.claim());
+        assert!(cluster.shell().run(&named).exits(1).stdout.contains("No free volume"));
+
+        db.add_volume(&other);
+        db.add_volume(&replacement);
+        let command = format!("{named} --new-volume db-on-replacement");
+        cluster.shell().run(&command).exits(0);
+        db.until_running_on(&replacement);
+        cluster.shell().run(&command).exits(0).says("Nothing to do");
+
+        // The other volume may be the dead machine's disk, so it is reserved until the documented command frees it.
+        let runbook = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/recover.md")).unwrap();
+        let free = runbook.lines().find(|line| line.starts_with("kubectl patch pv VOLUME")).unwrap();
+        for (volume, exit) in [("db-on-other", 0), ("db-on-replacement", 1)] {
+            let script = free.replace("VOLUME", volume);
+            Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish().exits(exit);
+        }
+        assert!(cluster.get(&VOLUME, "db-on-other")["spec"]["claimRef"].is_null());
+    });
+}

@@ -183,6 +183,7 @@ fn bad_arguments_are_refused_and_names_are_completed() {
         ("dead", "--powered-off|--moved-to <NEW>|--disks-lost"),
         ("--disks-lost", "NODE"),
         ("dead --powered-off --disks-lost", "cannot be used with"),
+        ("dead --powered-off --claim a/b", "cannot be used with"),
         ("dead other --moved-to live", "takes one NODE"),
         ("dead --moved-to dead", "new name"),
         ("dead --disks-lost --claim data-db-0", "namespace and name"),

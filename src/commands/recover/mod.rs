@@ -113,7 +113,7 @@ impl Run<'_> {
             bail!("you lack these rights: {missing}; use a login that has them");
         }
 
-        let mut cautions = words::cautions(plan, reading.snapshot.now);
+        let mut cautions = words::cautions(plan, self.request, reading.snapshot.now);
         if !self.args.must_ask() {
             for caution in cautions {
                 log::info!("{caution}");

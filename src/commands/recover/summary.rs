@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use serde_json::json;
 
 use super::{
     ledger::Ledger,
@@ -14,7 +13,6 @@ use crate::{
     connect::Kubectl,
     diagnosis::{
         Sign, Unanswered,
-        objects::NO_NAMESPACE,
         recovery::{Action, Fact, Plan},
     },
     output::count,
@@ -34,6 +32,9 @@ pub fn check_names(plan: &Plan<'_>) -> Result<()> {
         plan.unknown_claims.first().filter(|_| plan.held.is_empty() || !plan.jobs.is_empty())
     {
         bail!("nothing was changed, because the namespace {namespace} has no claim {name}; check --claim");
+    }
+    if let Some(name) = plan.unknown_volumes.first() {
+        bail!("nothing was changed, because there is no volume {name}; check --new-volume");
     }
     for unanswered in &plan.unanswered {
         match unanswered {
@@ -111,22 +112,8 @@ pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {
             "Each Pod starts once its new claim has a volume. The old volumes stay under Retain, unless they had been deleted"
         );
     }
-    let has_new_claims = !done(Action::Delete, "PersistentVolumeClaim").is_empty();
-    if has_new_claims && !done(Action::Reserve, "PersistentVolume").is_empty() {
-        log::info!("If a new claim needs a volume that was reserved, see that its disk is empty, and then free it:");
-        log::info!("  {}", kubectl.command(&free_volume()));
-    }
     if !tainted.is_empty() {
         log::info!("When a machine is back and fit for Pods, take its taint off:");
         log::info!("  {}", lift_taint(&tainted.join(" "), kubectl));
     }
-}
-
-/// The test makes the patch fail on a volume that a claim has got since.
-fn free_volume() -> String {
-    let patch = json!([
-        { "op": "test", "path": "/spec/claimRef/namespace", "value": NO_NAMESPACE },
-        { "op": "remove", "path": "/spec/claimRef" },
-    ]);
-    format!("patch pv VOLUME --type=json -p '{patch}'")
 }

@@ -9,7 +9,7 @@ use crate::{
     diagnosis::{
         Lead,
         objects::{Pod, UNCONFIRMED_SINCE, UNFINISHED},
-        recovery::{Detail, Fact, Held, Hold, Job, Maker, Plan},
+        recovery::{Detail, Fact, Held, Hold, Job, Maker, Plan, Promise, Request},
     },
     output::count,
     recover::Setback,
@@ -22,6 +22,9 @@ pub fn purpose(detail: Detail<'_>) -> String {
         Detail::Retained => "So that nothing erases its data".into(),
         Detail::Unclaimed => "So that no new claim is given this disk".into(),
         Detail::TwinOf(original) => format!("It may be the disk of pv/{original}, so no other claim may get it"),
+        Detail::Promised(Promise { claim, node, .. }) => {
+            format!("For the new claim {}, whose Pod then runs on {}", name_of(claim.object.key()), node.name())
+        }
         Detail::Taint => "Kubernetes then lets its Pods and attached volumes go".into(),
         Detail::Pod(pod) if pod.is_finished() => "It has finished".into(),
         Detail::Pod(pod) if pod.controller.is_none() => "Nothing makes it again".into(),
@@ -35,6 +38,9 @@ pub fn purpose(detail: Detail<'_>) -> String {
         Detail::Claim(Maker::Nobody) => "It is being deleted already, and is not made again".into(),
         Detail::NewClaim => "Unbound, so that it gets a new, empty volume".into(),
         Detail::MovedTo(node) => format!("To {node}, with its data and its claim"),
+        Detail::MovedAndGuarded(node) => {
+            format!("To {node}, with its data and its claim. A reserved volume keeps claims off its old disk")
+        }
         Detail::Resumed => "An earlier run was cut off here".into(),
     }
 }
@@ -72,7 +78,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             let path = twin.original.disk.path().unwrap_or_default();
             format!(
                 "The Node {node} has a new, unclaimed volume at {path}, which may be the machine's disk. Look at that disk. \
-                 If it has the data, use --moved-to {node}. {overrule}"
+                 If it has the data, use --moved-to {node}. If it is empty, add --new-volume {}. {overrule}",
+                twin.volume.object.name
             )
         }
         Hold::OwnedClaimInUse(claim, user) => format!(
@@ -95,10 +102,14 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::OutlivesNodes => format!("Its volume is not on a node's own disk, so its data may be alive. {overrule}"),
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
-            "No free volume would suit {0} and its Pod, once they are made anew. It would take the next one, which is \
-             another claim's disk if a dead machine joins under a new name. Add a disk first. If you know better, add \
-             --claim {0}",
+            "No free volume would suit {} and its Pod, once they are made anew. A claim that waits could get a dead \
+             machine's disk. Add a disk, or name an empty one with --new-volume",
             name_of(claim.object.key())
+        ),
+        Hold::NameUnknown(owner) => format!(
+            "Its {} may make the new claim under another name, which could get a dead machine's disk. If it keeps the \
+             name, give it a volume with --new-volume",
+            owner.kind
         ),
         Hold::NoFailedMount => {
             "The Node is Ready, and its kubelet has not failed to mount this, so the disk may be there".into()
@@ -184,7 +195,7 @@ pub fn question(fact: &Fact) -> &'static str {
 }
 
 /// What a person must know before agreeing. The table can have scrolled away, so the gravest part is repeated.
-pub fn cautions(plan: &Plan<'_>, now: Timestamp) -> Vec<String> {
+pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<String> {
     let mut down = BTreeSet::new();
     let mut bare_pods = BTreeSet::new();
     let mut owned_claims = Vec::new();
@@ -237,16 +248,9 @@ pub fn cautions(plan: &Plan<'_>, now: Timestamp) -> Vec<String> {
     if !given_up.is_empty() {
         cautions.push(format!("This gives up the data of {}. No disk is erased.", count(given_up.len(), "claim")));
     }
-    if !plan.left_waiting.is_empty() {
-        let claims = Vec::from_iter(plan.left_waiting.iter().copied().map(name_of));
-        cautions.push(format!("NO FREE VOLUME suits these claims, which take the next one: {}.", claims.join(", ")));
-    }
-    if plan.needs_free_volumes {
-        cautions.push(
-            "Until each new claim is Bound, let no dead machine join under a new name. The claim could get another's \
-             disk there."
-                .into(),
-        );
+    if !request.new_volumes.is_empty() {
+        let volumes = Vec::from_iter(request.new_volumes.iter().map(String::as_str));
+        cautions.push(format!("You assert that these volumes are empty: {}.", volumes.join(", ")));
     }
     let wiped_out = given_up.iter().filter(|job| job.replicas.is_some_and(|replicas| replicas.intact == 0));
     let sets = BTreeSet::from_iter(wiped_out.filter_map(|job| match job.maker {

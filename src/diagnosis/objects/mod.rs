@@ -1,5 +1,6 @@
 //! What a diagnosis needs of each kind of object. Whole objects would take ten times the memory.
 
+mod demand;
 mod event;
 mod marks;
 mod metadata;
@@ -10,6 +11,7 @@ mod resources;
 mod storage;
 mod workload;
 
+pub use demand::Demand;
 pub use event::Event;
 pub use marks::{
     GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, Sequel, UNCONFIRMED_SINCE,

@@ -4,15 +4,13 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use k8s_openapi::{
-    api::{
-        core::v1::{PersistentVolumeSpec, VolumeResourceRequirements},
-        storage::v1::VolumeAttachmentSpec,
-    },
+    api::{core::v1::PersistentVolumeSpec, storage::v1::VolumeAttachmentSpec},
     apimachinery::pkg::apis::meta::v1::LabelSelector,
 };
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
+    demand::Demand,
     marks::{
         GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNCONFIRMED_SINCE,
         UNFINISHED,
@@ -71,11 +69,24 @@ impl Volume {
         self.capacity.as_deref().and_then(thousandths).unwrap_or_default()
     }
 
+    /// Whether Kubernetes binds it to a claim with `demand`, if its `claimRef` names that.
+    pub fn meets(&self, demand: &Demand) -> bool {
+        self.size() >= demand.size
+            && self.is_block == demand.is_block
+            && demand.access_modes.iter().all(|mode| self.access_modes.contains(mode))
+    }
+
     /// Whether its `claimRef` names `claim`, and not an earlier one of the same name.
     pub fn is_for(&self, claim: &Claim) -> bool {
         self.claim.as_ref().is_some_and(|own| {
             own.key() == claim.object.key() && own.uid.as_ref().is_none_or(|uid| *uid == claim.object.uid)
         })
+    }
+
+    /// Whether it waits for the next claim that has the name of `claim`.
+    pub fn is_promised_to(&self, claim: &Claim) -> bool {
+        self.claim.as_ref().is_some_and(|own| own.key() == claim.object.key() && own.uid.is_none())
+            && claim.volume.as_ref() != Some(&self.object.name)
     }
 
     pub fn is_reserved(&self) -> bool {
@@ -197,9 +208,7 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
 pub struct Claim {
     pub object: Reference,
     pub volume: Option<Box<str>>,
-    pub class: Option<Box<str>>,
-    /// What it asks for, in thousandths of a byte. A quantity that cannot be read counts as more than any volume has.
-    pub size: u64,
+    pub demand: Demand,
     pub selected_node: Option<Box<str>>,
     /// Whether the volume that it was bound to has gone.
     pub is_lost: bool,
@@ -207,25 +216,23 @@ pub struct Claim {
     /// The uids of its owners.
     pub owners: Box<[Box<str>]>,
     pub has_data_source: bool,
-    /// Whether it selects its volume by labels.
-    pub has_selector: bool,
 }
 
-#[derive(Deserialize)]
+impl Claim {
+    /// Whether it belongs to a Pod, and goes with that.
+    pub fn is_ephemeral(&self) -> bool {
+        self.controller.as_ref().is_some_and(|owner| &*owner.kind == "Pod")
+    }
+}
+
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ClaimSpec {
     volume_name: Option<Box<str>>,
-    storage_class_name: Option<Box<str>>,
-    resources: Option<VolumeResourceRequirements>,
-    selector: Option<IgnoredAny>,
+    #[serde(flatten)]
+    demand: Demand,
     data_source: Option<IgnoredAny>,
     data_source_ref: Option<IgnoredAny>,
-}
-
-impl ClaimSpec {
-    fn size(&self) -> Option<&str> {
-        Some(&self.resources.as_ref()?.requests.as_ref()?.get("storage")?.0)
-    }
 }
 
 #[derive(Deserialize)]
@@ -235,16 +242,15 @@ struct ClaimStatus {
 
 impl From<Wire<ClaimSpec, ClaimStatus>> for Claim {
     fn from(Wire { metadata, spec, status }: Wire<ClaimSpec, ClaimStatus>) -> Self {
+        let spec = spec.unwrap_or_default();
         Claim {
             selected_node: metadata.annotation(SELECTED_NODE),
             controller: metadata.controller().map(Box::new),
             owners: metadata.owners().map(|owner| owner.uid.clone()).collect(),
-            has_data_source: spec.as_ref().is_some_and(|spec| spec.data_source.or(spec.data_source_ref).is_some()),
-            has_selector: spec.as_ref().is_some_and(|spec| spec.selector.is_some()),
-            class: spec.as_ref().and_then(|spec| spec.storage_class_name.clone()),
-            size: spec.as_ref().and_then(ClaimSpec::size).map_or(0, |size| thousandths(size).unwrap_or(u64::MAX)),
+            has_data_source: spec.data_source.or(spec.data_source_ref).is_some(),
+            demand: spec.demand,
             object: Reference::new(&CLAIM, metadata),
-            volume: spec.and_then(|spec| spec.volume_name).filter(|name| !name.is_empty()),
+            volume: spec.volume_name.filter(|name| !name.is_empty()),
             is_lost: status.and_then(|status| status.phase).is_some_and(|phase| phase == "Lost"),
         }
     }

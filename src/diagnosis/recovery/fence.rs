@@ -3,8 +3,9 @@
 use super::{
     hold::{Hold, none_is_kept},
     jobs::Fence,
+    successors::home_of,
     twins::Twins,
-    verdict::Named,
+    verdict::{Fact, Named, Request},
 };
 use crate::diagnosis::{
     model::Model,
@@ -32,14 +33,26 @@ pub(super) fn fence<'a>(
     let (claims, volumes) = released_by(model, model.links.pods_on(named.name))?;
     // A Pod that had a claim of its own is replaced by one with a new claim.
     let twins = if claims.is_empty() { Vec::new() } else { twins.exposed()?.to_vec() };
-    Ok(Some(Fence { verdict: named.verdict.clone(), node: named.node, pods, attachments, claims, volumes, twins }))
+    let verdict = named.verdict.clone();
+    Ok(Some(Fence { verdict, node: named.node, pods, attachments, claims, volumes, twins, promises: Vec::new() }))
 }
 
-/// The claims that only the fence has made anew. Any other controller than a StatefulSet replaces its Pod without one.
-pub(super) fn renewed_by<'a>(model: &Model<'a>, fence: &Fence<'a>) -> Vec<&'a Claim> {
+/// The claims that only the fence has made anew, and that could be bound on any Node. Any other controller than a
+/// StatefulSet replaces its Pod without a fence.
+pub(super) fn renewed_by<'a>(model: &Model<'a>, request: &Request, fence: &Fence<'a>) -> Vec<&'a Claim> {
     let mut claims = Vec::new();
     for pod in fence.pods.iter().filter(|pod| pod.is_made_by("StatefulSet")) {
-        claims.extend(model.links.claims_that_go_with(pod));
+        let going = Vec::from_iter(model.links.claims_that_go_with(pod));
+        let stays_on_the_machine = |claim: &'a Claim| {
+            let is_chosen = request.claims.is_empty() || request.names(claim.object.key());
+            let is_going = going.iter().any(|other| other.object == claim.object);
+            let is_given_up = request.fact == Fact::DisksLost && is_chosen;
+            claim.volume.is_some() && home_of(model, claim).is_none() && !is_going && !is_given_up
+        };
+        // The scheduler binds a Pod's claims only on a Node that has its other disks.
+        if !model.links.claims_of(pod).any(stays_on_the_machine) {
+            claims.extend(going.into_iter().filter(|claim| claim.volume.is_some()));
+        }
     }
     claims
 }

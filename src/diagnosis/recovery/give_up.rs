@@ -54,6 +54,7 @@ pub(super) fn give_up<'a>(
         volume: storage.volume,
         other_volumes,
         twins: twins.exposed()?.to_vec(),
+        promise: None,
         pods_before,
         pods_after,
         maker,
@@ -81,7 +82,7 @@ fn shows_no_life<'a>(storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
     }
     for named in &storage.nodes {
         match &named.machine {
-            Some(Machine::Alive(traces)) if !storage.is_named => return Err(Hold::Hint(traces[0].clone())),
+            Some(Machine::Alive(traces)) if !storage.is_named() => return Err(Hold::Hint(traces[0].clone())),
             Some(Machine::Unknown(unread)) => return Err(Hold::Unread(unread.clone())),
             Some(Machine::Alive(_) | Machine::Silent) | None => {}
         }
@@ -91,17 +92,18 @@ fn shows_no_life<'a>(storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
 
 /// A twin of any of the machine's disks suggests that they are not lost.
 fn has_no_twin<'a>(twins: &Twins<'_, 'a>, storage: &Storage<'_, 'a>) -> Result<(), Hold<'a>> {
+    let unseen = || twins.all().iter().filter(|twin| !storage.request.offers(twin.volume));
     let is_its_own = |twin: &&Twin<'a>| storage.volume.is_some_and(|volume| volume.object == twin.original.object);
     let is_the_machines = |twin: &&Twin<'a>| storage.nodes.iter().any(|named| named.name == twin.original_node);
-    let mut undecided = twins.all().iter().filter(|twin| twin.original.given_up_with.is_none());
-    match twins.all().iter().find(is_its_own).or(undecided.find(is_the_machines)) {
-        Some(twin) if !storage.is_named => Err(Hold::HasTwin(*twin)),
+    let mut undecided = unseen().filter(|twin| twin.original.given_up_with.is_none());
+    match unseen().find(is_its_own).or(undecided.find(is_the_machines)) {
+        Some(twin) if !storage.is_named() => Err(Hold::HasTwin(*twin)),
         _ => Ok(()),
     }
 }
 
 fn is_plainly_lost<'a>(storage: &Storage<'_, 'a>, claim: &Claim, maker: Maker<'a>) -> Result<(), Hold<'a>> {
-    if storage.is_named {
+    if storage.is_named() {
         Ok(())
     } else if storage.volume.is_some_and(|volume| volume.disk == Disk::Other) {
         Err(Hold::OutlivesNodes)

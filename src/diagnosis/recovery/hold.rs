@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::diagnosis::{
     machines::Trace,
-    objects::{Claim, Node, Pod, Reference, Volume},
+    objects::{Claim, Node, Owner, Pod, Reference, Volume},
     snapshot::Source,
 };
 
@@ -56,8 +56,10 @@ pub enum Hold<'a> {
     OutlivesNodes,
     /// A new claim would be filled from a snapshot or another claim. `--claim` overrules this one.
     HasDataSource,
-    /// No free volume suits the claim that would take this one's place. `--claim` overrules this one.
+    /// No free volume suits the claim that would take this one's place.
     NoVacancy(&'a Claim),
+    /// The claim's controller may give the new one another name, for which no volume can be kept.
+    NameUnknown(&'a Owner),
     /// The Node is Ready, and its kubelet has not failed to mount the volume.
     NoFailedMount,
     FewerReplicas,

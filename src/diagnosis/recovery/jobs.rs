@@ -1,7 +1,5 @@
 //! What a plan consists of. Each job has a [`Verdict`], so only the planner can make one.
 
-use std::collections::BTreeSet;
-
 use jiff::Timestamp;
 
 use super::{hold::Held, verdict::Verdict};
@@ -18,13 +16,24 @@ pub struct Plan<'a> {
     pub held: Vec<Held<'a>>,
     /// The signs of life of each named node, whether or not they hold anything back.
     pub signs: Vec<(&'a str, Trace<'a>)>,
-    /// Whether a claim is made anew that has to find a volume of a static provisioner.
-    pub needs_free_volumes: bool,
-    /// The namespace and name of each claim that is made anew although no free volume suits it.
-    pub left_waiting: BTreeSet<(&'a str, &'a str)>,
     pub unanswered: Vec<Unanswered<'a>>,
     /// The claims that the user has named and that do not exist.
     pub unknown_claims: Vec<&'a (String, String)>,
+    /// The volumes that the user has named and that do not exist.
+    pub unknown_volumes: Vec<&'a str>,
+}
+
+impl Plan<'_> {
+    /// A promise keeps every other claim from a twin just as a reservation does, and a volume can have only one.
+    pub(super) fn drop_promised_reservations(&mut self) {
+        let promises = self.jobs.iter().flat_map(Job::promises);
+        let promised = Vec::from_iter(promises.map(|promise| &promise.volume.object));
+        for job in &mut self.jobs {
+            if let Job::Fence(Fence { twins, .. }) | Job::GiveUp(GiveUp { twins, .. }) = job {
+                twins.retain(|reservation| !promised.contains(&&reservation.twin.object));
+            }
+        }
+    }
 }
 
 pub enum Job<'a> {
@@ -48,6 +57,15 @@ pub struct Fence<'a> {
     pub volumes: Vec<&'a Volume>,
     /// The twins that the claims of the new Pods could get.
     pub twins: Vec<Reservation<'a>>,
+    pub promises: Vec<Promise<'a>>,
+}
+
+/// Keeps a free volume on `node` for the next claim that has the name of `claim`.
+#[derive(Clone, Copy)]
+pub struct Promise<'a> {
+    pub volume: &'a Volume,
+    pub node: &'a Node,
+    pub claim: &'a Claim,
 }
 
 /// Keeps every claim from a volume that may stand for the disk of the volume called `original`.
@@ -63,7 +81,7 @@ impl<'a> Reservation<'a> {
     }
 }
 
-/// Keeps a lost disk's volume that has no claim from being erased, or given to a new claim.
+/// Keeps a dead node's volume that has no claim from being erased, or given to a new claim.
 pub struct Spare<'a> {
     pub verdict: Verdict<'a>,
     pub volume: &'a Volume,
@@ -79,6 +97,7 @@ pub struct GiveUp<'a> {
     pub other_volumes: Vec<&'a Volume>,
     /// The twins that its new claim could get.
     pub twins: Vec<Reservation<'a>>,
+    pub promise: Option<Promise<'a>>,
     /// These Pods are on the dead node or have finished, and go before the claim.
     pub pods_before: Vec<&'a Pod>,
     /// These are on a Ready Node. They go after the claim, or a new one would take hold of it at once.
@@ -114,6 +133,8 @@ pub struct Move<'a> {
     pub twins: Vec<Reservation<'a>>,
     /// With no firm witness for the move, this is the earliest time at which the disk can have left its node.
     pub unconfirmed_since: Option<Timestamp>,
+    /// Whether a reserved volume is to take its place on the old node, whose provisioner could publish the disk again.
+    pub leaves_guard: bool,
     /// The stand-in that an earlier run has made.
     pub bearer: Option<&'a Volume>,
 }
@@ -160,6 +181,14 @@ impl<'a> Job<'a> {
             | Job::Move(Move { twins, .. })
             | Job::Resume(Resume { twins, .. }) => twins,
             Job::Spare(_) => &[],
+        }
+    }
+
+    pub fn promises(&self) -> &[Promise<'a>] {
+        match self {
+            Job::Fence(fence) => &fence.promises,
+            Job::GiveUp(give_up) => give_up.promise.as_slice(),
+            Job::Spare(_) | Job::Move(_) | Job::Resume(_) => &[],
         }
     }
 

@@ -11,13 +11,14 @@ mod moving;
 mod needs;
 mod planner;
 mod steps;
+mod successors;
 mod twins;
 mod vacancies;
 mod verdict;
 
 pub use approval::Approval;
 pub use hold::{Held, Hold};
-pub use jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Reservation, Resume};
+pub use jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Promise, Reservation, Resume};
 pub use planner::plan;
 pub use steps::{Action, Detail, Step};
 pub use verdict::{Fact, Request, Standing, Verdict};

@@ -40,7 +40,7 @@ pub(super) fn moving<'a>(
         is_on(model, twins, storage, volume, to, witness)?;
     }
     let mut wanted = Vec::new();
-    for twin in own_twins(model, volume, from.name, to, storage.is_named || has_begun)? {
+    for twin in own_twins(model, volume, from.name, to, storage.is_named() || has_begun)? {
         wanted.push(Reservation::of(twin, volume));
     }
     wanted.extend(twins_of_other_disks(model, twins, from.name, to));
@@ -56,8 +56,15 @@ pub(super) fn moving<'a>(
         labels: labels(model, volume, to)?,
         unconfirmed_since: (witness != Some(Lead::Firm))
             .then(|| earliest_move(model, from.name, volume).unwrap_or_default()),
+        // The first node's provisioner would give its volume the name that the moved one still has, and so makes none.
+        leaves_guard: volume.is_published && volume.moved_from.is_some() && volume.may_have_data(),
         bearer,
     })
+}
+
+/// A reserved volume stays at the path of one that is moved from its node, in case the disk is still there.
+pub(super) fn is_a_guard(twins: &Twins<'_, '_>, node: &str, volume: &Volume) -> bool {
+    volume.is_reserved() && twins.astray_at(volume).any(|astray| astray.node == node)
 }
 
 /// The node whose machine has the disk. A Ready Node gives a volume away only if that was moved to it by mistake.
@@ -112,7 +119,7 @@ fn is_on<'a>(
     to: &'a Node,
     witness: Option<Lead>,
 ) -> Result<(), Hold<'a>> {
-    if storage.is_named || witness.is_some() {
+    if storage.is_named() || witness.is_some() {
         return Ok(());
     }
     let from = storage.nodes[0];

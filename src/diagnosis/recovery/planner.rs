@@ -7,17 +7,18 @@ use super::{
     fence::{fence, renewed_by},
     give_up::{give_up, spare},
     hold::{Held, Hold},
-    jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Spare},
-    moving::{moving, resume},
+    jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Promise, Spare},
+    moving::{is_a_guard, moving, resume},
+    successors::{Successor, promised_to, template_of},
     twins::Twins,
-    vacancies::{Vacancies, needs_vacancy},
+    vacancies::Vacancies,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
 use crate::diagnosis::{
     machines::Machines,
     model::{Model, is_on_machines},
     naming::Holder,
-    objects::{Claim, Reference, Volume},
+    objects::{Reference, Volume},
     question::{Directory, Lookup},
     replicas::ReplicaCounter,
     report::Unanswered,
@@ -34,7 +35,8 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         twins: &twins,
         request,
         approval,
-        vacancies: Vacancies::new(&model, &twins),
+        vacancies: Vacancies::new(&model, &twins, request),
+        fences: BTreeMap::new(),
         plan: Plan::default(),
         reserved: HashSet::new(),
     };
@@ -46,7 +48,8 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
     for named in accepted.values() {
         planner.plan_fence(named);
     }
-    planner.find_unknown_claims();
+    planner.find_unknown_names();
+    planner.plan.drop_promised_reservations();
     planner.plan
 }
 
@@ -58,6 +61,8 @@ struct Planner<'p, 'a> {
     request: &'a Request,
     approval: Option<&'p Approval>,
     vacancies: Vacancies<'p, 'a>,
+    /// Each accepted node's fence, until it is known whether that goes ahead.
+    fences: BTreeMap<&'a str, Fence<'a>>,
     plan: Plan<'a>,
     /// Each node, with each twin that one of its jobs reserves.
     reserved: HashSet<(&'a str, &'a str)>,
@@ -125,27 +130,36 @@ impl<'a> Planner<'_, 'a> {
         {
             return Err(Hold::TargetNotReady(to));
         }
-        if let Some(fence) = fence(self.model, self.twins, named)? {
-            for claim in renewed_by(self.model, &fence) {
-                self.find_vacancy(claim)?;
+        if let Some(mut fence) = fence(self.model, self.twins, named)? {
+            for claim in renewed_by(self.model, self.request, &fence) {
+                if let Some(promise) = self.vacancies.take(claim)? {
+                    fence.promises.push(promise);
+                }
             }
+            self.fences.insert(named.name, fence);
         }
         Ok(())
     }
 
-    /// A claim that is named or deleted already goes on without one.
-    fn find_vacancy(&mut self, claim: &'a Claim) -> Result<(), Hold<'a>> {
-        if !needs_vacancy(self.model, claim) {
-            return Ok(());
-        }
-        if !self.vacancies.take(claim) {
-            if !self.request.names(claim.object.key()) && claim.object.deleted.is_none() {
-                return Err(Hold::NoVacancy(claim));
+    fn promise_for(&mut self, job: &GiveUp<'a>) -> Result<Option<Promise<'a>>, Hold<'a>> {
+        let model = self.model;
+        let claim = job.claim;
+        let has_begun = job.bearer.is_some() && claim.object.deleted.is_some();
+        let is_of_a_stateful_set = model.links.pods_using(claim).iter().any(|pod| pod.is_made_by("StatefulSet"));
+        match job.maker {
+            // A delete cannot be taken back, so stopping after it would only leave the Pod without a claim.
+            _ if has_begun => Ok(None),
+            Maker::Nobody if template_of(model, claim).is_none() => Ok(None),
+            // Any other Pod is replaced by one with another name, whether or not its claim is given up.
+            Maker::Controller(_) if claim.is_ephemeral() && !is_of_a_stateful_set => Ok(None),
+            Maker::Controller(owner) if !claim.is_ephemeral() && self.request.new_volumes.is_empty() => {
+                let may_wait = Successor::at_risk(model, self.twins, claim).is_none();
+                if may_wait || promised_to(model, claim).is_some() { Ok(None) } else { Err(Hold::NameUnknown(owner)) }
             }
-            self.plan.left_waiting.insert(claim.object.key());
+            Maker::Recover | Maker::StatefulSet { .. } | Maker::Controller(_) | Maker::Nobody => {
+                self.vacancies.take(claim)
+            }
         }
-        self.plan.needs_free_volumes = true;
-        Ok(())
     }
 
     fn plan_storage(&mut self, all: &BTreeMap<&'a str, Named<'a>>, accepted: &Accepted<'_, 'a>) {
@@ -155,19 +169,20 @@ impl<'a> Planner<'_, 'a> {
         let leaving = BTreeSet::from_iter(all.keys().copied());
         let replicas = ReplicaCounter::new(model, &leaving);
         let mut unclaimed = Vec::new();
+        let mut guards = Vec::new();
         for storage in self.find_storage(accepted) {
             let node = storage.nodes[0].name;
-            let is_chosen = request.claims.is_empty() || storage.is_named;
+            let is_chosen = request.claims.is_empty() || storage.is_named();
             match (&request.fact, storage.claim, storage.volume) {
                 (Fact::DisksLost, Some(claim), _) if is_chosen => {
-                    let job = give_up(model, twins, &replicas, &storage, claim);
-                    let job = match job {
-                        Ok(GiveUp { maker: Maker::Nobody, .. }) | Err(_) => job,
-                        Ok(_) => self.find_vacancy(claim).and(job),
-                    };
+                    let job = give_up(model, twins, &replicas, &storage, claim)
+                        .and_then(|job| Ok(GiveUp { promise: self.promise_for(&job)?, ..job }));
                     self.add(node, &claim.object.uid, &claim.object, job.map(Job::GiveUp));
                 }
                 (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),
+                (Fact::MovedTo(_), None, Some(volume)) if is_a_guard(twins, node, volume) => {
+                    guards.push((storage, volume))
+                }
                 (Fact::MovedTo(to), _, Some(volume)) if is_chosen => {
                     let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
                     let job = to.and_then(|to| moving(model, twins, &storage, volume, to)).map(Job::Move);
@@ -175,6 +190,14 @@ impl<'a> Planner<'_, 'a> {
                     self.add(node, &volume.object.uid, shown, job);
                 }
                 _ => {}
+            }
+        }
+
+        let has_moves = self.plan.jobs.iter().any(|job| matches!(job, Job::Move(_)));
+        for (storage, volume) in guards {
+            if has_moves && !volume.is_set_aside() && !volume.object.is_kept {
+                let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
+                self.add(storage.nodes[0].name, &volume.object.uid, &volume.object, Ok(job));
             }
         }
 
@@ -211,7 +234,7 @@ impl<'a> Planner<'_, 'a> {
             let Some(first) = nodes.first() else { continue };
             if is_confined && nodes.len() == on.len() {
                 if may_be_on_ready || !nodes.iter().any(|named| named.is_ready()) {
-                    found.push(Storage { nodes, claim, volume: Some(volume), is_named });
+                    found.push(Storage { request: self.request, nodes, claim, volume: Some(volume) });
                 }
             } else if let Some(claim) = claim
                 && (is_named || (self.request.claims.is_empty() && is_on_machines(volume)))
@@ -222,8 +245,7 @@ impl<'a> Planner<'_, 'a> {
         for claim in model.snapshot.claims.iter().filter(|claim| claim.is_lost) {
             let named = claim.selected_node.as_deref().and_then(|name| accepted.get(name));
             if let Some(named) = named.filter(|_| model.links.volume_of(claim).is_none()) {
-                let is_named = self.request.names(claim.object.key());
-                found.push(Storage { nodes: vec![named], claim: Some(claim), volume: None, is_named });
+                found.push(Storage { request: self.request, nodes: vec![named], claim: Some(claim), volume: None });
             }
         }
         found
@@ -251,17 +273,17 @@ impl<'a> Planner<'_, 'a> {
         let is_in_doubt = self.plan.held.iter().any(|held| held.node == named.name);
         let is_wanted = match self.approval {
             Some(approval) => approval.covers(named.name) && !is_in_doubt,
-            None => (self.request.claims.is_empty() || self.request.fact == Fact::PoweredOff) && !is_in_doubt,
+            None => self.request.claims.is_empty() && !is_in_doubt,
         };
         if (has_work || is_wanted)
-            && let Ok(Some(fence)) = fence(self.model, self.twins, named)
+            && let Some(fence) = self.fences.remove(named.name)
         {
             self.push(Job::Fence(fence));
         }
     }
 
     /// A claim that has been given up may be gone for good, and is no mistake.
-    fn find_unknown_claims(&mut self) {
+    fn find_unknown_names(&mut self) {
         let Model { snapshot, links, .. } = self.model;
         for key @ (namespace, name) in &self.request.claims {
             let had_it = |volume: &Volume| volume.claim.as_ref().is_some_and(|own| own.key() == (namespace, name));
@@ -269,6 +291,9 @@ impl<'a> Planner<'_, 'a> {
             if links.claim(namespace, name).is_none() && !snapshot.volumes.iter().any(had_it) && !is_noted {
                 self.plan.unknown_claims.push(key);
             }
+        }
+        for name in self.request.new_volumes.iter().filter(|name| links.volume(name).is_none()) {
+            self.plan.unknown_volumes.push(name);
         }
     }
 

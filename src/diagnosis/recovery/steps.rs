@@ -1,6 +1,6 @@
 //! The steps of a job, as the user is shown them.
 
-use super::jobs::{Job, Maker};
+use super::jobs::{Job, Maker, Promise};
 use crate::diagnosis::objects::{Pod, Reference, Sequel, Volume};
 
 /// These are in the order in which they are taken.
@@ -28,12 +28,15 @@ pub enum Detail<'a> {
     Unclaimed,
     /// It may stand for the disk of the volume with this name.
     TwinOf(&'a str),
+    Promised(Promise<'a>),
     Taint,
     Pod(&'a Pod),
     Attachment,
     Claim(Maker<'a>),
     NewClaim,
     MovedTo(&'a str),
+    /// A reserved volume takes its place on the old node.
+    MovedAndGuarded(&'a str),
     /// An earlier run has deleted the object, and was cut off.
     Resumed,
 }
@@ -59,6 +62,9 @@ impl<'a> Job<'a> {
         let mut steps = Vec::new();
         for reservation in self.twins() {
             steps.push(Step::on_volume(Action::Reserve, reservation.twin, Detail::TwinOf(reservation.original)));
+        }
+        for promise in self.promises() {
+            steps.push(Step::on_volume(Action::Reserve, promise.volume, Detail::Promised(*promise)));
         }
         match self {
             Job::Fence(fence) => {
@@ -86,7 +92,9 @@ impl<'a> Job<'a> {
             }
             Job::Move(job) => {
                 steps.push(retain(&job.volume));
-                steps.push(Step::on_volume(Action::Move, job.volume, Detail::MovedTo(job.to.name())));
+                let to = job.to.name();
+                let detail = if job.leaves_guard { Detail::MovedAndGuarded(to) } else { Detail::MovedTo(to) };
+                steps.push(Step::on_volume(Action::Move, job.volume, detail));
             }
             Job::Resume(job) => {
                 let detail = match &job.memo.sequel {
@@ -103,6 +111,7 @@ impl<'a> Job<'a> {
     /// Every object that it changes or deletes, or that goes with those and that nothing makes again.
     pub fn touched(&self) -> Vec<&'a Reference> {
         let mut volumes = Vec::from_iter(self.twins().iter().map(|reservation| &reservation.twin));
+        volumes.extend(self.promises().iter().map(|promise| &promise.volume));
         let mut pods = Vec::new();
         let mut others = Vec::new();
         match self {

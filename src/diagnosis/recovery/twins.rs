@@ -58,11 +58,31 @@ impl<'t, 'a> Twins<'t, 'a> {
         self.exposed.get_or_init(|| still_needed(all)).as_deref().map_err(Hold::clone)
     }
 
+    pub fn astray_at(&self, volume: &Volume) -> impl Iterator<Item = &Astray<'a>> {
+        self.astray.iter().filter(|astray| has_the_path_of(volume, astray.volume))
+    }
+
+    /// Whether `volume`, which has no claim, is a twin or has been reserved as one.
+    pub fn is_suspect(&self, volume: &Volume) -> bool {
+        volume.is_reserved() || self.all().iter().any(|twin| twin.volume.object == volume.object)
+    }
+
+    /// Whether `volume` on `node` may go to the claim that had `old`. A user can be wrong that a twin is empty, so it
+    /// goes only to a claim whose own disk it is as likely to be as any other's.
+    pub fn may_give(&self, volume: &Volume, node: &Node, old: Option<&Volume>) -> bool {
+        let mut originals = Vec::from_iter(self.astray_at(volume));
+        if originals.is_empty() || !self.is_suspect(volume) {
+            return true;
+        }
+        let likelihood = |astray: &Astray<'a>| (astray.node == node.name(), self.lead(astray.node, node));
+        let highest = originals.iter().map(|astray| likelihood(astray)).max();
+        originals.retain(|astray| Some(likelihood(astray)) == highest);
+        old.is_some_and(|old| originals.iter().any(|astray| astray.volume.object == old.object))
+    }
+
     /// What is astray at the path of `volume`, from other nodes than `from`.
     pub fn rivals(&self, from: &str, volume: &Volume) -> Vec<Astray<'a>> {
-        let mut rivals = self.astray.clone();
-        rivals.retain(|other| other.node != from && has_the_path_of(volume, other.volume));
-        rivals
+        self.astray_at(volume).filter(|other| other.node != from).copied().collect()
     }
 
     /// How surely the node `name` has died and become `node`.
@@ -86,6 +106,7 @@ impl<'t, 'a> Twins<'t, 'a> {
         // Reserving a twin settles nothing about whose data it has.
         let mut unclaimed = Vec::from_iter(&model.snapshot.volumes);
         unclaimed.retain(|volume| !volume.may_have_data());
+        unclaimed.retain(|volume| !volume.is_set_aside() || !model.cut_off.contains_key(&*volume.object.name));
 
         let mut twins = Vec::new();
         for &Astray { volume: original, node: original_node, is_settled } in &self.astray {

@@ -1,16 +1,23 @@
-//! Finds a free volume for each claim that a run has made anew.
+//! Finds a free volume to promise to each claim that a run has made anew.
 //!
-//! A claim that finds none starts no Pod, and takes the next volume of its class to be published. If a dead machine
-//! then joins under a new name, that is one of its disks, and most likely another claim's. So whatever is not known to
-//! suit the claim counts as no vacancy.
+//! A claim that waits takes the next volume of its class to be published. If a dead machine then joins under a new
+//! name, that is one of its disks, and most likely another claim's. A volume that names the claim in its `claimRef` is
+//! bound as soon as the claim exists, so that never waits. The promise also decides the Pod's Node, which is why
+//! [`Needs`] is asked. A wrong answer from that leaves a Pod Pending, and costs no data.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
-use super::{needs::Needs, twins::Twins};
+use super::{
+    hold::Hold,
+    jobs::Promise,
+    needs::Needs,
+    successors::{Successor, claims_beside, home_of, promised_to},
+    twins::Twins,
+    verdict::{Fact, Request},
+};
 use crate::diagnosis::{
     model::Model,
     objects::{Claim, Node, Resources, Volume},
-    replicas::split_ordinal,
 };
 
 /// The free volumes of each Ready Node, the smallest first, which is how Kubernetes picks.
@@ -19,114 +26,116 @@ type Free<'a> = BTreeMap<&'a str, (&'a Node, Vec<&'a Volume>)>;
 pub(super) struct Vacancies<'m, 'a> {
     model: &'m Model<'a>,
     twins: &'m Twins<'m, 'a>,
+    request: &'a Request,
     /// These are found on first use, which most runs do not come to.
     free: Option<Free<'a>>,
-    /// Each claim for which a volume has been set aside, with the Node of that.
-    placed: Vec<(&'a Claim, &'a Node)>,
-    /// What the Pods of those claims will ask of each Node.
+    chosen: Vec<Promise<'a>>,
+    /// What the Pods of the chosen volumes will ask of each Node.
     added: HashMap<&'a str, Resources>,
 }
 
 impl<'m, 'a> Vacancies<'m, 'a> {
-    pub fn new(model: &'m Model<'a>, twins: &'m Twins<'m, 'a>) -> Self {
-        Vacancies { model, twins, free: None, placed: Vec::new(), added: HashMap::new() }
+    pub fn new(model: &'m Model<'a>, twins: &'m Twins<'m, 'a>, request: &'a Request) -> Self {
+        Vacancies { model, twins, request, free: None, chosen: Vec::new(), added: HashMap::new() }
     }
 
-    /// Sets a volume aside for the successor of `claim`. Returns `false` if none suits it.
-    pub fn take(&mut self, claim: &'a Claim) -> bool {
-        let model = self.model;
-        if self.placed.iter().any(|(placed, _)| placed.object == claim.object) {
-            return true;
+    /// Returns `None` if the successor of `claim` needs no promise, or has one from an earlier run.
+    pub fn take(&mut self, claim: &'a Claim) -> Result<Option<Promise<'a>>, Hold<'a>> {
+        if self.chosen_for(claim).is_none() {
+            self.choose_for_pod_of(claim).ok_or(Hold::NoVacancy(claim))?;
         }
-        let Some(requested) = &model.snapshot.requested else { return false };
-        // A Pod needs all of its disks on one Node.
-        let pods = model.links.pods_using(claim);
-        let mut claims = Vec::from_iter(pods.iter().flat_map(|pod| model.links.claims_of(pod)).chain([claim]));
-        claims.sort_by_key(|claim| claim.object.key());
-        claims.dedup_by_key(|claim| claim.object.key());
-        let needs = Needs::new(model, &claims, pods, &self.placed);
+        Ok(self.chosen_for(claim))
+    }
 
-        let free = self.free.get_or_insert_with(|| find_free(model, self.twins));
-        for (node, volumes) in free.values_mut() {
-            let added = self.added.entry(node.name()).or_default();
-            let used = added.plus(requested.get(node.name()).copied().unwrap_or_default());
-            if needs.are_met_by(node, used)
-                && let Some(left) = left_after(model, &claims, volumes)
-            {
-                *volumes = left;
-                *added = added.plus(needs.requests);
-                self.placed.extend(claims.iter().map(|claim| (*claim, *node)));
-                return true;
+    fn chosen_for(&self, claim: &Claim) -> Option<Promise<'a>> {
+        self.chosen.iter().find(|promise| promise.claim.object == claim.object).copied()
+    }
+
+    /// A Pod needs all of its disks on one Node, so they are chosen together.
+    fn choose_for_pod_of(&mut self, claim: &'a Claim) -> Option<()> {
+        let Vacancies { model, twins, request, .. } = *self;
+        let pods = model.links.pods_using(claim);
+        let claims = claims_beside(model, claim);
+
+        let mut successors = Vec::new();
+        let mut fixed = Vec::new();
+        for &other in &claims {
+            let promised = self.chosen_for(other).map(|promise| promise.volume).or(promised_to(model, other));
+            let is_going = other.object == claim.object || other.is_ephemeral() || request.names(other.object.key());
+            if let Some(volume) = promised {
+                fixed.push(volume);
+            } else if let Some(volume) = home_of(model, other).filter(|_| !is_going) {
+                fixed.push(volume);
+            } else if let Some(successor) = Successor::at_risk(model, twins, other) {
+                successors.push(successor);
             }
         }
-        false
-    }
-}
-
-pub(super) fn needs_vacancy(model: &Model<'_>, claim: &Claim) -> bool {
-    static_volume_of(model, claim).is_some() && !model.nodes.all.iter().all(Node::is_cloud_instance)
-}
-
-/// Any other provisioner makes a volume when a claim needs one.
-fn static_volume_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Volume> {
-    model.links.volume_of(claim).filter(|volume| volume.is_published && volume.class.is_some())
-}
-
-/// The volumes that have no claim and are no twins, less one for each claim that is waiting or awaited.
-fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>) -> Free<'a> {
-    let twins = HashSet::<&str>::from_iter(twins.all().iter().map(|twin| &*twin.volume.object.name));
-    let mut volumes = Vec::from_iter(&model.snapshot.volumes);
-    volumes.retain(|volume| volume.claim.is_none() && volume.object.deleted.is_none());
-    volumes.retain(|volume| !twins.contains(&*volume.object.name) && model.reaching(volume).any(Node::is_ready));
-    volumes.sort_by_cached_key(|volume| volume.size());
-    for claim in model.snapshot.claims.iter().filter(|claim| claim.volume.is_none()) {
-        if let Some(index) =
-            volumes.iter().position(|volume| volume.class == claim.class && volume.size() >= claim.size)
-        {
-            volumes.remove(index);
+        if successors.is_empty() {
+            return Some(());
         }
-    }
-    for old in model.snapshot.volumes.iter().filter(|old| old.is_set_aside() && is_awaited(model, old)) {
-        if let Some(index) = volumes.iter().rposition(|volume| volume.class == old.class) {
-            volumes.remove(index);
-        }
-    }
 
+        let requested = model.snapshot.requested.as_ref()?;
+        let needs = Needs::new(model, &claims, pods, &self.chosen);
+        let free = self.free.get_or_insert_with(|| find_free(model, twins, request));
+        let mut candidates = Vec::new();
+        for (node, volumes) in free.values() {
+            let added = self.added.get(node.name()).copied().unwrap_or_default();
+            let used = added.plus(requested.get(node.name()).copied().unwrap_or_default());
+            // A user who names the volumes may know that a Pod can run where that cannot be judged.
+            let is_in_doubt = !needs.are_met_by(node, used) || successors.iter().any(|new| new.demand.has_selector);
+            let reaches = |volume: &&'a Volume| model.reaching(volume).any(|other| other.name() == node.name());
+            if (!is_in_doubt || !request.new_volumes.is_empty())
+                && fixed.iter().all(reaches)
+                && let Some(promises) = share_out(twins, &successors, node, volumes)
+            {
+                let size: u128 = promises.iter().map(|promise| u128::from(promise.volume.size())).sum();
+                candidates.push(((is_in_doubt, needs.replicas_near(node), size), *node, promises));
+            }
+        }
+
+        let (_, node, promises) = candidates.into_iter().min_by_key(|(rank, ..)| *rank)?;
+        for (_, volumes) in free.values_mut() {
+            volumes.retain(|volume| promises.iter().all(|promise| promise.volume.object != volume.object));
+        }
+        let added = self.added.entry(node.name()).or_default();
+        *added = added.plus(needs.requests);
+        self.chosen.extend(promises);
+        Some(())
+    }
+}
+
+/// The volumes that the user has named, or else all that are not reserved and cannot have a dead machine's data.
+fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) -> Free<'a> {
     let mut free = Free::new();
-    for volume in volumes {
-        if let Some(node) = model.reaching(volume).find(|node| node.is_ready()) {
+    for volume in model.snapshot.volumes.iter().filter(|volume| !volume.may_have_data()) {
+        let Some(node) = model.reaching(volume).find(|node| node.is_ready()) else { continue };
+        let is_eligible =
+            if request.new_volumes.is_empty() { !twins.is_suspect(volume) } else { request.offers(volume) };
+        let is_being_moved_to = matches!(&request.fact, Fact::MovedTo(to) if to == node.name());
+        let may_be_moved_onto = is_being_moved_to && twins.astray_at(volume).next().is_some();
+        if is_eligible && !may_be_moved_onto && volume.object.deleted.is_none() && !volume.object.is_kept {
             free.entry(node.name()).or_insert((node, Vec::new())).1.push(volume);
         }
+    }
+    for (_, volumes) in free.values_mut() {
+        volumes.sort_by_cached_key(|volume| volume.size());
     }
     free
 }
 
-/// Whether the claim that gave `old` up is yet to be made again. A StatefulSet waits until the Pods before it run.
-fn is_awaited<'a>(model: &Model<'a>, old: &'a Volume) -> bool {
-    let Some(own) = &old.claim else { return false };
-    let Some((_, ordinal)) = split_ordinal(&own.name) else { return false };
-    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.key().0 == &*own.namespace);
-    model.links.claim(&own.namespace, &own.name).is_none()
-        && sets.any(|set| set.pod_with_claim(&own.name).is_some() && set.ordinals.contains(&ordinal))
-}
-
-/// What remains of `free` once each of `claims` has a volume like its old one, if each can get one.
-fn left_after<'a>(model: &Model<'a>, claims: &[&Claim], free: &[&'a Volume]) -> Option<Vec<&'a Volume>> {
+/// Gives each of `successors` one of the `free` volumes of `node`, if each can get one.
+fn share_out<'a>(
+    twins: &Twins<'_, 'a>,
+    successors: &[Successor<'a>],
+    node: &'a Node,
+    free: &[&'a Volume],
+) -> Option<Vec<Promise<'a>>> {
     let mut left = free.to_vec();
-    for claim in claims {
-        if let Some(old) = static_volume_of(model, claim) {
-            let index = left.iter().position(|volume| can_replace(volume, old, claim))?;
-            left.remove(index);
-        }
+    let mut promises = Vec::new();
+    for successor in successors {
+        let suits = |volume: &&'a Volume| successor.fits(volume) && twins.may_give(volume, node, successor.old_volume);
+        let volume = left.remove(left.iter().position(suits)?);
+        promises.push(Promise { volume, node, claim: successor.claim });
     }
-    Some(left)
-}
-
-/// The labels of volumes are not read, so none is known to meet a selector.
-fn can_replace(volume: &Volume, old: &Volume, claim: &Claim) -> bool {
-    volume.class == old.class
-        && volume.size() >= claim.size
-        && volume.is_block == old.is_block
-        && old.access_modes.iter().all(|mode| volume.access_modes.contains(mode))
-        && !claim.has_selector
+    Some(promises)
 }

@@ -21,6 +21,8 @@ pub struct Request {
     pub fact: Fact,
     /// The namespace and name of each claim that the user has singled out. If there are any, no other is touched.
     pub claims: BTreeSet<(String, String)>,
+    /// The volumes whose disks the user has seen to be empty. If there are any, no other is promised to a new claim.
+    pub new_volumes: BTreeSet<String>,
 }
 
 /// The one thing that the cluster cannot know. Each also asserts that nothing runs under the node's name.
@@ -34,6 +36,10 @@ pub enum Fact {
 impl Request {
     pub(super) fn names(&self, (namespace, name): (&str, &str)) -> bool {
         self.claims.contains(&(namespace.into(), name.into()))
+    }
+
+    pub(super) fn offers(&self, volume: &Volume) -> bool {
+        self.new_volumes.contains(&*volume.object.name)
     }
 }
 
@@ -138,14 +144,18 @@ impl<'a> Named<'a> {
 
 /// A claim, a volume, or both, on nodes that the user has named and that nothing has refused.
 pub(super) struct Storage<'n, 'a> {
+    pub request: &'a Request,
     pub nodes: Vec<&'n Named<'a>>,
     pub claim: Option<&'a Claim>,
     pub volume: Option<&'a Volume>,
-    /// Whether the user has named the claim, and so overrules hints.
-    pub is_named: bool,
 }
 
 impl<'a> Storage<'_, 'a> {
+    /// Whether the user has named the claim, and so overrules hints.
+    pub fn is_named(&self) -> bool {
+        self.claim.is_some_and(|claim| self.request.names(claim.object.key()))
+    }
+
     pub fn verdict(&self) -> Verdict<'a> {
         Verdict { standings: self.nodes.iter().flat_map(|named| named.verdict.standings.iter().copied()).collect() }
     }

@@ -70,6 +70,36 @@ async fn disks_lost_with_a_claim_that_has_no_volume_to_bear_its_memo() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn disks_lost_with_volumes_to_promise() {
+    let stage = |loss| {
+        let incident = with_static_disks(&["one", "two"]);
+        add_free_disk(&incident, "live", "first");
+        add_free_disk(&incident, "live", "second");
+        incident.settle();
+        incident.lose(loss);
+        incident
+    };
+    ends_where_a_whole_run_would_have(FACTS[2], stage).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn moved_to_with_a_guard_to_leave() {
+    let stage = |loss| {
+        let incident = with_static_disks(&["data"]);
+        incident.patch(
+            VOLUMES,
+            "dead-data",
+            json!({ "metadata": { "annotations": { "nrt-gc/moved-from": "first" } } }),
+        );
+        incident.lose(loss);
+        incident.boot_as("new");
+        incident.settle();
+        incident
+    };
+    ends_where_a_whole_run_would_have(FACTS[1], stage).await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn what_was_deleted_is_made_again_even_if_the_machine_is_back_or_another_fact_is_given() {
     let incident = staged(FACTS[1], Loss::Missing);
     let is_the_volume =

@@ -65,6 +65,27 @@ mod prelude {
         incident.server.put(CLAIMS, "data-db-1", bound);
     }
 
+    /// `dead` has these disks of local-static-provisioner's class `disks`, each with a claim of the same name.
+    pub fn with_static_disks(names: &[&str]) -> Incident {
+        let incident = Incident::empty();
+        for name in names {
+            add_static_disk(&incident, name);
+        }
+        incident
+    }
+
+    pub fn add_static_disk(incident: &Incident, name: &str) {
+        let class = json!({ "spec": { "storageClassName": "disks" } });
+        incident.add_disk(name, class.clone());
+        incident.patch(VOLUMES, &format!("dead-{name}"), class);
+    }
+
+    pub fn add_free_disk(incident: &Incident, node_name: &str, disk: &str) {
+        let mut volume = local_volume(&incident.get(NODES, node_name), disk);
+        volume["spec"]["storageClassName"] = json!("disks");
+        incident.server.put(VOLUMES, disk, volume);
+    }
+
     /// Checks that the run changes nothing, for a reason with `words` in it.
     pub async fn assert_refused(incident: &Incident, args: &str, words: &str) {
         let before = incident.writes();

@@ -2,24 +2,134 @@
 
 use super::prelude::*;
 
+const REFUSAL: &str = "No free volume would suit";
+
 #[tokio::test(start_paused = true)]
 async fn no_new_claim_is_left_waiting_for_the_disks_of_a_machine_that_returns() {
-    let incident = Incident::empty();
-    let class = json!({ "spec": { "storageClassName": "disks" } });
-    for name in ["one", "two"] {
-        incident.add_disk(name, class.clone());
-        incident.patch(VOLUMES, &format!("dead-{name}"), class.clone());
-    }
+    let incident = with_static_disks(&["one", "two"]);
     incident.lose(Loss::Missing);
-    let refusal = "No free volume would suit";
-    assert_refused(&incident, "dead --disks-lost", refusal).await;
+    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
 
-    incident.server.put(VOLUMES, "live-free", local_volume(&incident.get(NODES, "live"), "free"));
-    incident.patch(VOLUMES, "live-free", class);
+    add_free_disk(&incident, "live", "free");
     let steps = incident.recover("dead --disks-lost").await.exits(Failed).steps();
     assert_eq!(steps.iter().filter(|step| step.starts_with("Recreate")).count(), 1, "{steps:?}");
-    assert_refused(&incident, "dead --disks-lost", refusal).await;
-    incident.recover("dead --disks-lost --claim default/two").await.exits(Done);
+    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost --claim default/two", REFUSAL).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn each_new_claim_gets_the_volume_that_was_found_for_it() {
+    let incident = with_static_disks(&["a-small", "b-large"]);
+    incident.patch(CLAIMS, "b-large", json!({ "spec": { "resources": { "requests": { "storage": "1Ti" } } } }));
+    add_free_disk(&incident, "live", "first");
+    add_free_disk(&incident, "live", "second");
+    incident.patch(VOLUMES, "first", json!({ "spec": { "capacity": { "storage": "1Ti" } } }));
+    incident.lose(Loss::NotReady);
+    incident.recover("dead --disks-lost").await.exits(Done);
+    assert_eq!(volume_of(&incident, "a-small"), "second");
+    assert_eq!(volume_of(&incident, "b-large"), "first");
+    assert!(incident.saved().iter().any(|saved| name_of(saved) == "first" && saved["spec"]["claimRef"].is_null()));
+    assert!(incident.recover("dead --disks-lost").await.exits(Done).items.is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_stays_if_a_stranger_takes_its_volume_first() {
+    let incident = with_static_disks(&["data"]);
+    add_free_disk(&incident, "live", "free");
+    incident.lose(Loss::NotReady);
+    let uid = incident.uid(CLAIMS, "data");
+    let server = incident.server.clone();
+    incident.server.script(move |seen| {
+        if seen.verb == "patch" {
+            let stranger = json!({ "namespace": "other", "name": "stranger", "uid": "stranger" });
+            patch_on(
+                &server,
+                VOLUMES,
+                "free",
+                &json!({ "spec": { "claimRef": stranger, "persistentVolumeReclaimPolicy": "Retain" } }),
+            );
+        }
+        Fault::None
+    });
+    incident.recover("dead --disks-lost").await.holds_back(REFUSAL);
+    assert_eq!(incident.uid(CLAIMS, "data"), uid);
+    assert_eq!(incident.get(VOLUMES, "free")["spec"]["claimRef"]["name"], "stranger");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_twin_that_is_named_as_empty_goes_only_to_the_claim_whose_disk_it_may_be() {
+    let incident = with_static_disks(&["one", "two"]);
+    incident.lose(Loss::NotReady);
+    incident.server.put(NODES, "spare", node("spare", "spare", true));
+    date(&incident, NODES, "spare", 2999);
+    add_free_disk(&incident, "spare", "two");
+    assert_refused(&incident, "dead --disks-lost", "If it is empty, add --new-volume two").await;
+    assert_refused(&incident, "dead --disks-lost --claim default/two", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost --claim default/one --new-volume two", REFUSAL).await;
+    assert!(incident.recover("dead --disks-lost --new-volume tow").await.exit.is_none());
+
+    incident.recover("dead --disks-lost --new-volume pv/two").await.holds_back("would suit default/one");
+    assert_eq!(volume_of(&incident, "two"), "two");
+    assert_eq!(incident.get(VOLUMES, "two")["spec"]["persistentVolumeReclaimPolicy"], "Retain");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_twin_on_another_dead_machine_cannot_be_named_as_empty() {
+    let incident = with_static_disks(&["data"]);
+    add_second_dead_node(&incident, "data");
+    incident.patch(VOLUMES, "second-disk", json!({ "spec": { "storageClassName": "disks" } }));
+    incident.lose(Loss::NotReady);
+    incident.boot_as("new");
+    incident.settle();
+    incident.patch(VOLUMES, "new-data", json!({ "spec": { "storageClassName": "disks" } }));
+    assert_refused(&incident, "second --disks-lost --new-volume new-data", REFUSAL).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_named_volume_serves_a_pod_whose_needs_cannot_be_judged() {
+    let incident = with_a_pod_on(&["data"]);
+    let container = json!({ "resources": { "requests": { "example.com/gpu": "1" } } });
+    incident.patch(PODS, "cache-0", json!({ "spec": { "containers": [container] } }));
+    add_free_disk(&incident, "live", "first");
+    add_free_disk(&incident, "live", "second");
+    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    incident.recover("dead --disks-lost --new-volume second").await.exits(Done);
+    assert_eq!(volume_of(&incident, "data"), "second");
+}
+
+#[tokio::test(start_paused = true)]
+async fn replicas_are_kept_apart_even_if_they_do_not_ask_for_that() {
+    let incident = with_static_disks(&["data-0", "data-1"]);
+    incident.server.put(NODES, "other", node("other", "other", true));
+    for (node, disk) in [("live", "first"), ("live", "second"), ("other", "third")] {
+        add_free_disk(&incident, node, disk);
+    }
+    incident.lose(Loss::NotReady);
+    incident.recover("dead --disks-lost").await.exits(Done);
+    assert_eq!([volume_of(&incident, "data-0"), volume_of(&incident, "data-1")], ["first", "third"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_whose_controller_may_change_its_name_needs_a_named_volume() {
+    let incident = with_static_disks(&["data"]);
+    let owner = json!([{ "kind": "Database", "name": "db", "uid": "db", "controller": true }]);
+    incident.patch(CLAIMS, "data", json!({ "metadata": { "ownerReferences": owner } }));
+    add_free_disk(&incident, "live", "free");
+    incident.lose(Loss::NotReady);
+    assert_refused(&incident, "dead --disks-lost --claim default/data", "under another name").await;
+    incident.recover("dead --disks-lost --new-volume free").await.exits(Done);
+    assert_eq!(incident.get(VOLUMES, "free")["spec"]["claimRef"], json!({ "namespace": "default", "name": "data" }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_stateful_sets_new_claim_is_judged_by_its_template() {
+    let incident = with_static_disks(&["data-cache-0"]);
+    add_free_disk(&incident, "live", "free");
+    incident.lose(Loss::NotReady);
+    let template =
+        json!({ "metadata": { "name": "data" }, "spec": { "resources": { "requests": { "storage": "1Ti" } } } });
+    incident.server.put(STATEFUL_SETS, "cache", json!({ "spec": { "volumeClaimTemplates": [template] } }));
+    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -38,7 +148,7 @@ async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
         (CLAIMS, "data-0", sized("108G"), Failed),
         (CLAIMS, "data-0", json!({ "selector": { "matchLabels": { "disk": "fast" } } }), Failed),
         (VOLUMES, "free", json!({ "volumeMode": "Block" }), Failed),
-        (VOLUMES, "dead-data-0", json!({ "accessModes": ["ReadWriteOncePod"] }), Failed),
+        (CLAIMS, "data-0", json!({ "accessModes": ["ReadWriteOncePod"] }), Failed),
         (NODES, "live", tainted("PreferNoSchedule"), Done),
         (NODES, "live", tainted("NoSchedule"), Failed),
         (PODS, "reader", json!({ "nodeSelector": { "pool": "fast" } }), Failed),
@@ -79,18 +189,16 @@ async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
         if exit == Done {
             incident.recover("dead --disks-lost").await.exits(Done);
         } else {
-            assert_refused(&incident, "dead --disks-lost", "No free volume would suit").await;
+            assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
         }
     }
 }
 
 /// `dead` has these disks of one class, and a Pod of a StatefulSet that uses them all.
 fn with_a_pod_on(disks: &[&str]) -> Incident {
-    let incident = Incident::empty();
+    let incident = with_static_disks(disks);
     let mut volumes = Vec::new();
     for disk in disks {
-        incident.add_disk(disk, json!({}));
-        incident.patch(VOLUMES, &format!("dead-{disk}"), json!({ "spec": { "storageClassName": "disks" } }));
         volumes.push(json!({ "name": disk, "persistentVolumeClaim": { "claimName": disk } }));
     }
     let mut user = running(pod(Some(("StatefulSet", "cache")), ""), "dead");
@@ -100,10 +208,9 @@ fn with_a_pod_on(disks: &[&str]) -> Incident {
     incident
 }
 
-fn add_free_disk(incident: &Incident, node_name: &str, disk: &str) {
-    let mut volume = local_volume(&incident.get(NODES, node_name), disk);
-    volume["spec"]["storageClassName"] = json!("disks");
-    incident.server.put(VOLUMES, disk, volume);
+fn volume_of(incident: &Incident, claim: &str) -> String {
+    incident.settle();
+    incident.get(CLAIMS, claim)["spec"]["volumeName"].as_str().unwrap().into()
 }
 
 #[tokio::test(start_paused = true)]
@@ -112,43 +219,56 @@ async fn a_pod_needs_all_of_its_new_disks_on_one_node() {
     incident.server.put(NODES, "other", node("other", "other", true));
     add_free_disk(&incident, "live", "first");
     add_free_disk(&incident, "other", "second");
-    assert_refused(&incident, "dead --disks-lost", "No free volume would suit").await;
+    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
     add_free_disk(&incident, "other", "third");
     incident.recover("dead --disks-lost").await.exits(Done);
 }
 
+/// The Pod of a StatefulSet owns its claim `scratch`.
+fn with_an_ephemeral_claim(disks: &[&str]) -> Incident {
+    let incident = with_a_pod_on(disks);
+    let owner = json!({ "kind": "Pod", "name": "cache-0", "uid": incident.uid(PODS, "cache-0"), "controller": true });
+    incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": [owner] } }));
+    incident
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
-    for (has_free_disk, args) in [(true, "dead --powered-off"), (false, "dead --powered-off --claim default/scratch")] {
-        let incident = with_a_pod_on(&["scratch"]);
-        let owner = json!([{ "kind": "Pod", "name": "cache-0", "uid": incident.uid(PODS, "cache-0") }]);
-        incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": owner } }));
-        for fact in ["--powered-off", "--moved-to live", "--disks-lost"] {
-            assert_refused(&incident, &format!("dead {fact}"), "No free volume would suit default/scratch").await;
-        }
-        assert_refused(&incident, "live --powered-off --claim default/scratch", "The Node is Ready").await;
-        if has_free_disk {
-            add_free_disk(&incident, "live", "free");
-        }
-        let steps = incident.recover(args).await.exits(Done).steps();
-        assert!(steps.contains(&"Taint Node/dead Done".into()), "{steps:?}");
+    let incident = with_an_ephemeral_claim(&["scratch"]);
+    incident.recover("dead --powered-off --dry-run").await.exits(Done);
+    add_static_disk(&incident, "lasting");
+    for fact in ["--powered-off", "--moved-to live", "--disks-lost"] {
+        assert_refused(&incident, &format!("dead {fact}"), "No free volume would suit default/scratch").await;
+    }
+    add_free_disk(&incident, "live", "free");
+    let steps = incident.recover("dead --powered-off").await.exits(Done).steps();
+    assert_eq!(steps[1..], ["Reserve PersistentVolume/free Done", "Taint Node/dead Done"]);
+    assert_eq!(incident.get(VOLUMES, "free")["spec"]["claimRef"]["name"], "scratch");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pod_that_keeps_a_disk_on_the_machine_is_not_tied_to_another_node() {
+    for fact in ["--powered-off", "--moved-to live"] {
+        let incident = with_an_ephemeral_claim(&["scratch", "data"]);
+        incident.server.put(NODES, "other", node("other", "other", true));
+        add_free_disk(&incident, "other", "free");
+        incident.recover(&format!("dead {fact}")).await.exits(Done);
+        assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null(), "{fact}");
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_claim_that_its_stateful_set_has_yet_to_make_keeps_its_vacancy() {
-    let incident = with_a_pod_on(&["data"]);
-    add_free_disk(&incident, "live", "free");
-    add_free_disk(&incident, "dead", "earlier");
-    let released = json!({ "namespace": "default", "name": "data-db-1", "uid": "gone" });
-    let given_up = json!({
-        "metadata": { "annotations": { "nrt-gc/given-up-with": "dead" } },
-        "spec": { "claimRef": released, "persistentVolumeReclaimPolicy": "Retain" },
-    });
-    incident.patch(VOLUMES, "earlier", given_up);
-    let set = json!({ "spec": { "replicas": 2, "volumeClaimTemplates": [{ "metadata": { "name": "data" } }] } });
-    incident.server.put(STATEFUL_SETS, "db", set);
-    assert_refused(&incident, "dead --disks-lost --dry-run", "No free volume would suit").await;
-    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 1 } }));
+async fn a_pod_that_its_stateful_set_has_yet_to_make_gets_its_disks_on_one_untainted_node() {
+    let incident = with_static_disks(&["data-cache-0", "log-cache-0"]);
+    let templates = json!([{ "metadata": { "name": "data" } }, { "metadata": { "name": "log" } }]);
+    incident.server.put(STATEFUL_SETS, "cache", json!({ "spec": { "volumeClaimTemplates": templates } }));
+    incident.server.put(NODES, "other", node("other", "other", true));
+    add_free_disk(&incident, "live", "first");
+    add_free_disk(&incident, "other", "second");
+    incident.lose(Loss::NotReady);
+    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    add_free_disk(&incident, "other", "third");
     incident.recover("dead --disks-lost --dry-run").await.exits(Done);
+    incident.patch(NODES, "other", json!({ "spec": { "taints": [{ "key": "gpu", "effect": "NoSchedule" }] } }));
+    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
 }

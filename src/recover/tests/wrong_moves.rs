@@ -146,3 +146,26 @@ async fn a_correction_does_not_take_the_disks_of_another_machine_along() {
     incident.recover("second --moved-to wrong").await.exits(Done);
     assert_refused(&incident, "wrong --moved-to live", "The Node is Ready").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_disk_that_a_second_move_leaves_behind_is_not_published_again() {
+    for has_twin in [false, true] {
+        let incident = with_static_disks(&["data"]);
+        incident.lose(Loss::Missing);
+        if has_twin {
+            incident.boot_as("new");
+            incident.settle();
+        } else {
+            incident.server.put(NODES, "new", node("new", "unknown", true));
+        }
+        incident.recover("dead --moved-to new").await.exits(Done);
+        incident.patch(NODES, "new", node("new", "dead", false));
+        incident.recover("new --moved-to live --claim default/data").await.exits(Done);
+        assert!(incident.recover("new --moved-to live").await.exits(Done).items.is_empty());
+
+        let guard = incident.get(VOLUMES, "local-pv-87e76b21");
+        assert_eq!(node_of(&guard), Some("new"));
+        incident.boot_as("new");
+        incident.assert_disks_are_safe();
+    }
+}

@@ -111,17 +111,24 @@ fn protect(store: &mut Store) {
     }
 }
 
-/// A new claim gets any free volume, wherever that is, or else a new one on `live`.
+/// A new claim gets the volume that names it, or else any free one, wherever that is. Failing both, a claim with a
+/// class waits, and any other gets a new volume on `live`.
 fn bind(store: &mut Store) {
     for claim in store.all(CLAIMS).iter().filter(|claim| claim["spec"]["volumeName"].is_null() && !is_deleted(claim)) {
-        let fits = |volume: &Arc<Value>| {
+        let names_it = |volume: &&Arc<Value>| {
             let own = &volume["spec"]["claimRef"];
-            own.is_null() || (own["uid"].is_null() && own["namespace"] == "default" && own["name"] == name_of(claim))
+            own["uid"].is_null() && own["namespace"] == "default" && own["name"] == name_of(claim)
         };
-        let volume = store.all(VOLUMES).into_iter().find(fits).unwrap_or_else(|| {
-            let fresh = local_volume(&find(store, NODES, "live").unwrap(), name_of(claim));
-            store.put(key(VOLUMES, &format!("live-{}", name_of(claim))), fresh, Instant::now())
-        });
+        let volumes = store.all(VOLUMES);
+        let free = volumes.iter().find(|volume| volume["spec"]["claimRef"].is_null());
+        let volume = match volumes.iter().find(names_it).or(free) {
+            Some(volume) => volume.clone(),
+            None if claim["spec"]["storageClassName"].is_string() => continue,
+            None => {
+                let fresh = local_volume(&find(store, NODES, "live").unwrap(), name_of(claim));
+                store.put(key(VOLUMES, &format!("live-{}", name_of(claim))), fresh, Instant::now())
+            }
+        };
         let own = json!({ "namespace": "default", "name": name_of(claim), "uid": claim["metadata"]["uid"] });
         patch(store, VOLUMES, &volume, json!({ "spec": { "claimRef": own } }));
         patch(store, CLAIMS, claim, json!({ "spec": { "volumeName": name_of(&volume) } }));

@@ -1,0 +1,77 @@
+//! The claim that takes the place of one that goes, and whether it could be given a dead machine's disk.
+
+use super::twins::Twins;
+use crate::diagnosis::{
+    model::Model,
+    objects::{Claim, Demand, Node, Volume},
+};
+
+pub(super) struct Successor<'a> {
+    /// The claim whose place and name it takes.
+    pub claim: &'a Claim,
+    pub old_volume: Option<&'a Volume>,
+    pub demand: &'a Demand,
+    class: &'a str,
+}
+
+impl<'a> Successor<'a> {
+    /// Returns `None` if it may wait for a volume. Only local-static-provisioner publishes a disk that has data.
+    pub fn at_risk(model: &Model<'a>, twins: &Twins<'_, 'a>, claim: &'a Claim) -> Option<Self> {
+        let demand = demand_after(model, claim);
+        let old_volume = model.links.volume_of(claim);
+        let class = demand.class.as_deref().or(claim.demand.class.as_deref());
+        let class = class.or(old_volume.and_then(|volume| volume.class.as_deref()))?;
+        let is_published = |volume: &'a Volume| volume.is_published && volume.class.as_deref() == Some(class);
+        let is_at_risk = if claim.is_ephemeral() {
+            // Holding an ephemeral claim back stops a whole fence, so that takes lasting data to protect.
+            let lasts = |volume: &'a Volume| !model.links.claim_of(volume).is_some_and(Claim::is_ephemeral);
+            twins.astray.iter().any(|astray| is_published(astray.volume) && lasts(astray.volume))
+        } else {
+            model.snapshot.volumes.iter().any(is_published)
+        };
+        let is_all_cloud = model.nodes.all.iter().all(Node::is_cloud_instance);
+        (is_at_risk && !is_all_cloud).then_some(Successor { claim, old_volume, demand, class })
+    }
+
+    pub fn fits(&self, volume: &Volume) -> bool {
+        volume.class.as_deref() == Some(self.class) && volume.meets(self.demand)
+    }
+}
+
+/// `claim` and the other claims of its Pods. A StatefulSet may not have made the Pod yet.
+pub(super) fn claims_beside<'a>(model: &Model<'a>, claim: &'a Claim) -> Vec<&'a Claim> {
+    let mut claims = vec![claim];
+    for pod in model.links.pods_using(claim) {
+        claims.extend(model.links.claims_of(pod));
+    }
+    let namespace = &claim.object.namespace;
+    for set in model.snapshot.workloads.iter().filter(|set| set.object.namespace == *namespace) {
+        let Some(pod) = set.pod_with_claim(&claim.object.name) else { continue };
+        let neighbours = model.snapshot.claims.iter().filter(|other| other.object.namespace == *namespace);
+        claims.extend(neighbours.filter(|other| set.pod_with_claim(&other.object.name) == Some(pod)));
+    }
+    claims.sort_by_key(|claim| claim.object.key());
+    claims.dedup_by_key(|claim| claim.object.key());
+    claims
+}
+
+/// The volume that is waiting for the successor of `claim`.
+pub(super) fn promised_to<'a>(model: &Model<'a>, claim: &'a Claim) -> Option<&'a Volume> {
+    let mut promised = model.snapshot.volumes.iter().filter(|volume| volume.is_promised_to(claim));
+    promised.find(|volume| volume.object.deleted.is_none() && volume.meets(demand_after(model, claim)))
+}
+
+/// The volume of `claim`, if a Ready Node can reach that.
+pub(super) fn home_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Volume> {
+    model.links.volume_of(claim).filter(|volume| !model.cut_off.contains_key(&*volume.object.name))
+}
+
+/// A StatefulSet makes a claim from its template, which may have changed since it made the last.
+fn demand_after<'a>(model: &Model<'a>, claim: &'a Claim) -> &'a Demand {
+    template_of(model, claim).unwrap_or(&claim.demand)
+}
+
+pub(super) fn template_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Demand> {
+    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.namespace == claim.object.namespace);
+    sets.find_map(|set| set.template_of(&claim.object.name))
+}
