@@ -62,9 +62,10 @@ pub(super) fn moving<'a>(
     })
 }
 
-/// A reserved volume stays at the path of one that is moved from its node, in case the disk is still there.
+/// A reserved volume stays at the path of one that is moved from its node, in case the disk is still there. It is set
+/// aside before the move, by which it is known even while the moved volume does not exist.
 pub(super) fn is_a_guard(twins: &Twins<'_, '_>, node: &str, volume: &Volume) -> bool {
-    volume.is_reserved() && twins.astray_at(volume).any(|astray| astray.node == node)
+    volume.is_reserved() && (volume.is_set_aside() || twins.astray_at(volume).any(|astray| astray.node == node))
 }
 
 /// The node whose machine has the disk. A Ready Node gives a volume away only if that was moved to it by mistake.
