@@ -7,9 +7,8 @@ use super::{
     fence::{fence, renewed_by},
     give_up::{give_up, spare},
     hold::{Held, Hold},
-    jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Promise, Spare},
+    jobs::{Fence, GiveUp, Job, Move, Plan, Spare},
     moving::{is_a_guard, moving, resume},
-    successors::{Successor, promised_to, template_of},
     twins::Twins,
     vacancies::Vacancies,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
@@ -42,8 +41,16 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
     };
     let named = planner.look_up_nodes(&machines);
     let accepted = planner.judge_nodes(&named);
-    if request.fact != Fact::PoweredOff {
-        planner.plan_storage(&named, &accepted);
+    match &request.fact {
+        Fact::PoweredOff => {}
+        Fact::MovedTo(to) => {
+            let found = planner.find_storage(&accepted);
+            planner.plan_moves(&found, to);
+        }
+        Fact::DisksLost => {
+            let found = planner.find_storage(&accepted);
+            planner.plan_give_ups(&found, &named.keys().copied().collect());
+        }
     }
     for named in accepted.values() {
         planner.plan_fence(named);
@@ -141,82 +148,57 @@ impl<'a> Planner<'_, 'a> {
         Ok(())
     }
 
-    fn promise_for(&mut self, job: &GiveUp<'a>) -> Result<Option<Promise<'a>>, Hold<'a>> {
-        let model = self.model;
-        let claim = job.claim;
-        let has_begun = job.bearer.is_some() && claim.object.deleted.is_some();
-        let is_of_a_stateful_set = model.links.pods_using(claim).iter().any(|pod| pod.is_made_by("StatefulSet"));
-        match job.maker {
-            // A delete cannot be taken back, so stopping after it would only leave the Pod without a claim.
-            _ if has_begun => Ok(None),
-            Maker::Nobody if template_of(model, claim).is_none() => Ok(None),
-            // Any other Pod is replaced by one with another name, whether or not its claim is given up.
-            Maker::Controller(_) if claim.is_ephemeral() && !is_of_a_stateful_set => Ok(None),
-            Maker::Controller(owner) if !claim.is_ephemeral() && self.request.new_volumes.is_empty() => {
-                let may_wait = Successor::at_risk(model, self.twins, claim).is_none();
-                if may_wait || promised_to(model, claim).is_some() { Ok(None) } else { Err(Hold::NameUnknown(owner)) }
-            }
-            Maker::Recover | Maker::StatefulSet { .. } | Maker::Controller(_) | Maker::Nobody => {
-                self.vacancies.take(claim)
-            }
-        }
-    }
-
-    fn plan_storage(&mut self, all: &BTreeMap<&'a str, Named<'a>>, accepted: &Accepted<'_, 'a>) {
-        let model = self.model;
-        let twins = self.twins;
-        let request = self.request;
-        let leaving = BTreeSet::from_iter(all.keys().copied());
-        let replicas = ReplicaCounter::new(model, &leaving);
-        let mut unclaimed = Vec::new();
-        let mut guards = Vec::new();
-        for storage in self.find_storage(accepted) {
-            let node = storage.nodes[0].name;
-            let is_chosen = request.claims.is_empty() || storage.is_named();
-            match (&request.fact, storage.claim, storage.volume) {
-                (Fact::DisksLost, Some(claim), _) if is_chosen => {
-                    let job = give_up(model, twins, &replicas, &storage, claim)
-                        .and_then(|job| Ok(GiveUp { promise: self.promise_for(&job)?, ..job }));
-                    self.add(node, &claim.object.uid, &claim.object, job.map(Job::GiveUp));
-                }
-                (Fact::DisksLost, None, Some(volume)) if !volume.is_set_aside() => unclaimed.push((storage, volume)),
-                (Fact::MovedTo(_), None, Some(volume)) if is_a_guard(twins, node, volume) => {
-                    guards.push((storage, volume))
-                }
-                (Fact::MovedTo(to), _, Some(volume)) if is_chosen => {
-                    let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
-                    let job = to.and_then(|to| moving(model, twins, &storage, volume, to)).map(Job::Move);
-                    let shown = storage.claim.map_or(&volume.object, |claim| &claim.object);
-                    self.add(node, &volume.object.uid, shown, job);
-                }
-                _ => {}
-            }
-        }
-
-        let has_moves = self.plan.jobs.iter().any(|job| matches!(job, Job::Move(_)));
-        for (storage, volume) in guards {
-            if has_moves && !volume.is_set_aside() && !volume.object.is_kept {
-                let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
-                self.add(storage.nodes[0].name, &volume.object.uid, &volume.object, Ok(job));
-            }
+    /// `leaving` has every node that the user has named, since no replica there keeps its data.
+    fn plan_give_ups(&mut self, found: &[Storage<'_, 'a>], leaving: &BTreeSet<&'a str>) {
+        let Planner { model, twins, request, .. } = *self;
+        let replicas = ReplicaCounter::new(model, leaving);
+        for storage in found.iter().filter(|storage| storage.is_chosen()) {
+            let Some(claim) = storage.claim else { continue };
+            let job = give_up(model, twins, &replicas, storage, claim)
+                .and_then(|job| Ok(GiveUp { promise: self.vacancies.take_for(&job)?, ..job }));
+            self.add(storage.node(), &claim.object.uid, &claim.object, job.map(Job::GiveUp));
         }
 
         let give_ups = self.plan.jobs.iter().filter(|job| matches!(job, Job::GiveUp(_)));
         let giving_up = BTreeSet::from_iter(give_ups.map(|job| job.verdict().node()));
-        for (storage, volume) in unclaimed {
-            let node = storage.nodes[0].name;
+        for storage in found.iter().filter(|storage| storage.claim.is_none()) {
+            let Some(volume) = storage.volume.filter(|volume| !volume.is_set_aside()) else { continue };
             if request.claims.is_empty() {
-                self.add(
-                    node,
-                    &volume.object.uid,
-                    &volume.object,
-                    spare(model, twins, &storage, volume).map(Job::Spare),
-                );
-            } else if giving_up.contains(node) && !volume.object.is_kept {
+                let job = spare(model, twins, storage, volume).map(Job::Spare);
+                self.add(storage.node(), &volume.object.uid, &volume.object, job);
+            } else if giving_up.contains(storage.node()) {
                 // A new claim could otherwise be given another disk of the same machine.
-                let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
-                self.add(node, &volume.object.uid, &volume.object, Ok(job));
+                self.set_aside(storage, volume);
             }
+        }
+    }
+
+    fn plan_moves(&mut self, found: &[Storage<'_, 'a>], to: &'a str) {
+        let Planner { model, twins, .. } = *self;
+        let mut guards = Vec::new();
+        for storage in found {
+            let Some(volume) = storage.volume else { continue };
+            if is_a_guard(twins, storage.node(), volume) {
+                guards.push((storage, volume));
+            } else if storage.is_chosen() {
+                let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
+                let job = to.and_then(|to| moving(model, twins, storage, volume, to)).map(Job::Move);
+                let shown = storage.claim.map_or(&volume.object, |claim| &claim.object);
+                self.add(storage.node(), &volume.object.uid, shown, job);
+            }
+        }
+        if self.plan.jobs.iter().any(|job| matches!(job, Job::Move(_))) {
+            for (storage, volume) in guards {
+                self.set_aside(storage, volume);
+            }
+        }
+    }
+
+    /// This needs no checks of its own, since it only goes along with a job that has passed them.
+    fn set_aside(&mut self, storage: &Storage<'_, 'a>, volume: &'a Volume) {
+        if !volume.is_set_aside() && !volume.object.is_kept {
+            let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
+            self.add(storage.node(), &volume.object.uid, &volume.object, Ok(job));
         }
     }
 

@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{
     hold::Hold,
-    jobs::Promise,
+    jobs::{GiveUp, Maker, Promise},
     needs::Needs,
-    successors::{Successor, claims_beside, home_of, promised_to},
+    successors::{Successor, claims_beside, home_of, promised_to, template_of},
     twins::Twins,
     verdict::{Fact, Request},
 };
@@ -45,6 +45,27 @@ impl<'m, 'a> Vacancies<'m, 'a> {
             self.choose_for_pod_of(claim).ok_or(Hold::NoVacancy(claim))?;
         }
         Ok(self.chosen_for(claim))
+    }
+
+    /// Like [`Self::take`], but a volume can be kept only for a claim that is made again under the same name.
+    pub fn take_for(&mut self, job: &GiveUp<'a>) -> Result<Option<Promise<'a>>, Hold<'a>> {
+        let Vacancies { model, twins, request, .. } = *self;
+        let claim = job.claim;
+        // A delete cannot be taken back, so stopping after it would only leave the Pod without a claim.
+        if job.bearer.is_some() && claim.object.deleted.is_some() {
+            return Ok(None);
+        }
+        let is_of_a_stateful_set = model.links.pods_using(claim).iter().any(|pod| pod.is_made_by("StatefulSet"));
+        match job.maker {
+            Maker::Nobody if template_of(model, claim).is_none() => Ok(None),
+            // Any other Pod is replaced by one with another name, whether or not its claim is given up.
+            Maker::Controller(_) if claim.is_ephemeral() && !is_of_a_stateful_set => Ok(None),
+            Maker::Controller(owner) if !claim.is_ephemeral() && request.new_volumes.is_empty() => {
+                let may_wait = Successor::at_risk(model, twins, claim).is_none();
+                if may_wait || promised_to(model, claim).is_some() { Ok(None) } else { Err(Hold::NameUnknown(owner)) }
+            }
+            Maker::Recover | Maker::StatefulSet { .. } | Maker::Controller(_) | Maker::Nobody => self.take(claim),
+        }
     }
 
     fn chosen_for(&self, claim: &Claim) -> Option<Promise<'a>> {

@@ -156,6 +156,15 @@ impl<'a> Storage<'_, 'a> {
         self.claim.is_some_and(|claim| self.request.names(claim.object.key()))
     }
 
+    pub fn is_chosen(&self) -> bool {
+        self.request.claims.is_empty() || self.is_named()
+    }
+
+    /// The node that it is shown under.
+    pub fn node(&self) -> &'a str {
+        self.nodes[0].name
+    }
+
     pub fn verdict(&self) -> Verdict<'a> {
         Verdict { standings: self.nodes.iter().flat_map(|named| named.verdict.standings.iter().copied()).collect() }
     }
