@@ -2,13 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
-use super::provisioner::{provisioner_on, provisioners_node, published_name};
 use crate::diagnosis::{
     objects::{
-        Claim, GIVEN_UP_WITH, HOSTNAME, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, PROVISIONED_BY,
+        Claim, GIVEN_UP_WITH, GUARDS, HOSTNAME, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, PROVISIONED_BY,
         STAND_IN_DRIVER, UNCONFIRMED_SINCE, UNFINISHED,
     },
-    recovery::Move,
+    recovery::{Guard, Move},
 };
 
 /// The scheduler, the volume binder and the resizer keep their state on a claim under these prefixes.
@@ -23,8 +22,6 @@ pub struct Securing<'a> {
     pub claim: Option<&'a Claim>,
     /// Whether to reserve it if it has no `claimRef`.
     pub reserves: bool,
-    /// The claim whose successor is to get it. With no uid in its `claimRef`, it waits for the next of that name.
-    pub promised_to: Option<&'a Claim>,
 }
 
 impl Securing<'_> {
@@ -44,11 +41,6 @@ impl Securing<'_> {
         if let Some(Claim { object, .. }) = self.claim.filter(|claim| own["uid"] != *claim.object.uid) {
             patch["spec"]["claimRef"] =
                 json!({ "namespace": object.namespace, "name": object.name, "uid": object.uid });
-        } else if let Some(Claim { object, .. }) = self.promised_to {
-            let promise = json!({ "namespace": object.namespace, "name": object.name });
-            if *own != promise {
-                patch["spec"]["claimRef"] = promise;
-            }
         } else if self.reserves && own.is_null() {
             patch["spec"]["claimRef"] = reservation();
         }
@@ -86,19 +78,26 @@ pub fn stand_in(memo: &Memo) -> Value {
     })
 }
 
-/// A reserved volume for the disk that `volume` is moved away from, if local-static-provisioner has published that.
-///
 /// It has the name that the provisioner would use, since the provisioner overlooks the volumes of an earlier Node.
-pub fn guard(volume: &Value, job: &Move<'_>) -> Option<Value> {
-    let provisioner = volume["metadata"]["annotations"][PROVISIONED_BY].as_str()?;
-    let (node, _) = provisioners_node(provisioner)?;
-    let name = published_name(job.volume.disk.path()?, node, job.volume.class.as_deref().unwrap_or_default());
-    let mut spec = volume["spec"].clone();
-    spec["claimRef"] = reservation();
-    spec["persistentVolumeReclaimPolicy"] = json!("Retain");
-    let annotations = json!({ PROVISIONED_BY: provisioner, GIVEN_UP_WITH: job.verdict.node() });
-    let metadata = json!({ "name": name, "annotations": annotations });
-    Some(json!({ "apiVersion": "v1", "kind": "PersistentVolume", "metadata": metadata, "spec": spec }))
+pub fn guard_volume(guard: &Guard<'_>) -> Value {
+    let Guard { object, original, node, publisher } = guard;
+    let host = json!({ "key": HOSTNAME, "operator": "In", "values": [node.hostname().unwrap_or(node.name())] });
+    let annotations = json!({ PROVISIONED_BY: publisher.name_on(node), GUARDS: original.object.name });
+    json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": { "name": object.name, "annotations": annotations },
+        "spec": {
+            "accessModes": original.access_modes,
+            "capacity": { "storage": original.capacity },
+            "claimRef": reservation(),
+            "local": { "path": original.disk.path() },
+            "nodeAffinity": { "required": { "nodeSelectorTerms": [{ "matchExpressions": [host] }] } },
+            "persistentVolumeReclaimPolicy": "Retain",
+            "storageClassName": original.class,
+            "volumeMode": if original.is_block { "Block" } else { "Filesystem" },
+        },
+    })
 }
 
 /// `object` without its status, and without the metadata that the server sets.
@@ -166,10 +165,8 @@ pub fn moved_volume(volume: &Value, job: &Move<'_>) -> Value {
             Some(time) => annotations.insert(UNCONFIRMED_SINCE.into(), json!(time)),
             None => annotations.remove(UNCONFIRMED_SINCE),
         };
-        if let Some(name) = annotations.get_mut(PROVISIONED_BY)
-            && let Some(renamed) = name.as_str().and_then(|name| provisioner_on(job.to, name))
-        {
-            *name = json!(renamed);
+        if let Some(publisher) = job.volume.publisher {
+            annotations.insert(PROVISIONED_BY.into(), json!(publisher.name_on(job.to)));
         }
     }
     new

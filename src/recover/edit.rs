@@ -158,6 +158,11 @@ impl Edit<Volume> {
         Edit::new(Write::Patch(patch))
     }
 
+    pub fn promise(namespace: &str, claim: &str, keeps_policy: bool) -> Self {
+        let patch = json!({ "spec": { "claimRef": { "namespace": namespace, "name": claim } } });
+        if keeps_policy { Edit::new(Write::Patch(patch)) } else { Edit::retain(patch) }
+    }
+
     pub fn delete(_: Retained) -> Self {
         Edit::plain_delete()
     }

@@ -16,8 +16,8 @@
 //! moves nothing elsewhere, unless the user names the claim. A move with no witness is marked on the volume, so that
 //! the real disk is still looked for while a Pod runs on the wrong one. Nor is a claim left to wait for twins that are
 //! yet to come. One that a static provisioner serves is made anew only after a free volume has been *promised* to its
-//! name, which Kubernetes then binds. A moved volume's name keeps the provisioner from publishing the disk again on its
-//! first node, and on any later one a reserved volume is left to do so.
+//! name, which Kubernetes then binds. A move makes the twins that the new Node lacks, reserved, before the provisioner
+//! can. They stay there after a further move, as the moved volume's name does for its first node.
 //!
 //! **The evidence is whole.** Every write takes a [`Verdict`](crate::diagnosis::recovery::Verdict), which only the
 //! planner makes. That gives up or moves nothing unless every source of a sign of life was read, every Pod included,
@@ -41,12 +41,11 @@
 //! What remains is the user's word that the machine is off, and a Node that returns or a Pod that starts within those
 //! allowances. Either can cost an outage or a second writer. Neither erases a disk. A claim that goes with a Pod is
 //! deleted by Kubernetes, some time after the fence, so a tool that sets its volume back to `Delete` by then is missed.
-//! So is a twin that is published after the run, which a claim of some other workload can take.
+//! So is a twin that is published after the run, which any claim that waits can take.
 
 mod documents;
 mod edit;
 mod evidence;
-mod provisioner;
 mod rights;
 mod round;
 mod setback;

@@ -13,7 +13,7 @@ use crate::{
     backup::Archive,
     diagnosis::{
         objects::{Memo, Pod, Reference, Sequel, Volume},
-        recovery::{Action, Fence, GiveUp, Job, Promise, Reservation, Resume, Step},
+        recovery::{Action, Fence, GiveUp, Job, Reservation, Resume, Step},
     },
     task::join_some,
 };
@@ -179,9 +179,11 @@ impl<'a, O: Observer> Round<'a, O> {
             let securing = Securing { reserves: true, ..Securing::default() };
             self.ends(Action::Reserve, &twin.object, self.steps(archive, job).secure(twin, securing).await)?;
         }
-        for Promise { volume, claim, .. } in job.promises() {
-            let securing = Securing { promised_to: Some(claim), ..Securing::default() };
-            self.ends(Action::Reserve, &volume.object, self.steps(archive, job).secure(volume, securing).await)?;
+        for guard in job.guards() {
+            self.ends(Action::Reserve, &guard.object, self.steps(archive, job).guard(guard).await)?;
+        }
+        for promise in job.promises() {
+            self.ends(Action::Reserve, &promise.volume.object, self.steps(archive, job).promise(promise).await)?;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::{
-    documents::{Securing, guard, moved_volume, stand_in, stand_in_name, unbound_claim},
+    documents::{Securing, guard_volume, moved_volume, stand_in, stand_in_name, unbound_claim},
     edit::{Current, Edit, Retained, Writable, collection_of},
     setback::Setback,
     writer::{Writer, fetch},
@@ -16,7 +16,7 @@ use crate::{
     backup::Archive,
     diagnosis::{
         objects::{Attachment, Claim, Memo, Node, OUT_OF_SERVICE, Pod, SELECTED_NODE, Sequel, UNFINISHED, Volume},
-        recovery::{GiveUp, Maker, Move, Verdict},
+        recovery::{GiveUp, Guard, Maker, Move, Promise, Verdict},
     },
 };
 
@@ -36,12 +36,31 @@ impl Steps<'_> {
     pub async fn secure(&self, judged: &Volume, securing: Securing<'_>) -> Result<(), Setback> {
         let exists = self.writer.change(self.verdict, self.archive, judged, async |_, current| {
             let patch = securing.patch_for(&current.json);
-            if !securing.promised_to.is_some_and(|claim| current.parsed.is_promised_to(claim)) {
-                has_the_same_claim(&current.parsed, judged, securing.claim)?;
-            }
+            has_the_same_claim(&current.parsed, judged, securing.claim)?;
             Ok((patch != json!({}) || !current.parsed.is_retained()).then(|| Edit::retain(patch)))
         });
         if exists.await? { Ok(()) } else { Err(Setback::Changed) }
+    }
+
+    /// With no uid in its `claimRef`, a volume waits for the next claim of that name.
+    pub async fn promise(&self, promise: &Promise<'_>) -> Result<(), Setback> {
+        let exists = self.writer.change(self.verdict, self.archive, promise.volume, async |_, current| {
+            if current.parsed.is_promised_to(promise.claim) {
+                return Ok(None);
+            }
+            has_the_same_claim(&current.parsed, promise.volume, None)?;
+            let (namespace, name) = promise.claim.object.key();
+            Ok(Some(Edit::promise(namespace, name, promise.keeps_policy)))
+        });
+        if exists.await? { Ok(()) } else { Err(Setback::Changed) }
+    }
+
+    /// If the provisioner has been first, the next plan reserves its volume.
+    pub async fn guard(&self, guard: &Guard<'_>) -> Result<(), Setback> {
+        self.writer.create(self.verdict, VOLUMES, &guard_volume(guard)).await?;
+        let made = self.writer.read::<Volume>(VOLUMES, &guard.object.name).await?;
+        let is_reserved = made.is_some_and(|made| made.parsed.is_reserved());
+        if is_reserved || self.writer.is_dry_run() { Ok(()) } else { Err(Setback::Changed) }
     }
 
     pub async fn taint(&self, node: &Node) -> Result<(), Setback> {
@@ -102,9 +121,6 @@ impl Steps<'_> {
         has_the_same_claim(&old.parsed, job.volume, job.claim)?;
         let volume = moved_volume(&old.json, job);
         self.writer.rehearse(VOLUMES, &volume).await?;
-        if let Some(guard) = guard(&old.json, job).filter(|_| job.leaves_guard) {
-            self.writer.create(self.verdict, VOLUMES, &guard).await?;
-        }
         let memo =
             Memo::new(self.verdict.node(), &job.volume.object, Sequel::Move { to: job.to.name().into(), volume });
         let name = self.note(&memo, job.bearer).await?;

@@ -25,7 +25,12 @@ use crate::{
     recover::{Observer, Setback},
 };
 
-type Key = (Action, Box<str>);
+/// A step, with the name and the uid of its object. An object that the step creates has no uid.
+type Key = (Action, Box<str>, Box<str>);
+
+fn key(action: Action, object: &Reference) -> Key {
+    (action, object.name.clone(), object.uid.clone())
+}
 
 pub struct Ledger {
     rows: RefCell<Vec<Row>>,
@@ -84,7 +89,7 @@ impl Ledger {
         for job in &plan.jobs {
             for step in job.steps() {
                 self.added(job, &step);
-                keys.insert((step.action, step.object.uid));
+                keys.insert(key(step.action, &step.object));
             }
         }
         keys
@@ -134,7 +139,7 @@ fn in_order(rows: &[Row]) -> Vec<&Row> {
 impl Observer for Ledger {
     fn added(&self, job: &Job<'_>, step: &Step<'_>) {
         let mut rows = self.rows.borrow_mut();
-        self.places.borrow_mut().entry((step.action, step.object.uid.clone())).or_insert_with(|| {
+        self.places.borrow_mut().entry(key(step.action, &step.object)).or_insert_with(|| {
             rows.push(Row::step(job, step));
             self.bar.inc_length(1);
             rows.len() - 1
@@ -142,7 +147,7 @@ impl Observer for Ledger {
     }
 
     fn ended(&self, action: Action, object: &Reference, result: Result<(), &Setback>) {
-        let Some(&place) = self.places.borrow().get(&(action, object.uid.clone())) else { return };
+        let Some(&place) = self.places.borrow().get(&key(action, object)) else { return };
         let row = &mut self.rows.borrow_mut()[place];
         match result {
             Ok(()) => {

@@ -185,7 +185,7 @@ impl Serialize for Row {
             kind: object.map_or("Node", |object| &object.kind.name),
             namespace: object.and_then(|object| object.namespace.as_deref()),
             name: object.map_or(&self.node, |object| &object.name),
-            uid: object.map(|object| &*object.uid),
+            uid: object.map(|object| &*object.uid).filter(|uid| !uid.is_empty()),
             node: &self.node,
             action: self.action.map(Into::into),
             reason: self.reason(),

@@ -9,7 +9,7 @@ use crate::{
     diagnosis::{
         Lead,
         objects::{Pod, UNCONFIRMED_SINCE, UNFINISHED},
-        recovery::{Detail, Fact, Held, Hold, Job, Maker, Plan, Promise, Request},
+        recovery::{Detail, Fact, Held, Hold, Job, Maker, Plan, Promise, Request, Twin},
     },
     output::count,
     recover::Setback,
@@ -22,6 +22,7 @@ pub fn purpose(detail: Detail<'_>) -> String {
         Detail::Retained => "So that nothing erases its data".into(),
         Detail::Unclaimed => "So that no new claim is given this disk".into(),
         Detail::TwinOf(original) => format!("It may be the disk of pv/{original}, so no other claim may get it"),
+        Detail::GuardOf(original) => format!("Made for the disk of pv/{original}, so that no other claim is given it"),
         Detail::Promised(Promise { claim, node, .. }) => {
             format!("For the new claim {}, whose Pod then runs on {}", name_of(claim.object.key()), node.name())
         }
@@ -38,9 +39,6 @@ pub fn purpose(detail: Detail<'_>) -> String {
         Detail::Claim(Maker::Nobody) => "It is being deleted already, and is not made again".into(),
         Detail::NewClaim => "Unbound, so that it gets a new, empty volume".into(),
         Detail::MovedTo(node) => format!("To {node}, with its data and its claim"),
-        Detail::MovedAndGuarded(node) => {
-            format!("To {node}, with its data and its claim. A reserved volume keeps claims off its old disk")
-        }
         Detail::Resumed => "An earlier run was cut off here".into(),
     }
 }
@@ -73,15 +71,17 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             let instead = lead.map(|(node, _)| format!(" To keep it, use --moved-to {node}."));
             format!("{}, so the data may be alive.{} {overrule}", wording.trace(trace), instead.unwrap_or_default())
         }
-        Hold::HasTwin(twin) => {
-            let node = twin.node.name();
-            let path = twin.original.disk.path().unwrap_or_default();
-            format!(
-                "The Node {node} has a new, unclaimed volume at {path}, which may be the machine's disk. Look at that disk. \
-                 If it has the data, use --moved-to {node}. If it is empty, add --new-volume {}. {overrule}",
-                twin.volume.object.name
-            )
-        }
+        Hold::HasTwin(twin) => format!(
+            "{} Look at that disk, and use --moved-to for the machine whose data it has. {overrule}",
+            twin_found(twin, "a disk of this or another dead machine")
+        ),
+        Hold::HasOwnTwin(twin) => format!(
+            "{} Look at that disk. If it has the data, use --moved-to {}. If it is empty, add --claim {} --new-volume {}",
+            twin_found(twin, "the machine's disk"),
+            twin.node.name(),
+            held.object.map(|claim| name_of(claim.key())).unwrap_or_default(),
+            twin.volume.object.name
+        ),
         Hold::OwnedClaimInUse(claim, user) => format!(
             "Kubernetes would delete {claim} with the Pod that owns it, and {} uses it. Stop that Pod first, or take the \
              owner off the claim",
@@ -103,7 +103,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. A claim that waits could get a dead \
-             machine's disk. Add a disk, or name an empty one with --new-volume",
+             machine's disk. Add a disk at a new path, or name an empty one with --new-volume. That takes none which may \
+             have another claim's data",
             name_of(claim.object.key())
         ),
         Hold::NameUnknown(owner) => format!(
@@ -159,6 +160,11 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             )
         }
     }
+}
+
+fn twin_found(twin: &Twin<'_>, suspicion: &str) -> String {
+    let path = twin.original.disk.path().unwrap_or_default();
+    format!("The Node {} has an unclaimed volume at {path}, which may be {suspicion}.", twin.node.name())
 }
 
 pub fn setback(setback: &Setback) -> String {
@@ -234,7 +240,10 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
             .push(format!("These Pods go, and nothing makes them again: {}.", Vec::from_iter(bare_pods).join(", ")));
     }
     if !owned_claims.is_empty() {
-        cautions.push(format!("These claims go with their Pods: {}.", owned_claims.join(", ")));
+        cautions.push(format!(
+            "These claims go with their Pods: {}. Their volumes are kept, and no new Pod can use those.",
+            owned_claims.join(", ")
+        ));
     }
     for (node, volumes) in moved {
         cautions.push(format!("The data of {} must be on {node}, at the same paths.", count(volumes, "volume")));

@@ -16,6 +16,8 @@ pub const MOVED_EARLIER_FROM: &str = "nrt-gc/moved-earlier-from";
 /// This annotation marks a volume that was moved on a user's word alone. It holds the earliest time at which the disk
 /// can have left its node. A user who has seen the data removes it.
 pub const UNCONFIRMED_SINCE: &str = "nrt-gc/unconfirmed-since";
+/// This annotation marks a twin that `recover` has made before a provisioner could, and names the volume with the data.
+pub const GUARDS: &str = "nrt-gc/guards";
 /// This annotation holds a [`Memo`].
 pub const UNFINISHED: &str = "nrt-gc/unfinished";
 /// A volume is reserved by naming this namespace in its `claimRef`. No namespace can have a dot, so no claim can match.

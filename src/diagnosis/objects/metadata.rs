@@ -122,6 +122,11 @@ pub struct Reference {
 }
 
 impl Reference {
+    /// The volume does not exist yet, and so has no uid.
+    pub fn of_new_volume(name: &str) -> Self {
+        Reference { name: name.into(), ..Reference::new(&VOLUME, Metadata::default()) }
+    }
+
     pub fn new(kind: &Arc<KindName>, metadata: Metadata) -> Self {
         let keep = metadata.annotations.as_ref().and_then(|annotations| annotations.get(KEEP_ANNOTATION));
         Reference {

@@ -12,19 +12,17 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{
     demand::Demand,
     marks::{
-        GIVEN_UP_WITH, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNCONFIRMED_SINCE,
+        GIVEN_UP_WITH, GUARDS, MOVED_EARLIER_FROM, MOVED_FROM, Memo, NO_NAMESPACE, STAND_IN_DRIVER, UNCONFIRMED_SINCE,
         UNFINISHED,
     },
     metadata::{BuiltIn, CLAIM, KindName, Metadata, Owner, Reference, VOLUME, Wire},
+    provisioner::{PROVISIONED_BY, Publisher},
     resources::thousandths,
 };
 use crate::{diagnosis::selector::Selector, orphan::Entry};
 
 /// The scheduler puts this annotation on a claim, to say where its volume is to be made.
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
-pub const PROVISIONED_BY: &str = "pv.kubernetes.io/provisioned-by";
-/// local-static-provisioner follows this with the Node's name, and by default with its uid.
-pub const LOCAL_PROVISIONER: &str = "local-volume-provisioner-";
 
 static CAPACITY: BuiltIn =
     BuiltIn::new(|| KindName::new("CSIStorageCapacity", "storage.k8s.io/v1", "csistoragecapacity"));
@@ -39,14 +37,15 @@ pub struct Volume {
     pub capacity: Option<Box<str>>,
     pub reclaim_policy: Option<Box<str>>,
     pub class: Option<Box<str>>,
-    /// Whether local-static-provisioner has published it, and so would publish its disk again under a new node name.
-    pub is_published: bool,
+    /// This is set if local-static-provisioner has published it, and so would again under a new node name.
+    pub publisher: Option<Publisher>,
     pub disk: Disk,
     pub is_block: bool,
     pub access_modes: Box<[Box<str>]>,
     /// The claim that it is bound to or reserved for, or that has released it.
     pub claim: Option<ClaimReference>,
     pub given_up_with: Option<Box<str>>,
+    was_made_as_guard: bool,
     pub moved_from: Option<Box<str>>,
     moved_earlier_from: Option<Box<str>>,
     pub unconfirmed_since: Option<Timestamp>,
@@ -91,6 +90,11 @@ impl Volume {
 
     pub fn is_reserved(&self) -> bool {
         self.claim.as_ref().is_some_and(|own| &*own.namespace == NO_NAMESPACE)
+    }
+
+    /// Whether `recover` has made it, reserved, on a user's word. It then does not show that there is a disk.
+    pub fn is_guard(&self) -> bool {
+        self.was_made_as_guard && self.is_reserved()
     }
 
     /// The nodes that `recover` has moved it from, the first one first.
@@ -178,7 +182,8 @@ impl From<Wire<PersistentVolumeSpec, IgnoredAny>> for Volume {
         };
         let memo = wire.metadata.annotation(UNFINISHED).map(|text| serde_json::from_str(&text));
         Volume {
-            is_published: wire.metadata.annotation(PROVISIONED_BY).is_some_and(|by| by.starts_with(LOCAL_PROVISIONER)),
+            publisher: wire.metadata.annotation(PROVISIONED_BY).and_then(|name| Publisher::called(&name)),
+            was_made_as_guard: wire.metadata.annotation(GUARDS).is_some(),
             class: spec.storage_class_name.map(Into::into),
             given_up_with: wire.metadata.annotation(GIVEN_UP_WITH),
             moved_from: wire.metadata.annotation(MOVED_FROM),

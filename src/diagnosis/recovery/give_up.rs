@@ -96,9 +96,15 @@ fn has_no_twin<'a>(twins: &Twins<'_, 'a>, storage: &Storage<'_, 'a>) -> Result<(
     let is_its_own = |twin: &&Twin<'a>| storage.volume.is_some_and(|volume| volume.object == twin.original.object);
     let is_the_machines = |twin: &&Twin<'a>| storage.nodes.iter().any(|named| named.name == twin.original_node);
     let mut undecided = unseen().filter(|twin| twin.original.given_up_with.is_none());
-    match unseen().find(is_its_own).or(undecided.find(is_the_machines)) {
-        Some(twin) if !storage.is_named() => Err(Hold::HasTwin(*twin)),
-        _ => Ok(()),
+    let is_plainly_its_own = |twin: &&Twin<'a>| twins.is_only_of(twin.volume, twin.node, storage.volume);
+    if storage.is_named() {
+        Ok(())
+    } else if let Some(twin) = unseen().filter(is_its_own).find(is_plainly_its_own) {
+        Err(Hold::HasOwnTwin(*twin))
+    } else if let Some(twin) = unseen().find(is_its_own).or(undecided.find(is_the_machines)) {
+        Err(Hold::HasTwin(*twin))
+    } else {
+        Ok(())
     }
 }
 

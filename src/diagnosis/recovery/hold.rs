@@ -44,6 +44,8 @@ pub enum Hold<'a> {
     Hint(Trace<'a>),
     /// One of the machine's disks may be on this twin's Node. `--claim` overrules this one.
     HasTwin(Twin<'a>),
+    /// The same, and the twin can be no other disk than this claim's. `--claim` overrules this one.
+    HasOwnTwin(Twin<'a>),
     /// The Pod has the claim on a node that is not Ready and that the user has not spoken for.
     UsedFrom(&'a Pod),
     /// A Pod that would go owns this claim, which this other Pod uses on a Ready Node.

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::{hold::Held, verdict::Verdict};
 use crate::diagnosis::{
     machines::Trace,
-    objects::{Attachment, Claim, Memo, Node, Owner, Pod, Volume},
+    objects::{Attachment, Claim, Memo, Node, Owner, Pod, Publisher, Reference, Volume},
     replicas::Replicas,
     report::Unanswered,
 };
@@ -66,6 +66,8 @@ pub struct Promise<'a> {
     pub volume: &'a Volume,
     pub node: &'a Node,
     pub claim: &'a Claim,
+    /// Each Pod has an ephemeral claim made anew, so under `Retain` the next would find no volume.
+    pub keeps_policy: bool,
 }
 
 /// Keeps every claim from a volume that may stand for the disk of the volume called `original`.
@@ -79,6 +81,14 @@ impl<'a> Reservation<'a> {
     pub(super) fn of(twin: &'a Volume, original: &'a Volume) -> Self {
         Reservation { twin, original: &original.object.name }
     }
+}
+
+/// Makes the twin of `original` on `node`, reserved, before the provisioner can publish it.
+pub struct Guard<'a> {
+    pub object: Reference,
+    pub original: &'a Volume,
+    pub node: &'a Node,
+    pub publisher: Publisher,
 }
 
 /// Keeps a dead node's volume that has no claim from being erased, or given to a new claim.
@@ -133,8 +143,7 @@ pub struct Move<'a> {
     pub twins: Vec<Reservation<'a>>,
     /// With no firm witness for the move, this is the earliest time at which the disk can have left its node.
     pub unconfirmed_since: Option<Timestamp>,
-    /// Whether a reserved volume is to take its place on the old node, whose provisioner could publish the disk again.
-    pub leaves_guard: bool,
+    pub guards: Vec<Guard<'a>>,
     /// The stand-in that an earlier run has made.
     pub bearer: Option<&'a Volume>,
 }
@@ -181,6 +190,13 @@ impl<'a> Job<'a> {
             | Job::Move(Move { twins, .. })
             | Job::Resume(Resume { twins, .. }) => twins,
             Job::Spare(_) => &[],
+        }
+    }
+
+    pub fn guards(&self) -> &[Guard<'a>] {
+        match self {
+            Job::Move(job) => &job.guards,
+            Job::Fence(_) | Job::Spare(_) | Job::GiveUp(_) | Job::Resume(_) => &[],
         }
     }
 

@@ -5,6 +5,7 @@
 mod approval;
 mod fence;
 mod give_up;
+mod guards;
 mod hold;
 mod jobs;
 mod moving;
@@ -17,8 +18,8 @@ mod vacancies;
 mod verdict;
 
 pub use approval::Approval;
-pub use hold::{Held, Hold};
-pub use jobs::{Fence, GiveUp, Job, Maker, Move, Plan, Promise, Reservation, Resume};
+pub use hold::{Held, Hold, Twin};
+pub use jobs::{Fence, GiveUp, Guard, Job, Maker, Move, Plan, Promise, Reservation, Resume};
 pub use planner::plan;
 pub use steps::{Action, Detail, Step};
 pub use verdict::{Fact, Request, Standing, Verdict};

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::{
+    guards::{disks_of, published, unpublished},
     hold::Hold,
     jobs::{Move, Reservation, Resume},
     twins::{Twins, earliest_move, outage_of, still_needed, twins_on},
@@ -43,7 +44,12 @@ pub(super) fn moving<'a>(
     for twin in own_twins(model, volume, from.name, to, storage.is_named() || has_begun)? {
         wanted.push(Reservation::of(twin, volume));
     }
-    wanted.extend(twins_of_other_disks(model, twins, from.name, to));
+    let mut disks = disks_of(model, twins, from.name);
+    wanted.extend(published(model, &disks, from.name, to));
+    // A volume on a Ready Node is not astray, if its move there was confirmed.
+    if volume.may_have_data() {
+        disks.push(volume);
+    }
 
     let mut verdict = storage.verdict();
     verdict.standings.push(Standing { name: to.name(), node: Some(to) });
@@ -56,16 +62,9 @@ pub(super) fn moving<'a>(
         labels: labels(model, volume, to)?,
         unconfirmed_since: (witness != Some(Lead::Firm))
             .then(|| earliest_move(model, from.name, volume).unwrap_or_default()),
-        // The first node's provisioner would give its volume the name that the moved one still has, and so makes none.
-        leaves_guard: volume.is_published && volume.moved_from.is_some() && volume.may_have_data(),
+        guards: unpublished(model, &disks, from.name, to),
         bearer,
     })
-}
-
-/// A reserved volume stays at the path of one that is moved from its node, in case the disk is still there. It is set
-/// aside before the move, by which it is known even while the moved volume does not exist.
-pub(super) fn is_a_guard(twins: &Twins<'_, '_>, node: &str, volume: &Volume) -> bool {
-    volume.is_reserved() && (volume.is_set_aside() || twins.astray_at(volume).any(|astray| astray.node == node))
 }
 
 /// The node whose machine has the disk. A Ready Node gives a volume away only if that was moved to it by mistake.
@@ -153,7 +152,7 @@ fn is_the_only_fit<'a>(
     }
     let last_known = earliest_move(model, from, volume).max(outage_of(model, from));
     let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;
-    for twin in twins_on(model, volume, from, to) {
+    for twin in twins_on(model, volume, from, to).into_iter().filter(|twin| !twin.is_guard()) {
         if was_there_before(&twin.object) || was_there_before(&to.object) {
             return Err(Hold::NoWitness(to.name()));
         }
@@ -201,24 +200,6 @@ fn own_twins<'a>(
 fn is_released<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
     let Some(own) = &volume.claim else { return false };
     own.uid.is_some() && model.links.claim(&own.namespace, &own.name).is_none_or(|claim| !volume.is_for(claim))
-}
-
-/// Moving one disk suggests that the machine's others are there too, whether or not a job moves them.
-fn twins_of_other_disks<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, from: &str, to: &Node) -> Vec<Reservation<'a>> {
-    let mut wanted = Vec::new();
-    for astray in &twins.astray {
-        // An earlier move may have put it on the Node that this one takes it from.
-        let is_on_it = model.reaching(astray.volume).any(|node| node.name() == from);
-        if astray.node != from && !is_on_it {
-            continue;
-        }
-        for twin in twins_on(model, astray.volume, from, to) {
-            if !twin.may_have_data() {
-                wanted.push(Reservation::of(twin, astray.volume));
-            }
-        }
-    }
-    wanted
 }
 
 pub(super) fn resume<'a>(

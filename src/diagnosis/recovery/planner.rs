@@ -6,9 +6,10 @@ use super::{
     approval::Approval,
     fence::{fence, renewed_by},
     give_up::{give_up, spare},
+    guards::stays_behind,
     hold::{Held, Hold},
     jobs::{Fence, GiveUp, Job, Move, Plan, Spare},
-    moving::{is_a_guard, moving, resume},
+    moving::{moving, resume},
     twins::Twins,
     vacancies::Vacancies,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
@@ -71,8 +72,8 @@ struct Planner<'p, 'a> {
     /// Each accepted node's fence, until it is known whether that goes ahead.
     fences: BTreeMap<&'a str, Fence<'a>>,
     plan: Plan<'a>,
-    /// Each node, with each twin that one of its jobs reserves.
-    reserved: HashSet<(&'a str, &'a str)>,
+    /// Each node, with the name of each twin that one of its jobs reserves.
+    reserved: HashSet<(&'a str, Box<str>)>,
 }
 
 impl<'a> Planner<'_, 'a> {
@@ -175,11 +176,11 @@ impl<'a> Planner<'_, 'a> {
 
     fn plan_moves(&mut self, found: &[Storage<'_, 'a>], to: &'a str) {
         let Planner { model, twins, .. } = *self;
-        let mut guards = Vec::new();
+        let mut staying = Vec::new();
         for storage in found {
             let Some(volume) = storage.volume else { continue };
-            if is_a_guard(twins, storage.node(), volume) {
-                guards.push((storage, volume));
+            if stays_behind(twins, storage.node(), volume) {
+                staying.push((storage, volume));
             } else if storage.is_chosen() {
                 let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
                 let job = to.and_then(|to| moving(model, twins, storage, volume, to)).map(Job::Move);
@@ -188,7 +189,7 @@ impl<'a> Planner<'_, 'a> {
             }
         }
         if self.plan.jobs.iter().any(|job| matches!(job, Job::Move(_))) {
-            for (storage, volume) in guards {
+            for (storage, volume) in staying {
                 self.set_aside(storage, volume);
             }
         }
@@ -298,7 +299,10 @@ impl<'a> Planner<'_, 'a> {
         if let Job::Fence(Fence { twins, .. }) | Job::GiveUp(GiveUp { twins, .. }) | Job::Move(Move { twins, .. }) =
             &mut job
         {
-            twins.retain(|reservation| self.reserved.insert((node, &reservation.twin.object.uid)));
+            twins.retain(|reservation| self.reserved.insert((node, reservation.twin.object.name.clone())));
+        }
+        if let Job::Move(Move { guards, .. }) = &mut job {
+            guards.retain(|guard| self.reserved.insert((node, guard.object.name.clone())));
         }
         self.plan.jobs.push(job);
     }

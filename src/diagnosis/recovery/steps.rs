@@ -28,6 +28,8 @@ pub enum Detail<'a> {
     Unclaimed,
     /// It may stand for the disk of the volume with this name.
     TwinOf(&'a str),
+    /// It is made, to stand for the disk of the volume with this name.
+    GuardOf(&'a str),
     Promised(Promise<'a>),
     Taint,
     Pod(&'a Pod),
@@ -35,8 +37,6 @@ pub enum Detail<'a> {
     Claim(Maker<'a>),
     NewClaim,
     MovedTo(&'a str),
-    /// A reserved volume takes its place on the old node.
-    MovedAndGuarded(&'a str),
     /// An earlier run has deleted the object, and was cut off.
     Resumed,
 }
@@ -62,6 +62,9 @@ impl<'a> Job<'a> {
         let mut steps = Vec::new();
         for reservation in self.twins() {
             steps.push(Step::on_volume(Action::Reserve, reservation.twin, Detail::TwinOf(reservation.original)));
+        }
+        for guard in self.guards() {
+            steps.push(Step::new(Action::Reserve, &guard.object, Detail::GuardOf(&guard.original.object.name)));
         }
         for promise in self.promises() {
             steps.push(Step::on_volume(Action::Reserve, promise.volume, Detail::Promised(*promise)));
@@ -92,9 +95,7 @@ impl<'a> Job<'a> {
             }
             Job::Move(job) => {
                 steps.push(retain(&job.volume));
-                let to = job.to.name();
-                let detail = if job.leaves_guard { Detail::MovedAndGuarded(to) } else { Detail::MovedTo(to) };
-                steps.push(Step::on_volume(Action::Move, job.volume, detail));
+                steps.push(Step::on_volume(Action::Move, job.volume, Detail::MovedTo(job.to.name())));
             }
             Job::Resume(job) => {
                 let detail = match &job.memo.sequel {

@@ -62,22 +62,26 @@ impl<'t, 'a> Twins<'t, 'a> {
         self.astray.iter().filter(|astray| has_the_path_of(volume, astray.volume))
     }
 
-    /// Whether `volume`, which has no claim, is a twin or has been reserved as one.
-    pub fn is_suspect(&self, volume: &Volume) -> bool {
-        volume.is_reserved() || self.all().iter().any(|twin| twin.volume.object == volume.object)
+    /// Whose disk `volume` may be. If an id or a disk shows which machine its Node is, no other counts.
+    pub fn owners_of(&self, volume: &Volume) -> Vec<Twin<'a>> {
+        let mut owners = Vec::from_iter(self.all().iter().filter(|twin| twin.volume.object == volume.object).copied());
+        let is_firm = |twin: &Twin<'a>| self.lead(twin.original_node, twin.node) == Some(Lead::Firm);
+        if owners.iter().any(is_firm) {
+            owners.retain(is_firm);
+        }
+        owners
     }
 
-    /// Whether `volume` on `node` may go to the claim that had `old`. A user can be wrong that a twin is empty, so it
-    /// goes only to a claim whose own disk it is as likely to be as any other's.
-    pub fn may_give(&self, volume: &Volume, node: &Node, old: Option<&Volume>) -> bool {
-        let mut originals = Vec::from_iter(self.astray_at(volume));
-        if originals.is_empty() || !self.is_suspect(volume) {
-            return true;
-        }
-        let likelihood = |astray: &Astray<'a>| (astray.node == node.name(), self.lead(astray.node, node));
-        let highest = originals.iter().map(|astray| likelihood(astray)).max();
-        originals.retain(|astray| Some(likelihood(astray)) == highest);
-        old.is_some_and(|old| originals.iter().any(|astray| astray.volume.object == old.object))
+    /// Whether `volume` can be the disk of `original` alone, so that giving it to that one's claim loses nothing.
+    pub fn is_only_of(&self, volume: &'a Volume, node: &Node, original: Option<&Volume>) -> bool {
+        let is_it = |twin: &Twin<'a>| original.is_some_and(|original| original.object == twin.original.object);
+        !self.is_taken(volume, node) && self.owners_of(volume).iter().all(is_it)
+    }
+
+    /// Whether the cluster shows that the disk of `volume` on `node` has or had another volume's data.
+    pub fn is_taken(&self, volume: &'a Volume, node: &Node) -> bool {
+        let was_moved_away = self.astray_at(volume).any(|astray| astray.node == node.name());
+        volume.is_guard() || was_moved_away || sharers(self.model, volume, node).next().is_some()
     }
 
     /// What is astray at the path of `volume`, from other nodes than `from`.
@@ -105,7 +109,7 @@ impl<'t, 'a> Twins<'t, 'a> {
         let model = self.model;
         // Reserving a twin settles nothing about whose data it has.
         let mut unclaimed = Vec::from_iter(&model.snapshot.volumes);
-        unclaimed.retain(|volume| !volume.may_have_data());
+        unclaimed.retain(|volume| !volume.may_have_data() && !volume.is_guard() && !is_accounted_for(model, volume));
         unclaimed.retain(|volume| !volume.is_set_aside() || !model.cut_off.contains_key(&*volume.object.name));
 
         let mut twins = Vec::new();
@@ -127,6 +131,18 @@ impl<'t, 'a> Twins<'t, 'a> {
         }
         twins
     }
+}
+
+/// The volumes with data that stand for the same disk of `node` as `volume`.
+fn sharers<'a>(model: &Model<'a>, volume: &Volume, node: &Node) -> impl Iterator<Item = &'a Volume> {
+    let with_data = model.snapshot.volumes.iter().filter(|other| other.may_have_data());
+    with_data.filter(move |other| has_the_path_of(volume, other) && admits(&other.selector, node, Fields::Matched))
+}
+
+/// Whether `volume` is reserved beside another whose move there has been confirmed, and so is known to be its disk.
+fn is_accounted_for<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
+    let is_confirmed = |other: &Volume| other.moved_from.is_some() && other.unconfirmed_since.is_none();
+    volume.is_reserved() && model.reaching(volume).any(|node| sharers(model, volume, node).any(is_confirmed))
 }
 
 /// Giving a volume up or moving it rests on a user's word, so it stays astray from each node that it has had.

@@ -5,10 +5,10 @@
 //! bound as soon as the claim exists, so that never waits. The promise also decides the Pod's Node, which is why
 //! [`Needs`] is asked. A wrong answer from that leaves a Pod Pending, and costs no data.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    hold::Hold,
+    hold::{Hold, Twin},
     jobs::{GiveUp, Maker, Promise},
     needs::Needs,
     successors::{Successor, claims_beside, home_of, promised_to, template_of},
@@ -61,7 +61,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
             // Any other Pod is replaced by one with another name, whether or not its claim is given up.
             Maker::Controller(_) if claim.is_ephemeral() && !is_of_a_stateful_set => Ok(None),
             Maker::Controller(owner) if !claim.is_ephemeral() && request.new_volumes.is_empty() => {
-                let may_wait = Successor::at_risk(model, twins, claim).is_none();
+                let may_wait = Successor::needing_a_promise(model, twins, request, claim).is_none();
                 if may_wait || promised_to(model, claim).is_some() { Ok(None) } else { Err(Hold::NameUnknown(owner)) }
             }
             Maker::Recover | Maker::StatefulSet { .. } | Maker::Controller(_) | Maker::Nobody => self.take(claim),
@@ -87,7 +87,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
                 fixed.push(volume);
             } else if let Some(volume) = home_of(model, other).filter(|_| !is_going) {
                 fixed.push(volume);
-            } else if let Some(successor) = Successor::at_risk(model, twins, other) {
+            } else if let Some(successor) = Successor::needing_a_promise(model, twins, request, other) {
                 successors.push(successor);
             }
         }
@@ -107,7 +107,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
             let reaches = |volume: &&'a Volume| model.reaching(volume).any(|other| other.name() == node.name());
             if (!is_in_doubt || !request.new_volumes.is_empty())
                 && fixed.iter().all(reaches)
-                && let Some(promises) = share_out(twins, &successors, node, volumes)
+                && let Some(promises) = share_out(twins, request, &successors, node, volumes)
             {
                 let size: u128 = promises.iter().map(|promise| u128::from(promise.volume.size())).sum();
                 candidates.push(((is_in_doubt, needs.replicas_near(node), size), *node, promises));
@@ -127,14 +127,16 @@ impl<'m, 'a> Vacancies<'m, 'a> {
 
 /// The volumes that the user has named, or else all that are not reserved and cannot have a dead machine's data.
 fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) -> Free<'a> {
+    let suspects = HashSet::<&str>::from_iter(twins.all().iter().map(|twin| &*twin.volume.object.name));
     let mut free = Free::new();
     for volume in model.snapshot.volumes.iter().filter(|volume| !volume.may_have_data()) {
         let Some(node) = model.reaching(volume).find(|node| node.is_ready()) else { continue };
-        let is_eligible =
-            if request.new_volumes.is_empty() { !twins.is_suspect(volume) } else { request.offers(volume) };
+        let is_suspect = volume.is_reserved() || suspects.contains(&*volume.object.name);
+        let is_eligible = if request.new_volumes.is_empty() { !is_suspect } else { request.offers(volume) };
         let is_being_moved_to = matches!(&request.fact, Fact::MovedTo(to) if to == node.name());
         let may_be_moved_onto = is_being_moved_to && twins.astray_at(volume).next().is_some();
-        if is_eligible && !may_be_moved_onto && volume.object.deleted.is_none() && !volume.object.is_kept {
+        let is_untouchable = volume.object.deleted.is_some() || volume.object.is_kept;
+        if is_eligible && !may_be_moved_onto && !is_untouchable && !twins.is_taken(volume, node) {
             free.entry(node.name()).or_insert((node, Vec::new())).1.push(volume);
         }
     }
@@ -147,6 +149,7 @@ fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) ->
 /// Gives each of `successors` one of the `free` volumes of `node`, if each can get one.
 fn share_out<'a>(
     twins: &Twins<'_, 'a>,
+    request: &Request,
     successors: &[Successor<'a>],
     node: &'a Node,
     free: &[&'a Volume],
@@ -154,9 +157,22 @@ fn share_out<'a>(
     let mut left = free.to_vec();
     let mut promises = Vec::new();
     for successor in successors {
-        let suits = |volume: &&'a Volume| successor.fits(volume) && twins.may_give(volume, node, successor.old_volume);
+        let suits = |volume: &&'a Volume| successor.fits(volume) && may_give(twins, request, volume, successor);
         let volume = left.remove(left.iter().position(suits)?);
-        promises.push(Promise { volume, node, claim: successor.claim });
+        let keeps_policy = successor.claim.is_ephemeral() && twins.is_only_of(volume, node, successor.old_volume);
+        promises.push(Promise { volume, node, claim: successor.claim, keeps_policy });
     }
     Some(promises)
+}
+
+/// A user can be wrong that a twin is empty. So it goes only to a claim whose own disk it may be, and only if the user
+/// has said of every other such disk that it is lost.
+fn may_give<'a>(twins: &Twins<'_, 'a>, request: &Request, volume: &Volume, successor: &Successor<'a>) -> bool {
+    if !request.offers(volume) {
+        return true;
+    }
+    let owners = twins.owners_of(volume);
+    let is_its_own = |twin: &Twin<'a>| successor.old_volume.is_some_and(|old| old.object == twin.original.object);
+    let is_lost = |twin: &Twin<'a>| twin.original.is_set_aside() || request.gives_up(twin.original_node);
+    owners.is_empty() || (owners.iter().any(is_its_own) && owners.iter().all(|twin| is_its_own(twin) || is_lost(twin)))
 }

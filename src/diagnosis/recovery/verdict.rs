@@ -38,6 +38,10 @@ impl Request {
         self.claims.contains(&(namespace.into(), name.into()))
     }
 
+    pub(super) fn gives_up(&self, node: &str) -> bool {
+        self.fact == Fact::DisksLost && self.question.nodes.iter().any(|named| named == node)
+    }
+
     pub(super) fn offers(&self, volume: &Volume) -> bool {
         self.new_volumes.contains(&*volume.object.name)
     }

@@ -83,17 +83,14 @@ async fn disks_lost_with_volumes_to_promise() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn moved_to_with_a_guard_to_leave() {
+async fn moved_to_with_twins_to_make_and_to_leave_behind() {
     let stage = |loss| {
         let incident = with_static_disks(&["data"]);
-        incident.patch(
-            VOLUMES,
-            "dead-data",
-            json!({ "metadata": { "annotations": { "nrt-gc/moved-from": "first" } } }),
-        );
-        incident.lose(loss);
-        incident.boot_as("new");
+        add_free_disk(&incident, "dead", "data");
+        incident.patch(VOLUMES, "data", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
         incident.settle();
+        incident.lose(loss);
+        incident.server.put(NODES, "new", node("new", "unknown", true));
         incident
     };
     ends_where_a_whole_run_would_have(FACTS[1], stage).await;

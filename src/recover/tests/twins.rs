@@ -32,7 +32,7 @@ async fn nothing_is_given_up_while_a_newer_node_has_the_same_paths() {
 async fn a_twin_counts_while_its_node_reboots() {
     let incident = renamed(Loss::Missing);
     incident.patch(NODES, "new", json!({ "status": node("new", "dead", false)["status"] }));
-    assert_refused(&incident, "dead --disks-lost", "The Node new has a new, unclaimed volume").await;
+    assert_refused(&incident, "dead --disks-lost", "The Node new has an unclaimed volume").await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -192,4 +192,18 @@ async fn a_disk_may_have_left_before_the_last_change_of_readiness() {
         date(&incident, VOLUMES, "spare-disk", 2002);
         incident.recover("dead --disks-lost").await.exits(if is_a_twin { Failed } else { Done });
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_guards_every_disk_of_a_machine_whose_provisioner_has_yet_to_start() {
+    let incident = with_static_disks(&["data", "other"]);
+    incident.lose(Loss::NotReady);
+    incident.server.put(NODES, "new", node("new", "unknown", true));
+    date(&incident, NODES, "new", 2000);
+    incident.recover("dead --moved-to new --claim default/data").await.exits(Done);
+    // A guard rests on the user's word, and so is no evidence against another Node.
+    incident.recover("dead --moved-to live --dry-run").await.exits(Done);
+    incident.recover("dead --moved-to new --dry-run").await.exits(Done);
+    incident.boot_as("new");
+    incident.assert_disks_are_safe();
 }

@@ -63,7 +63,7 @@ async fn a_twin_that_is_named_as_empty_goes_only_to_the_claim_whose_disk_it_may_
     incident.server.put(NODES, "spare", node("spare", "spare", true));
     date(&incident, NODES, "spare", 2999);
     add_free_disk(&incident, "spare", "two");
-    assert_refused(&incident, "dead --disks-lost", "If it is empty, add --new-volume two").await;
+    assert_refused(&incident, "dead --disks-lost", "add --claim default/two --new-volume two").await;
     assert_refused(&incident, "dead --disks-lost --claim default/two", REFUSAL).await;
     assert_refused(&incident, "dead --disks-lost --claim default/one --new-volume two", REFUSAL).await;
     assert!(incident.recover("dead --disks-lost --new-volume tow").await.exit.is_none());
@@ -75,10 +75,7 @@ async fn a_twin_that_is_named_as_empty_goes_only_to_the_claim_whose_disk_it_may_
 
 #[tokio::test(start_paused = true)]
 async fn a_twin_on_another_dead_machine_cannot_be_named_as_empty() {
-    let incident = with_static_disks(&["data"]);
-    add_second_dead_node(&incident, "data");
-    incident.patch(VOLUMES, "second-disk", json!({ "spec": { "storageClassName": "disks" } }));
-    incident.lose(Loss::NotReady);
+    let incident = with_two_dead_machines();
     incident.boot_as("new");
     incident.settle();
     incident.patch(VOLUMES, "new-data", json!({ "spec": { "storageClassName": "disks" } }));
@@ -244,6 +241,16 @@ async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
     let steps = incident.recover("dead --powered-off").await.exits(Done).steps();
     assert_eq!(steps[1..], ["Reserve PersistentVolume/free Done", "Taint Node/dead Done"]);
     assert_eq!(incident.get(VOLUMES, "free")["spec"]["claimRef"]["name"], "scratch");
+    // The next Pod needs the volume again.
+    assert_eq!(incident.get(VOLUMES, "free")["spec"]["persistentVolumeReclaimPolicy"], "Delete");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_ephemeral_claim_does_not_hold_back_a_move_that_has_a_witness() {
+    let incident = with_an_ephemeral_claim(&["scratch"]);
+    add_static_disk(&incident, "lasting");
+    incident.boot_as("new");
+    incident.recover("dead --moved-to new").await.exits(Done);
 }
 
 #[tokio::test(start_paused = true)]
@@ -271,4 +278,39 @@ async fn a_pod_that_its_stateful_set_has_yet_to_make_gets_its_disks_on_one_untai
     incident.recover("dead --disks-lost --dry-run").await.exits(Done);
     incident.patch(NODES, "other", json!({ "spec": { "taints": [{ "key": "gpu", "effect": "NoSchedule" }] } }));
     assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+}
+
+/// `dead` and the deleted Node `second` each have a claim on a disk at the same path.
+fn with_two_dead_machines() -> Incident {
+    let incident = with_static_disks(&["data"]);
+    add_second_dead_node(&incident, "data");
+    incident.patch(VOLUMES, "second-disk", json!({ "spec": { "storageClassName": "disks" } }));
+    incident.lose(Loss::NotReady);
+    incident
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_twin_of_two_disks_can_be_named_as_empty_only_if_both_are_said_to_be_lost() {
+    let incident = with_two_dead_machines();
+    incident.server.put(NODES, "spare", node("spare", "spare", true));
+    date(&incident, NODES, "spare", 2999);
+    add_free_disk(&incident, "spare", "data");
+    assert_refused(&incident, "dead --disks-lost", "of this or another dead machine").await;
+    assert_refused(&incident, "dead --disks-lost --claim default/data --new-volume data", REFUSAL).await;
+    incident.recover("dead second --disks-lost --claim default/data --new-volume data").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_twin_of_a_moved_volume_is_no_disk_for_another_claim() {
+    let incident = with_two_dead_machines();
+    incident.boot_as("new");
+    date(&incident, NODES, "new", 2999);
+    incident.settle();
+    incident.patch(VOLUMES, "new-data", json!({ "spec": { "storageClassName": "disks" } }));
+    incident.recover("dead --moved-to new").await.exits(Done);
+    incident.server.remove(NODES, "dead");
+    incident.server.put(PODS, "reader", running(pod(None, "data"), "new"));
+    assert_refused(&incident, "second --disks-lost --new-volume new-data", REFUSAL).await;
+    add_free_disk(&incident, "live", "free");
+    incident.recover("second --disks-lost").await.exits(Done);
 }

@@ -163,7 +163,7 @@ async fn a_disk_that_a_second_move_leaves_behind_is_not_published_again() {
         incident.recover("new --moved-to live --claim default/data").await.exits(Done);
         assert!(incident.recover("new --moved-to live").await.exits(Done).items.is_empty());
 
-        let guard = incident.get(VOLUMES, "local-pv-87e76b21");
+        let guard = incident.get(VOLUMES, if has_twin { "new-data" } else { "local-pv-87e76b21" });
         assert_eq!(node_of(&guard), Some("new"));
         incident.boot_as("new");
         incident.assert_disks_are_safe();

@@ -1,0 +1,59 @@
+//! Keeps every claim from the disks that a move says are on the new Node, whether or not they are published yet.
+
+use super::{
+    jobs::{Guard, Reservation},
+    twins::{Twins, twins_on},
+};
+use crate::diagnosis::{
+    model::Model,
+    objects::{Node, Reference, Volume, published_name},
+};
+
+/// The volumes with data whose disks the machine of `from` may have. Moving one suggests that the others are there too.
+pub(super) fn disks_of<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, from: &str) -> Vec<&'a Volume> {
+    let mut volumes = Vec::new();
+    for astray in &twins.astray {
+        // An earlier move may have put it on the Node that this one takes it from.
+        if astray.node == from || model.reaching(astray.volume).any(|node| node.name() == from) {
+            volumes.push(astray.volume);
+        }
+    }
+    volumes
+}
+
+/// The unclaimed volumes that `to` has for `disks`.
+pub(super) fn published<'a>(model: &Model<'a>, disks: &[&'a Volume], from: &str, to: &Node) -> Vec<Reservation<'a>> {
+    let mut wanted = Vec::new();
+    for disk in disks {
+        for twin in twins_on(model, disk, from, to) {
+            if !twin.may_have_data() {
+                wanted.push(Reservation::of(twin, disk));
+            }
+        }
+    }
+    wanted
+}
+
+/// The volumes that local-static-provisioner has yet to publish on `to` for `disks`.
+pub(super) fn unpublished<'a>(model: &Model<'a>, disks: &[&'a Volume], from: &str, to: &'a Node) -> Vec<Guard<'a>> {
+    let mut guards = Vec::new();
+    for &original in disks {
+        if let Some(publisher) = original.publisher
+            && let Some(path) = original.disk.path()
+            && let Some(class) = &original.class
+            && let name = published_name(path, to, class)
+            && model.links.volume(&name).is_none()
+            && twins_on(model, original, from, to).is_empty()
+        {
+            let object = Reference::of_new_volume(&name);
+            guards.push(Guard { object, original, node: to, publisher });
+        }
+    }
+    guards
+}
+
+/// A reserved volume stays at the path of one that is moved from its node, in case the disk is still there. It is set
+/// aside before the move, by which it is known even while the moved volume does not exist.
+pub(super) fn stays_behind(twins: &Twins<'_, '_>, node: &str, volume: &Volume) -> bool {
+    volume.is_reserved() && (volume.is_set_aside() || twins.astray_at(volume).any(|astray| astray.node == node))
+}
