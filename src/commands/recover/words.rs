@@ -76,7 +76,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             twin_found(twin, "a disk of this or another dead machine")
         ),
         Hold::HasOwnTwin(twin) => format!(
-            "{} Look at that disk. If it has the data, use --moved-to {}. If it is empty, add --claim {} --new-volume {}",
+            "{} Look at that disk. If it has the data, use --moved-to {}. If it is empty, add --claim {} \
+             --new-volume {}, and likewise for the Pod's other claims",
             twin_found(twin, "the machine's disk"),
             twin.node.name(),
             held.object.map(|claim| name_of(claim.key())).unwrap_or_default(),
@@ -103,8 +104,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. A claim that waits could get a dead \
-             machine's disk. Add a disk at a new path, or name an empty one with --new-volume. That takes none which may \
-             have another claim's data",
+             machine's disk. Add a disk at a new path for each of the Pod's claims, or name empty ones with \
+             --new-volume. That takes none which may have another claim's data",
             name_of(claim.object.key())
         ),
         Hold::NameUnknown(owner) => format!(
@@ -142,6 +143,7 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             other.object
         ),
         Hold::OtherSuccessor(name) => format!("The machine seems to be {name} now. {overrule}"),
+        Hold::OtherPredecessor(node) => format!("The new Node seems to be the machine of {node}. {overrule}"),
         Hold::TwinHadClaim(twin) => {
             format!(
                 "{} is the same path on the new Node, and had a claim. See whose data is there. {overrule}",
@@ -241,7 +243,8 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
     }
     if !owned_claims.is_empty() {
         cautions.push(format!(
-            "These claims go with their Pods: {}. Their volumes are kept, and no new Pod can use those.",
+            "These claims go with their Pods: {}. Their volumes are kept, so a new Pod may stay Pending until you \
+             add a disk, or have the old one erased.",
             owned_claims.join(", ")
         ));
     }

@@ -55,5 +55,6 @@ pub(super) fn unpublished<'a>(model: &Model<'a>, disks: &[&'a Volume], from: &st
 /// A reserved volume stays at the path of one that is moved from its node, in case the disk is still there. It is set
 /// aside before the move, by which it is known even while the moved volume does not exist.
 pub(super) fn stays_behind(twins: &Twins<'_, '_>, node: &str, volume: &Volume) -> bool {
-    volume.is_reserved() && (volume.is_set_aside() || twins.astray_at(volume).any(|astray| astray.node == node))
+    let is_marked = volume.is_guard() || volume.is_set_aside();
+    volume.is_reserved() && (is_marked || twins.astray_at(volume).any(|astray| astray.node == node))
 }

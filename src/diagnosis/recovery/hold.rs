@@ -82,6 +82,8 @@ pub enum Hold<'a> {
     OtherMachine(&'a str, &'a Volume),
     /// The machine seems to have become this other Node. `--claim` overrules this one.
     OtherSuccessor(&'a str),
+    /// The new Node seems to be the machine of this other dead node. `--claim` overrules this one.
+    OtherPredecessor(&'a str),
     /// Another volume stands for the same path on the new Node, and has or had a claim.
     TwinHasClaim(&'a Volume),
     /// The same, but it is released and under `Retain`. `--claim` overrules this one.

@@ -46,10 +46,12 @@ pub(super) fn moving<'a>(
     }
     let mut disks = disks_of(model, twins, from.name);
     wanted.extend(published(model, &disks, from.name, to));
-    // A volume on a Ready Node is not astray, if its move there was confirmed.
-    if volume.may_have_data() {
-        disks.push(volume);
+    // A Pod that starts on the new Node can have a claim that waits, and would take any dead machine's disk there.
+    for twin in twins.all().iter().filter(|twin| twin.node.name() == to.name()) {
+        wanted.push(Reservation::of(twin.volume, twin.original));
     }
+    // A free volume is not astray, but it needs a guard as soon as it has a claim.
+    disks.push(volume);
 
     let mut verdict = storage.verdict();
     verdict.standings.push(Standing { name: to.name(), node: Some(to) });
@@ -149,6 +151,13 @@ fn is_the_only_fit<'a>(
     }
     if let Some(rival) = twins.rivals(from, volume).iter().find(|rival| !rival.is_settled) {
         return Err(Hold::OtherOriginal(rival.node, rival.volume));
+    }
+    for other in
+        twins.astray.iter().filter(|other| other.node != from && Some(other.node) != volume.unconfirmed_origin())
+    {
+        if twins.lead(other.node, to) == Some(Lead::Firm) {
+            return Err(Hold::OtherPredecessor(other.node));
+        }
     }
     let last_known = earliest_move(model, from, volume).max(outage_of(model, from));
     let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;

@@ -1,11 +1,7 @@
 //! The claim that takes the place of one that goes, and whether it could be given a dead machine's disk.
 
-use super::{
-    twins::{Astray, Twins},
-    verdict::{Fact, Request},
-};
+use super::verdict::Request;
 use crate::diagnosis::{
-    machines::Lead,
     model::Model,
     objects::{Claim, Demand, Node, Volume},
 };
@@ -21,25 +17,18 @@ pub(super) struct Successor<'a> {
 impl<'a> Successor<'a> {
     /// Returns `None` if it may wait for a volume. Only local-static-provisioner publishes a disk that has data, but
     /// a user can name a volume of any class.
-    pub fn needing_a_promise(
-        model: &Model<'a>,
-        twins: &Twins<'_, 'a>,
-        request: &Request,
-        claim: &'a Claim,
-    ) -> Option<Self> {
+    pub fn needing_a_promise(model: &Model<'a>, request: &Request, claim: &'a Claim) -> Option<Self> {
         let demand = demand_after(model, claim);
         let old_volume = model.links.volume_of(claim);
         let class = demand.class.as_deref().or(claim.demand.class.as_deref());
         let class = class.or(old_volume.and_then(|volume| volume.class.as_deref()))?;
         let is_published = |volume: &'a Volume| volume.publisher.is_some() && volume.class.as_deref() == Some(class);
-        let is_at_risk = if claim.is_ephemeral() {
-            // Holding an ephemeral claim back stops a whole fence, so that takes lasting data to protect.
-            let lasts = |volume: &'a Volume| !model.links.claim_of(volume).is_some_and(Claim::is_ephemeral);
-            let mut astray = twins.astray.iter().filter(|astray| is_published(astray.volume) && lasts(astray.volume));
-            astray.any(|astray| !is_found(model, twins, request, astray))
-        } else {
-            model.snapshot.volumes.iter().any(is_published)
+        // A class that serves only ephemeral claims has no data to lose.
+        let lasts = |volume: &'a Volume| {
+            volume.may_have_data() && !model.links.claim_of(volume).is_some_and(Claim::is_ephemeral)
         };
+        let mut published = model.snapshot.volumes.iter().filter(|volume| is_published(volume));
+        let is_at_risk = published.any(|volume| !claim.is_ephemeral() || lasts(volume));
         let is_all_cloud = model.nodes.all.iter().all(Node::is_cloud_instance);
         let mut offered = request.new_volumes.iter().filter_map(|name| model.links.volume(name));
         let has_an_offer = offered.any(|volume| volume.class.as_deref() == Some(class));
@@ -49,13 +38,6 @@ impl<'a> Successor<'a> {
     pub fn fits(&self, volume: &Volume) -> bool {
         volume.class.as_deref() == Some(self.class) && volume.meets(self.demand)
     }
-}
-
-/// Whether the disk is known to be on the Node that this run moves it to, where it is then guarded.
-fn is_found<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request, astray: &Astray<'a>) -> bool {
-    let Fact::MovedTo(to) = &request.fact else { return false };
-    let is_named = request.question.nodes.iter().any(|named| named == astray.node);
-    is_named && model.nodes.get(to).is_some_and(|to| twins.lead(astray.node, to) == Some(Lead::Firm))
 }
 
 /// `claim` and the other claims of its Pods. A StatefulSet may not have made the Pod yet.

@@ -49,7 +49,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
 
     /// Like [`Self::take`], but a volume can be kept only for a claim that is made again under the same name.
     pub fn take_for(&mut self, job: &GiveUp<'a>) -> Result<Option<Promise<'a>>, Hold<'a>> {
-        let Vacancies { model, twins, request, .. } = *self;
+        let Vacancies { model, request, .. } = *self;
         let claim = job.claim;
         // A delete cannot be taken back, so stopping after it would only leave the Pod without a claim.
         if job.bearer.is_some() && claim.object.deleted.is_some() {
@@ -61,7 +61,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
             // Any other Pod is replaced by one with another name, whether or not its claim is given up.
             Maker::Controller(_) if claim.is_ephemeral() && !is_of_a_stateful_set => Ok(None),
             Maker::Controller(owner) if !claim.is_ephemeral() && request.new_volumes.is_empty() => {
-                let may_wait = Successor::needing_a_promise(model, twins, request, claim).is_none();
+                let may_wait = Successor::needing_a_promise(model, request, claim).is_none();
                 if may_wait || promised_to(model, claim).is_some() { Ok(None) } else { Err(Hold::NameUnknown(owner)) }
             }
             Maker::Recover | Maker::StatefulSet { .. } | Maker::Controller(_) | Maker::Nobody => self.take(claim),
@@ -87,7 +87,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
                 fixed.push(volume);
             } else if let Some(volume) = home_of(model, other).filter(|_| !is_going) {
                 fixed.push(volume);
-            } else if let Some(successor) = Successor::needing_a_promise(model, twins, request, other) {
+            } else if let Some(successor) = Successor::needing_a_promise(model, request, other) {
                 successors.push(successor);
             }
         }

@@ -207,3 +207,24 @@ async fn a_move_guards_every_disk_of_a_machine_whose_provisioner_has_yet_to_star
     incident.boot_as("new");
     incident.assert_disks_are_safe();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_free_volume_is_guarded_on_its_new_node_too() {
+    let incident = Incident::empty();
+    add_free_disk(&incident, "dead", "free");
+    incident.lose(Loss::NotReady);
+    let steps = incident.recover("dead --moved-to live").await.exits(Done).steps();
+    assert!(steps.iter().any(|step| step.starts_with("Reserve PersistentVolume/local-pv-")), "{steps:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_to_another_dead_machine_needs_the_claim_and_reserves_that_ones_disks() {
+    let incident = with_static_disks(&["data"]);
+    add_second_dead_node(&incident, "elsewhere");
+    incident.lose(Loss::NotReady);
+    incident.boot_as("new");
+    incident.settle();
+    assert_refused(&incident, "second --moved-to new", "seems to be the machine of dead").await;
+    let steps = incident.recover("second --moved-to new --claim default/data-db-1").await.exits(Done).steps();
+    assert!(steps.contains(&"Reserve PersistentVolume/new-data Done".into()), "{steps:?}");
+}

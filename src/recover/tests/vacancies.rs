@@ -246,11 +246,12 @@ async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_ephemeral_claim_does_not_hold_back_a_move_that_has_a_witness() {
+async fn an_ephemeral_claim_does_not_wait_for_a_machine_that_is_yet_to_die() {
     let incident = with_an_ephemeral_claim(&["scratch"]);
-    add_static_disk(&incident, "lasting");
-    incident.boot_as("new");
-    incident.recover("dead --moved-to new").await.exits(Done);
+    add_free_disk(&incident, "live", "lasting");
+    incident.server.put(CLAIMS, "lasting", claim(None));
+    assert_eq!(volume_of(&incident, "lasting"), "lasting");
+    assert_refused(&incident, "dead --powered-off", REFUSAL).await;
 }
 
 #[tokio::test(start_paused = true)]
