@@ -10,6 +10,7 @@ use super::{
 use crate::diagnosis::{
     model::Model,
     objects::{Claim, Pod, Volume},
+    replicas::split_ordinal,
 };
 
 /// Returns `None` if the node is fenced already.
@@ -41,7 +42,7 @@ pub(super) fn fence<'a>(
 /// StatefulSet replaces its Pod without a fence.
 pub(super) fn renewed_by<'a>(model: &Model<'a>, request: &Request, fence: &Fence<'a>) -> Vec<&'a Claim> {
     let mut claims = Vec::new();
-    for pod in fence.pods.iter().filter(|pod| pod.is_made_by("StatefulSet")) {
+    for pod in fence.pods.iter().filter(|pod| pod.is_made_by("StatefulSet") && !is_scaled_away(model, pod)) {
         let going = Vec::from_iter(model.links.claims_that_go_with(pod));
         let stays_on_the_machine = |claim: &'a Claim| {
             let is_chosen = request.claims.is_empty() || request.names(claim.object.key());
@@ -55,6 +56,11 @@ pub(super) fn renewed_by<'a>(model: &Model<'a>, request: &Request, fence: &Fence
         }
     }
     claims
+}
+
+fn is_scaled_away<'a>(model: &Model<'a>, pod: &'a Pod) -> bool {
+    let Some((_, ordinal)) = split_ordinal(&pod.object.name) else { return false };
+    model.links.workload_of(pod).is_some_and(|set| !set.ordinals.contains(&ordinal))
 }
 
 /// The claims that go with `pods`, and those of their volumes that Kubernetes would then erase.

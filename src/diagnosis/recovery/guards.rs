@@ -52,9 +52,13 @@ pub(super) fn unpublished<'a>(model: &Model<'a>, disks: &[&'a Volume], from: &st
     guards
 }
 
-/// A reserved volume stays at the path of one that is moved from its node, in case the disk is still there. It is set
-/// aside before the move, by which it is known even while the moved volume does not exist.
+/// Whether `volume` is set aside on its old node rather than moved.
+///
+/// The provisioner publishes an empty disk again by itself, so a move would only make two volumes of it. A reserved
+/// volume at the path of a moved one has to stay, in case the disk is still there. That is set aside before the move, by
+/// which it is known even while the moved volume does not exist.
 pub(super) fn stays_behind(twins: &Twins<'_, '_>, node: &str, volume: &Volume) -> bool {
-    let is_marked = volume.is_guard() || volume.is_set_aside();
-    volume.is_reserved() && (is_marked || twins.astray_at(volume).any(|astray| astray.node == node))
+    let is_beside_data = twins.astray_at(volume).any(|astray| astray.node == node);
+    let is_a_guard = volume.is_reserved() && (volume.is_set_aside() || is_beside_data);
+    is_a_guard || (volume.publisher.is_some() && !volume.may_have_data())
 }

@@ -50,7 +50,7 @@ pub(super) fn moving<'a>(
     for twin in twins.all().iter().filter(|twin| twin.node.name() == to.name()) {
         wanted.push(Reservation::of(twin.volume, twin.original));
     }
-    // A free volume is not astray, but it needs a guard as soon as it has a claim.
+    // A volume on a Ready Node is not astray, if its move there was confirmed.
     disks.push(volume);
 
     let mut verdict = storage.verdict();

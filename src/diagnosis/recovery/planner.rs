@@ -188,14 +188,15 @@ impl<'a> Planner<'_, 'a> {
                 self.add(storage.node(), &volume.object.uid, shown, job);
             }
         }
-        if self.plan.jobs.iter().any(|job| matches!(job, Job::Move(_))) {
+        let is_undisputed = self.request.claims.is_empty() && self.plan.held.is_empty();
+        if is_undisputed || self.plan.jobs.iter().any(|job| matches!(job, Job::Move(_))) {
             for (storage, volume) in staying {
                 self.set_aside(storage, volume);
             }
         }
     }
 
-    /// This needs no checks of its own, since it only goes along with a job that has passed them.
+    /// This needs no checks of its own, since it loses nothing and only goes along with the node's other jobs.
     fn set_aside(&mut self, storage: &Storage<'_, 'a>, volume: &'a Volume) {
         if !volume.is_set_aside() && !volume.object.is_kept {
             let job = Job::Spare(Spare { verdict: storage.verdict(), volume });

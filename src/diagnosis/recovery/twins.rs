@@ -78,10 +78,18 @@ impl<'t, 'a> Twins<'t, 'a> {
         !self.is_taken(volume, node) && self.owners_of(volume).iter().all(is_it)
     }
 
-    /// Whether the cluster shows that the disk of `volume` on `node` has or had another volume's data.
+    /// Whether the cluster shows that the disk of `volume` on `node` is or was another volume's.
     pub fn is_taken(&self, volume: &'a Volume, node: &Node) -> bool {
         let was_moved_away = self.astray_at(volume).any(|astray| astray.node == node.name());
-        volume.is_guard() || was_moved_away || sharers(self.model, volume, node).next().is_some()
+        let is_shared = sharers(self.model, volume, node).any(|other| volume.is_reserved() || !other.is_reserved());
+        volume.is_guard() || was_moved_away || is_shared
+    }
+
+    /// The Ready Nodes that a machine with data may have become. Its disks can be there at other paths.
+    pub fn all_successors(&self) -> BTreeSet<&'a str> {
+        let unsettled = self.astray.iter().filter(|astray| !astray.is_settled);
+        let dead = BTreeSet::from_iter(unsettled.map(|astray| astray.node));
+        dead.into_iter().flat_map(|node| self.successors(node)).collect()
     }
 
     /// What is astray at the path of `volume`, from other nodes than `from`.
@@ -133,10 +141,10 @@ impl<'t, 'a> Twins<'t, 'a> {
     }
 }
 
-/// The volumes with data that stand for the same disk of `node` as `volume`.
+/// The other volumes that stand for the same disk of `node` as `volume`.
 fn sharers<'a>(model: &Model<'a>, volume: &Volume, node: &Node) -> impl Iterator<Item = &'a Volume> {
-    let with_data = model.snapshot.volumes.iter().filter(|other| other.may_have_data());
-    with_data.filter(move |other| has_the_path_of(volume, other) && admits(&other.selector, node, Fields::Matched))
+    let volumes = model.snapshot.volumes.iter();
+    volumes.filter(move |other| has_the_path_of(volume, other) && admits(&other.selector, node, Fields::Matched))
 }
 
 /// Whether `volume` is reserved beside another whose move there has been confirmed, and so is known to be its disk.

@@ -128,15 +128,17 @@ impl<'m, 'a> Vacancies<'m, 'a> {
 /// The volumes that the user has named, or else all that are not reserved and cannot have a dead machine's data.
 fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) -> Free<'a> {
     let suspects = HashSet::<&str>::from_iter(twins.all().iter().map(|twin| &*twin.volume.object.name));
+    let successors = twins.all_successors();
     let mut free = Free::new();
     for volume in model.snapshot.volumes.iter().filter(|volume| !volume.may_have_data()) {
         let Some(node) = model.reaching(volume).find(|node| node.is_ready()) else { continue };
-        let is_suspect = volume.is_reserved() || suspects.contains(&*volume.object.name);
-        let is_eligible = if request.new_volumes.is_empty() { !is_suspect } else { request.offers(volume) };
         let is_being_moved_to = matches!(&request.fact, Fact::MovedTo(to) if to == node.name());
+        let is_on_a_successor = is_being_moved_to || successors.contains(node.name());
+        let is_suspect = is_on_a_successor || volume.is_reserved() || suspects.contains(&*volume.object.name);
+        let is_eligible = if request.new_volumes.is_empty() { !is_suspect } else { request.offers(volume) };
         let may_be_moved_onto = is_being_moved_to && twins.astray_at(volume).next().is_some();
         let is_untouchable = volume.object.deleted.is_some() || volume.object.is_kept;
-        if is_eligible && !may_be_moved_onto && !is_untouchable && !twins.is_taken(volume, node) {
+        if is_eligible && !may_be_moved_onto && !is_untouchable {
             free.entry(node.name()).or_insert((node, Vec::new())).1.push(volume);
         }
     }
@@ -157,7 +159,9 @@ fn share_out<'a>(
     let mut left = free.to_vec();
     let mut promises = Vec::new();
     for successor in successors {
-        let suits = |volume: &&'a Volume| successor.fits(volume) && may_give(twins, request, volume, successor);
+        let suits = |volume: &&'a Volume| {
+            successor.fits(volume) && !twins.is_taken(volume, node) && may_give(twins, request, volume, successor)
+        };
         let volume = left.remove(left.iter().position(suits)?);
         let keeps_policy = successor.claim.is_ephemeral() && twins.is_only_of(volume, node, successor.old_volume);
         promises.push(Promise { volume, node, claim: successor.claim, keeps_policy });

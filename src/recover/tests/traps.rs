@@ -74,7 +74,7 @@ async fn a_volume_that_could_start_empty_moves_only_on_a_witness_or_by_name() {
             incident
         };
         let incident = stage();
-        incident.server.put(VOLUMES, "dead-other", local_volume(&incident.get(NODES, "dead"), "other"));
+        incident.add_disk("other", json!({}));
         for _ in 0..2 {
             incident.recover("dead --moved-to live").await.holds_back("Nothing shows that the machine is now live");
         }

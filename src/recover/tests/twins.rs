@@ -209,12 +209,17 @@ async fn a_move_guards_every_disk_of_a_machine_whose_provisioner_has_yet_to_star
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_free_volume_is_guarded_on_its_new_node_too() {
-    let incident = Incident::empty();
+async fn an_empty_disk_has_one_volume_after_a_move() {
+    let incident = with_static_disks(&["data"]);
     add_free_disk(&incident, "dead", "free");
     incident.lose(Loss::NotReady);
-    let steps = incident.recover("dead --moved-to live").await.exits(Done).steps();
-    assert!(steps.iter().any(|step| step.starts_with("Reserve PersistentVolume/local-pv-")), "{steps:?}");
+    incident.boot_as("new");
+    incident.server.put(VOLUMES, "new-free", local_volume(&incident.get(NODES, "new"), "free"));
+    assert_refused(&incident, "dead --moved-to live", "The machine seems to be new now").await;
+    incident.recover("dead --moved-to new").await.exits(Done);
+    assert_eq!(node_of(&incident.get(VOLUMES, "free")), Some("dead"));
+    assert_eq!(incident.get(VOLUMES, "free")["spec"]["claimRef"]["name"], "reserved");
+    assert!(incident.get(VOLUMES, "new-free")["spec"]["claimRef"].is_null());
 }
 
 #[tokio::test(start_paused = true)]

@@ -252,6 +252,8 @@ async fn an_ephemeral_claim_does_not_wait_for_a_machine_that_is_yet_to_die() {
     incident.server.put(CLAIMS, "lasting", claim(None));
     assert_eq!(volume_of(&incident, "lasting"), "lasting");
     assert_refused(&incident, "dead --powered-off", REFUSAL).await;
+    incident.server.put(STATEFUL_SETS, "cache", json!({ "spec": { "replicas": 0 } }));
+    incident.recover("dead --powered-off").await.exits(Done);
 }
 
 #[tokio::test(start_paused = true)]
@@ -314,4 +316,28 @@ async fn the_twin_of_a_moved_volume_is_no_disk_for_another_claim() {
     assert_refused(&incident, "second --disks-lost --new-volume new-data", REFUSAL).await;
     add_free_disk(&incident, "live", "free");
     incident.recover("second --disks-lost").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_renamed_machines_disk_at_another_path_is_not_taken_for_empty() {
+    let incident = with_an_ephemeral_claim(&["scratch"]);
+    add_static_disk(&incident, "lasting");
+    incident.boot_as("new");
+    add_free_disk(&incident, "new", "elsewhere");
+    for fact in ["--powered-off", "--moved-to new"] {
+        assert_refused(&incident, &format!("dead {fact}"), REFUSAL).await;
+    }
+    incident.recover("dead --moved-to new --new-volume elsewhere").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_disk_with_two_volumes_is_not_given_out_twice() {
+    let incident = with_static_disks(&["data"]);
+    add_free_disk(&incident, "live", "free");
+    let mut second = incident.get(VOLUMES, "free");
+    second["spec"]["claimRef"] = json!({ "namespace": "nrt-gc.invalid", "name": "reserved" });
+    incident.server.put(VOLUMES, "second", json!({ "spec": second["spec"] }));
+    incident.lose(Loss::NotReady);
+    assert_refused(&incident, "dead --disks-lost --new-volume second", REFUSAL).await;
+    incident.recover("dead --disks-lost --new-volume free").await.exits(Done);
 }
