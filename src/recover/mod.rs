@@ -14,10 +14,13 @@
 //! is each *twin*: a volume on another Node that may stand for any dead machine's disk. That is done before any job
 //! that leads to a new claim. A twin looks like an empty disk, so a node whose own disk has one gives nothing up, and
 //! moves nothing elsewhere, unless the user names the claim. A move with no witness is marked on the volume, so that
-//! the real disk is still looked for while a Pod runs on the wrong one. Nor is a claim left to wait for twins that are
-//! yet to come. One that a static provisioner serves is made anew only after a free volume has been *promised* to its
-//! name, which Kubernetes then binds. A move makes the twins that the new Node lacks, reserved, before the provisioner
-//! can. They stay there after a further move, as the moved volume's name does for its first node.
+//! the real disk is still looked for while a Pod runs on the wrong one.
+//!
+//! **It leaves no claim waiting for twins that are yet to come.** A claim that a static provisioner serves is made anew
+//! only after a free volume has been *promised* to its name, which Kubernetes then binds. A fence goes ahead only if
+//! each Pod's next ephemeral claim has a volume to take. A move makes the twins that the new Node lacks, reserved,
+//! before the provisioner can. They stay there after a further move, as the moved volume's name does for its first
+//! node.
 //!
 //! **The evidence is whole.** Every write takes a [`Verdict`](crate::diagnosis::recovery::Verdict), which only the
 //! planner makes. That gives up or moves nothing unless every source of a sign of life was read, every Pod included,

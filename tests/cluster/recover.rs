@@ -138,13 +138,13 @@ fn disks_lost_gives_the_new_claim_the_replacement_disk_that_the_user_names() {
         db.until_running_on(&replacement);
         cluster.shell().run(&command).exits(0).says("Nothing to do");
 
-        // The other volume may be the dead machine's disk, so it is reserved until the documented command frees it.
+        // The other volume may be the dead machine's disk, so it is reserved until the documented command removes it.
         let runbook = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/recover.md")).unwrap();
-        let free = runbook.lines().find(|line| line.starts_with("kubectl patch pv VOLUME")).unwrap();
+        let free = runbook.lines().find(|line| line.ends_with("&& kubectl delete pv VOLUME")).unwrap();
         for (volume, exit) in [("db-on-other", 0), ("db-on-replacement", 1)] {
             let script = free.replace("VOLUME", volume);
             Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish().exits(exit);
         }
-        assert!(cluster.get(&VOLUME, "db-on-other")["spec"]["claimRef"].is_null());
+        assert_eq!(cluster.names(&VOLUME), ["db-on-dead", "db-on-replacement"]);
     });
 }

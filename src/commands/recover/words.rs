@@ -104,8 +104,19 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. A claim that waits could get a dead \
-             machine's disk. Add a disk at a new path for each of the Pod's claims, or name empty ones with \
-             --new-volume. That takes none which may have another claim's data",
+             machine's disk. Add a disk for each of the Pod's claims, at a new path on a Node that was there before, \
+             or look at a free volume's disk and name it with --new-volume",
+            name_of(claim.object.key())
+        ),
+        Hold::NoSpareOnMachine(claim, pod) => format!(
+            "The volume of the ephemeral claim {} would be kept, and the machine has no other for the next Pod. If you \
+             do not need its data, delete {} by force first, so that Kubernetes can use that disk again",
+            name_of(claim.object.key()),
+            pod.object
+        ),
+        Hold::ReplacementWaits(claim) => format!(
+            "The ephemeral claim {} waits for a volume, and the evicted Pod's would be kept from it. A claim that waits \
+             could get a dead machine's disk. Add a disk, or scale its workload down",
             name_of(claim.object.key())
         ),
         Hold::NameUnknown(owner) => format!(
@@ -242,11 +253,7 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
             .push(format!("These Pods go, and nothing makes them again: {}.", Vec::from_iter(bare_pods).join(", ")));
     }
     if !owned_claims.is_empty() {
-        cautions.push(format!(
-            "These claims go with their Pods: {}. Their volumes are kept, so a new Pod may stay Pending until you \
-             add a disk, or have the old one erased.",
-            owned_claims.join(", ")
-        ));
+        cautions.push(format!("These claims go with their Pods: {}. Their volumes are kept.", owned_claims.join(", ")));
     }
     for (node, volumes) in moved {
         cautions.push(format!("The data of {} must be on {node}, at the same paths.", count(volumes, "volume")));

@@ -3,14 +3,12 @@
 use super::{
     hold::{Hold, none_is_kept},
     jobs::Fence,
-    successors::home_of,
     twins::Twins,
-    verdict::{Fact, Named, Request},
+    verdict::Named,
 };
 use crate::diagnosis::{
     model::Model,
     objects::{Claim, Pod, Volume},
-    replicas::split_ordinal,
 };
 
 /// Returns `None` if the node is fenced already.
@@ -36,31 +34,6 @@ pub(super) fn fence<'a>(
     let twins = if claims.is_empty() { Vec::new() } else { twins.exposed()?.to_vec() };
     let verdict = named.verdict.clone();
     Ok(Some(Fence { verdict, node: named.node, pods, attachments, claims, volumes, twins, promises: Vec::new() }))
-}
-
-/// The claims that only the fence has made anew, and that could be bound on any Node. Any other controller than a
-/// StatefulSet replaces its Pod without a fence.
-pub(super) fn renewed_by<'a>(model: &Model<'a>, request: &Request, fence: &Fence<'a>) -> Vec<&'a Claim> {
-    let mut claims = Vec::new();
-    for pod in fence.pods.iter().filter(|pod| pod.is_made_by("StatefulSet") && !is_scaled_away(model, pod)) {
-        let going = Vec::from_iter(model.links.claims_that_go_with(pod));
-        let stays_on_the_machine = |claim: &'a Claim| {
-            let is_chosen = request.claims.is_empty() || request.names(claim.object.key());
-            let is_going = going.iter().any(|other| other.object == claim.object);
-            let is_given_up = request.fact == Fact::DisksLost && is_chosen;
-            claim.volume.is_some() && home_of(model, claim).is_none() && !is_going && !is_given_up
-        };
-        // The scheduler binds a Pod's claims only on a Node that has its other disks.
-        if !model.links.claims_of(pod).any(stays_on_the_machine) {
-            claims.extend(going.into_iter().filter(|claim| claim.volume.is_some()));
-        }
-    }
-    claims
-}
-
-fn is_scaled_away<'a>(model: &Model<'a>, pod: &'a Pod) -> bool {
-    let Some((_, ordinal)) = split_ordinal(&pod.object.name) else { return false };
-    model.links.workload_of(pod).is_some_and(|set| !set.ordinals.contains(&ordinal))
 }
 
 /// The claims that go with `pods`, and those of their volumes that Kubernetes would then erase.

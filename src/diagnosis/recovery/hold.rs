@@ -60,6 +60,10 @@ pub enum Hold<'a> {
     HasDataSource,
     /// No free volume suits the claim that would take this one's place.
     NoVacancy(&'a Claim),
+    /// The Pod is tied to the machine, which has no free volume for the ephemeral claim of the next Pod.
+    NoSpareOnMachine(&'a Claim, &'a Pod),
+    /// This ephemeral claim waits, and the fence would keep the volume of an evicted Pod from it.
+    ReplacementWaits(&'a Claim),
     /// The claim's controller may give the new one another name, for which no volume can be kept.
     NameUnknown(&'a Owner),
     /// The Node is Ready, and its kubelet has not failed to mount the volume.

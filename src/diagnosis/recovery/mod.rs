@@ -11,6 +11,7 @@ mod jobs;
 mod moving;
 mod needs;
 mod planner;
+mod renewals;
 mod steps;
 mod successors;
 mod twins;

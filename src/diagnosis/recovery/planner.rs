@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     approval::Approval,
-    fence::{fence, renewed_by},
+    fence::fence,
     give_up::{give_up, spare},
     guards::stays_behind,
     hold::{Held, Hold},
     jobs::{Fence, GiveUp, Job, Move, Plan, Spare},
     moving::{moving, resume},
-    twins::Twins,
+    renewals::provide_for,
+    twins::{Twins, is_discarded},
     vacancies::Vacancies,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
@@ -139,11 +140,7 @@ impl<'a> Planner<'_, 'a> {
             return Err(Hold::TargetNotReady(to));
         }
         if let Some(mut fence) = fence(self.model, self.twins, named)? {
-            for claim in renewed_by(self.model, self.request, &fence) {
-                if let Some(promise) = self.vacancies.take(claim)? {
-                    fence.promises.push(promise);
-                }
-            }
+            fence.promises = provide_for(self.model, self.request, &mut self.vacancies, &fence)?;
             self.fences.insert(named.name, fence);
         }
         Ok(())
@@ -178,7 +175,7 @@ impl<'a> Planner<'_, 'a> {
         let Planner { model, twins, .. } = *self;
         let mut staying = Vec::new();
         for storage in found {
-            let Some(volume) = storage.volume else { continue };
+            let Some(volume) = storage.volume.filter(|volume| !is_discarded(model, volume)) else { continue };
             if stays_behind(twins, storage.node(), volume) {
                 staying.push((storage, volume));
             } else if storage.is_chosen() {

@@ -3,6 +3,7 @@
 mod cut_off;
 mod facts;
 mod holds;
+mod renewals;
 mod traps;
 mod twins;
 mod vacancies;
@@ -21,6 +22,7 @@ mod prelude {
     };
 
     pub const FACTS: [&str; 3] = ["dead --powered-off", "dead --moved-to new", "dead --disks-lost"];
+    pub const NO_VACANCY: &str = "No free volume would suit";
     pub const LOSSES: [Loss; 2] = [Loss::NotReady, Loss::Missing];
 
     /// The usual incident. For a move, the machine is back as `new`, and has published its disks again.
@@ -84,6 +86,25 @@ mod prelude {
         let mut volume = local_volume(&incident.get(NODES, node_name), disk);
         volume["spec"]["storageClassName"] = json!("disks");
         incident.server.put(VOLUMES, disk, volume);
+    }
+
+    /// `dead` has these disks of one class, and a Pod of a StatefulSet that uses them all.
+    pub fn with_a_pod_on(disks: &[&str]) -> Incident {
+        let incident = with_static_disks(disks);
+        let mut volumes = Vec::new();
+        for disk in disks {
+            volumes.push(json!({ "name": disk, "persistentVolumeClaim": { "claimName": disk } }));
+        }
+        let mut user = running(pod(Some(("StatefulSet", "cache")), ""), "dead");
+        user["spec"]["volumes"] = json!(volumes);
+        incident.server.put(PODS, "cache-0", user);
+        incident.lose(Loss::NotReady);
+        incident
+    }
+
+    pub fn volume_of(incident: &Incident, claim: &str) -> String {
+        incident.settle();
+        incident.get(CLAIMS, claim)["spec"]["volumeName"].as_str().unwrap().into()
     }
 
     /// Checks that the run changes nothing, for a reason with `words` in it.

@@ -2,19 +2,17 @@
 
 use super::prelude::*;
 
-const REFUSAL: &str = "No free volume would suit";
-
 #[tokio::test(start_paused = true)]
 async fn no_new_claim_is_left_waiting_for_the_disks_of_a_machine_that_returns() {
     let incident = with_static_disks(&["one", "two"]);
     incident.lose(Loss::Missing);
-    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
 
     add_free_disk(&incident, "live", "free");
     let steps = incident.recover("dead --disks-lost").await.exits(Failed).steps();
     assert_eq!(steps.iter().filter(|step| step.starts_with("Recreate")).count(), 1, "{steps:?}");
-    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
-    assert_refused(&incident, "dead --disks-lost --claim default/two", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
+    assert_refused(&incident, "dead --disks-lost --claim default/two", NO_VACANCY).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -51,7 +49,7 @@ async fn a_claim_stays_if_a_stranger_takes_its_volume_first() {
         }
         Fault::None
     });
-    incident.recover("dead --disks-lost").await.holds_back(REFUSAL);
+    incident.recover("dead --disks-lost").await.holds_back(NO_VACANCY);
     assert_eq!(incident.uid(CLAIMS, "data"), uid);
     assert_eq!(incident.get(VOLUMES, "free")["spec"]["claimRef"]["name"], "stranger");
 }
@@ -64,8 +62,8 @@ async fn a_twin_that_is_named_as_empty_goes_only_to_the_claim_whose_disk_it_may_
     date(&incident, NODES, "spare", 2999);
     add_free_disk(&incident, "spare", "two");
     assert_refused(&incident, "dead --disks-lost", "add --claim default/two --new-volume two").await;
-    assert_refused(&incident, "dead --disks-lost --claim default/two", REFUSAL).await;
-    assert_refused(&incident, "dead --disks-lost --claim default/one --new-volume two", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost --claim default/two", NO_VACANCY).await;
+    assert_refused(&incident, "dead --disks-lost --claim default/one --new-volume two", NO_VACANCY).await;
     assert!(incident.recover("dead --disks-lost --new-volume tow").await.exit.is_none());
 
     incident.recover("dead --disks-lost --new-volume pv/two").await.holds_back("would suit default/one");
@@ -79,7 +77,7 @@ async fn a_twin_on_another_dead_machine_cannot_be_named_as_empty() {
     incident.boot_as("new");
     incident.settle();
     incident.patch(VOLUMES, "new-data", json!({ "spec": { "storageClassName": "disks" } }));
-    assert_refused(&incident, "second --disks-lost --new-volume new-data", REFUSAL).await;
+    assert_refused(&incident, "second --disks-lost --new-volume new-data", NO_VACANCY).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -89,7 +87,7 @@ async fn a_named_volume_serves_a_pod_whose_needs_cannot_be_judged() {
     incident.patch(PODS, "cache-0", json!({ "spec": { "containers": [container] } }));
     add_free_disk(&incident, "live", "first");
     add_free_disk(&incident, "live", "second");
-    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
     incident.recover("dead --disks-lost --new-volume second").await.exits(Done);
     assert_eq!(volume_of(&incident, "data"), "second");
 }
@@ -126,7 +124,7 @@ async fn a_stateful_sets_new_claim_is_judged_by_its_template() {
     let template =
         json!({ "metadata": { "name": "data" }, "spec": { "resources": { "requests": { "storage": "1Ti" } } } });
     incident.server.put(STATEFUL_SETS, "cache", json!({ "spec": { "volumeClaimTemplates": [template] } }));
-    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -186,28 +184,9 @@ async fn a_free_volume_counts_only_if_the_new_claim_can_get_it() {
         if exit == Done {
             incident.recover("dead --disks-lost").await.exits(Done);
         } else {
-            assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+            assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
         }
     }
-}
-
-/// `dead` has these disks of one class, and a Pod of a StatefulSet that uses them all.
-fn with_a_pod_on(disks: &[&str]) -> Incident {
-    let incident = with_static_disks(disks);
-    let mut volumes = Vec::new();
-    for disk in disks {
-        volumes.push(json!({ "name": disk, "persistentVolumeClaim": { "claimName": disk } }));
-    }
-    let mut user = running(pod(Some(("StatefulSet", "cache")), ""), "dead");
-    user["spec"]["volumes"] = json!(volumes);
-    incident.server.put(PODS, "cache-0", user);
-    incident.lose(Loss::NotReady);
-    incident
-}
-
-fn volume_of(incident: &Incident, claim: &str) -> String {
-    incident.settle();
-    incident.get(CLAIMS, claim)["spec"]["volumeName"].as_str().unwrap().into()
 }
 
 #[tokio::test(start_paused = true)]
@@ -216,55 +195,9 @@ async fn a_pod_needs_all_of_its_new_disks_on_one_node() {
     incident.server.put(NODES, "other", node("other", "other", true));
     add_free_disk(&incident, "live", "first");
     add_free_disk(&incident, "other", "second");
-    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
     add_free_disk(&incident, "other", "third");
     incident.recover("dead --disks-lost").await.exits(Done);
-}
-
-/// The Pod of a StatefulSet owns its claim `scratch`.
-fn with_an_ephemeral_claim(disks: &[&str]) -> Incident {
-    let incident = with_a_pod_on(disks);
-    let owner = json!({ "kind": "Pod", "name": "cache-0", "uid": incident.uid(PODS, "cache-0"), "controller": true });
-    incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": [owner] } }));
-    incident
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
-    let incident = with_an_ephemeral_claim(&["scratch"]);
-    incident.recover("dead --powered-off --dry-run").await.exits(Done);
-    add_static_disk(&incident, "lasting");
-    for fact in ["--powered-off", "--moved-to live", "--disks-lost"] {
-        assert_refused(&incident, &format!("dead {fact}"), "No free volume would suit default/scratch").await;
-    }
-    add_free_disk(&incident, "live", "free");
-    let steps = incident.recover("dead --powered-off").await.exits(Done).steps();
-    assert_eq!(steps[1..], ["Reserve PersistentVolume/free Done", "Taint Node/dead Done"]);
-    assert_eq!(incident.get(VOLUMES, "free")["spec"]["claimRef"]["name"], "scratch");
-    // The next Pod needs the volume again.
-    assert_eq!(incident.get(VOLUMES, "free")["spec"]["persistentVolumeReclaimPolicy"], "Delete");
-}
-
-#[tokio::test(start_paused = true)]
-async fn an_ephemeral_claim_does_not_wait_for_a_machine_that_is_yet_to_die() {
-    let incident = with_an_ephemeral_claim(&["scratch"]);
-    add_free_disk(&incident, "live", "lasting");
-    incident.server.put(CLAIMS, "lasting", claim(None));
-    assert_eq!(volume_of(&incident, "lasting"), "lasting");
-    assert_refused(&incident, "dead --powered-off", REFUSAL).await;
-    incident.server.put(STATEFUL_SETS, "cache", json!({ "spec": { "replicas": 0 } }));
-    incident.recover("dead --powered-off").await.exits(Done);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_pod_that_keeps_a_disk_on_the_machine_is_not_tied_to_another_node() {
-    for fact in ["--powered-off", "--moved-to live"] {
-        let incident = with_an_ephemeral_claim(&["scratch", "data"]);
-        incident.server.put(NODES, "other", node("other", "other", true));
-        add_free_disk(&incident, "other", "free");
-        incident.recover(&format!("dead {fact}")).await.exits(Done);
-        assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null(), "{fact}");
-    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -276,11 +209,11 @@ async fn a_pod_that_its_stateful_set_has_yet_to_make_gets_its_disks_on_one_untai
     add_free_disk(&incident, "live", "first");
     add_free_disk(&incident, "other", "second");
     incident.lose(Loss::NotReady);
-    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
     add_free_disk(&incident, "other", "third");
     incident.recover("dead --disks-lost --dry-run").await.exits(Done);
     incident.patch(NODES, "other", json!({ "spec": { "taints": [{ "key": "gpu", "effect": "NoSchedule" }] } }));
-    assert_refused(&incident, "dead --disks-lost", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
 }
 
 /// `dead` and the deleted Node `second` each have a claim on a disk at the same path.
@@ -299,7 +232,7 @@ async fn a_twin_of_two_disks_can_be_named_as_empty_only_if_both_are_said_to_be_l
     date(&incident, NODES, "spare", 2999);
     add_free_disk(&incident, "spare", "data");
     assert_refused(&incident, "dead --disks-lost", "of this or another dead machine").await;
-    assert_refused(&incident, "dead --disks-lost --claim default/data --new-volume data", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost --claim default/data --new-volume data", NO_VACANCY).await;
     incident.recover("dead second --disks-lost --claim default/data --new-volume data").await.exits(Done);
 }
 
@@ -313,21 +246,9 @@ async fn the_twin_of_a_moved_volume_is_no_disk_for_another_claim() {
     incident.recover("dead --moved-to new").await.exits(Done);
     incident.server.remove(NODES, "dead");
     incident.server.put(PODS, "reader", running(pod(None, "data"), "new"));
-    assert_refused(&incident, "second --disks-lost --new-volume new-data", REFUSAL).await;
+    assert_refused(&incident, "second --disks-lost --new-volume new-data", NO_VACANCY).await;
     add_free_disk(&incident, "live", "free");
     incident.recover("second --disks-lost").await.exits(Done);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_renamed_machines_disk_at_another_path_is_not_taken_for_empty() {
-    let incident = with_an_ephemeral_claim(&["scratch"]);
-    add_static_disk(&incident, "lasting");
-    incident.boot_as("new");
-    add_free_disk(&incident, "new", "elsewhere");
-    for fact in ["--powered-off", "--moved-to new"] {
-        assert_refused(&incident, &format!("dead {fact}"), REFUSAL).await;
-    }
-    incident.recover("dead --moved-to new --new-volume elsewhere").await.exits(Done);
 }
 
 #[tokio::test(start_paused = true)]
@@ -338,6 +259,6 @@ async fn a_disk_with_two_volumes_is_not_given_out_twice() {
     second["spec"]["claimRef"] = json!({ "namespace": "nrt-gc.invalid", "name": "reserved" });
     incident.server.put(VOLUMES, "second", json!({ "spec": second["spec"] }));
     incident.lose(Loss::NotReady);
-    assert_refused(&incident, "dead --disks-lost --new-volume second", REFUSAL).await;
+    assert_refused(&incident, "dead --disks-lost --new-volume second", NO_VACANCY).await;
     incident.recover("dead --disks-lost --new-volume free").await.exits(Done);
 }

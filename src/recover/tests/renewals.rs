@@ -1,0 +1,96 @@
+//! A fence keeps the volume of an ephemeral claim, so the next Pod needs another.
+
+use super::prelude::*;
+
+/// The Pod of a StatefulSet owns its claim `scratch`.
+fn with_an_ephemeral_claim(disks: &[&str]) -> Incident {
+    let incident = with_a_pod_on(disks);
+    let owner = json!({ "kind": "Pod", "name": "cache-0", "uid": incident.uid(PODS, "cache-0"), "controller": true });
+    incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": [owner] } }));
+    incident
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
+    let incident = with_an_ephemeral_claim(&["scratch"]);
+    incident.recover("dead --powered-off --dry-run").await.exits(Done);
+    add_static_disk(&incident, "lasting");
+    for fact in ["--powered-off", "--moved-to live", "--disks-lost"] {
+        assert_refused(&incident, &format!("dead {fact}"), "No free volume would suit default/scratch").await;
+    }
+    add_free_disk(&incident, "live", "free");
+    let steps = incident.recover("dead --powered-off").await.exits(Done).steps();
+    assert_eq!(steps[1..], ["Reserve PersistentVolume/free Done", "Taint Node/dead Done"]);
+    assert_eq!(incident.get(VOLUMES, "free")["spec"]["claimRef"]["name"], "scratch");
+    // The next Pod needs the volume again.
+    assert_eq!(incident.get(VOLUMES, "free")["spec"]["persistentVolumeReclaimPolicy"], "Delete");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_ephemeral_claim_does_not_wait_for_a_machine_that_is_yet_to_die() {
+    let incident = with_an_ephemeral_claim(&["scratch"]);
+    add_free_disk(&incident, "live", "lasting");
+    incident.server.put(CLAIMS, "lasting", claim(None));
+    assert_eq!(volume_of(&incident, "lasting"), "lasting");
+    assert_refused(&incident, "dead --powered-off", NO_VACANCY).await;
+    incident.server.put(STATEFUL_SETS, "cache", json!({ "spec": { "replicas": 0 } }));
+    incident.recover("dead --powered-off").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pod_that_keeps_a_disk_on_the_machine_needs_a_spare_there() {
+    for args in ["dead --powered-off", "dead --moved-to live"] {
+        let incident = with_an_ephemeral_claim(&["scratch", "data"]);
+        incident.server.put(NODES, "other", node("other", "other", true));
+        add_free_disk(&incident, "other", "free");
+        assert_refused(&incident, args, "the machine has no other for the next Pod").await;
+        add_free_disk(&incident, "dead", "spare");
+        incident.recover(args).await.exits(Done);
+        assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null(), "{args}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_leaves_the_disk_that_an_ephemeral_claim_has_released_to_the_next() {
+    let incident = with_static_disks(&["scratch", "data"]);
+    incident.lose(Loss::NotReady);
+    incident.server.put(PODS, "cache-0", pod(Some(("StatefulSet", "cache")), "scratch"));
+    let owner = json!({ "kind": "Pod", "name": "cache-0", "uid": incident.uid(PODS, "cache-0"), "controller": true });
+    incident.server.remove(CLAIMS, "scratch");
+    let next = json!({ "metadata": { "ownerReferences": [owner] }, "spec": { "storageClassName": "disks" } });
+    incident.server.put(CLAIMS, "scratch", next);
+    let steps = incident.recover("dead --moved-to live").await.exits(Done).steps();
+    assert_eq!(steps.iter().filter(|step| step.starts_with("Reserve")).count(), 1, "{steps:?}");
+    assert!(steps.iter().all(|step| !step.contains("scratch")), "{steps:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_next_pod_of_a_deployment_is_not_left_waiting() {
+    let incident = with_an_ephemeral_claim(&["scratch"]);
+    add_static_disk(&incident, "lasting");
+    let owner = json!({ "kind": "ReplicaSet", "name": "cache", "controller": true });
+    incident.patch(PODS, "cache-0", json!({ "metadata": { "ownerReferences": [owner] } }));
+    assert_refused(&incident, "dead --powered-off", NO_VACANCY).await;
+
+    let evicted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "deletionGracePeriodSeconds": 30 });
+    incident.patch(PODS, "cache-0", json!({ "metadata": evicted }));
+    let mut next = incident.get(CLAIMS, "scratch");
+    next["metadata"] = json!({ "ownerReferences": next["metadata"]["ownerReferences"] });
+    next["spec"] = json!({ "storageClassName": "disks" });
+    incident.server.put(CLAIMS, "next", next);
+    assert_refused(&incident, "dead --powered-off", "default/next waits for a volume").await;
+    incident.server.remove(CLAIMS, "next");
+    incident.recover("dead --powered-off").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_renamed_machines_disk_at_another_path_is_not_taken_for_empty() {
+    let incident = with_an_ephemeral_claim(&["scratch"]);
+    add_static_disk(&incident, "lasting");
+    incident.boot_as("new");
+    add_free_disk(&incident, "new", "elsewhere");
+    for fact in ["--powered-off", "--moved-to new"] {
+        assert_refused(&incident, &format!("dead {fact}"), NO_VACANCY).await;
+    }
+    incident.recover("dead --moved-to new --new-volume elsewhere").await.exits(Done);
+}
