@@ -155,7 +155,8 @@ impl<'a, O: Observer> Round<'a, O> {
         match job {
             Job::Fence(fence) => volumes.extend(fence.volumes.iter().map(plainly)),
             Job::Spare(spare) => {
-                volumes.push((spare.volume, Securing { given_up_with, reserves: true, ..Securing::default() }))
+                let securing = Securing { given_up_with, claim: None, reserves: true, drops_claim: spare.is_discarded };
+                volumes.push((spare.volume, securing));
             }
             Job::GiveUp(job) => {
                 let securing = Securing { given_up_with, claim: Some(job.claim), ..Securing::default() };

@@ -108,17 +108,16 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
              or look at a free volume's disk and name it with --new-volume",
             name_of(claim.object.key())
         ),
-        Hold::NoSpareOnMachine(claim, pod) => format!(
-            "The volume of the ephemeral claim {} would be kept, and the machine has no other for the next Pod. If you \
-             do not need its data, delete {} by force first, so that Kubernetes can use that disk again",
-            name_of(claim.object.key()),
-            pod.object
-        ),
-        Hold::ReplacementWaits(claim) => format!(
-            "The ephemeral claim {} waits for a volume, and the evicted Pod's would be kept from it. A claim that waits \
-             could get a dead machine's disk. Add a disk, or scale its workload down",
-            name_of(claim.object.key())
-        ),
+        Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
+            let remedy = match at_risk {
+                Some(volume) => format!("Set Retain on {} first, whose claim waits only for that Pod", volume.object),
+                None => format!("If you do not need its data, delete {} by force, and run this again", pod.object),
+            };
+            format!(
+                "The volume of the ephemeral claim {} would be kept, and the next Pod has no other. {remedy}",
+                name_of(claim.object.key())
+            )
+        }
         Hold::NameUnknown(owner) => format!(
             "Its {} may make the new claim under another name, which could get a dead machine's disk. If it keeps the \
              name, give it a volume with --new-volume",
@@ -253,7 +252,10 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
             .push(format!("These Pods go, and nothing makes them again: {}.", Vec::from_iter(bare_pods).join(", ")));
     }
     if !owned_claims.is_empty() {
-        cautions.push(format!("These claims go with their Pods: {}. Their volumes are kept.", owned_claims.join(", ")));
+        cautions.push(format!(
+            "These claims go with their Pods: {}. Their volumes are kept, and no new Pod can use those.",
+            owned_claims.join(", ")
+        ));
     }
     for (node, volumes) in moved {
         cautions.push(format!("The data of {} must be on {node}, at the same paths.", count(volumes, "volume")));

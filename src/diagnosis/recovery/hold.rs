@@ -60,10 +60,13 @@ pub enum Hold<'a> {
     HasDataSource,
     /// No free volume suits the claim that would take this one's place.
     NoVacancy(&'a Claim),
-    /// The Pod is tied to the machine, which has no free volume for the ephemeral claim of the next Pod.
-    NoSpareOnMachine(&'a Claim, &'a Pod),
-    /// This ephemeral claim waits, and the fence would keep the volume of an evicted Pod from it.
-    ReplacementWaits(&'a Claim),
+    /// The fence would keep the volume of this ephemeral claim, and the next Pod has no other.
+    NeedsItsOldDisk {
+        claim: &'a Claim,
+        pod: &'a Pod,
+        /// The volume of a lasting claim, which would be erased if the Pod were deleted by hand.
+        at_risk: Option<&'a Volume>,
+    },
     /// The claim's controller may give the new one another name, for which no volume can be kept.
     NameUnknown(&'a Owner),
     /// The Node is Ready, and its kubelet has not failed to mount the volume.

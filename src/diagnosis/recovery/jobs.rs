@@ -95,6 +95,8 @@ pub struct Guard<'a> {
 pub struct Spare<'a> {
     pub verdict: Verdict<'a>,
     pub volume: &'a Volume,
+    /// Whether an ephemeral claim has released it to be erased. It is then reserved as a free one is.
+    pub is_discarded: bool,
 }
 
 /// Deletes a claim whose disk is lost.

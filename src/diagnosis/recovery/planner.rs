@@ -175,8 +175,8 @@ impl<'a> Planner<'_, 'a> {
         let Planner { model, twins, .. } = *self;
         let mut staying = Vec::new();
         for storage in found {
-            let Some(volume) = storage.volume.filter(|volume| !is_discarded(model, volume)) else { continue };
-            if stays_behind(twins, storage.node(), volume) {
+            let Some(volume) = storage.volume else { continue };
+            if stays_behind(twins, storage.node(), volume) || is_discarded(model, volume) {
                 staying.push((storage, volume));
             } else if storage.is_chosen() {
                 let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
@@ -196,7 +196,11 @@ impl<'a> Planner<'_, 'a> {
     /// This needs no checks of its own, since it loses nothing and only goes along with the node's other jobs.
     fn set_aside(&mut self, storage: &Storage<'_, 'a>, volume: &'a Volume) {
         if !volume.is_set_aside() && !volume.object.is_kept {
-            let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
+            let job = Job::Spare(Spare {
+                verdict: storage.verdict(),
+                volume,
+                is_discarded: is_discarded(self.model, volume),
+            });
             self.add(storage.node(), &volume.object.uid, &volume.object, Ok(job));
         }
     }

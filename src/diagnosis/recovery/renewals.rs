@@ -10,13 +10,13 @@ use super::{
     hold::Hold,
     jobs::{Fence, Promise},
     successors::{Successor, home_of},
+    twins::outage_of,
     vacancies::Vacancies,
     verdict::{Fact, Request},
 };
 use crate::diagnosis::{
     model::Model,
     objects::{Claim, Pod, Volume},
-    replicas::split_ordinal,
 };
 
 /// Only a StatefulSet keeps the names of its claims, so only those can be promised a volume.
@@ -27,8 +27,8 @@ pub(super) fn provide_for<'a>(
     fence: &Fence<'a>,
 ) -> Result<Vec<Promise<'a>>, Hold<'a>> {
     let mut promises = Vec::new();
-    let mut spares = HashSet::new();
-    for &pod in fence.pods.iter().filter(|pod| is_replaced(model, pod)) {
+    let mut counted = HashSet::new();
+    for &pod in fence.pods.iter().filter(|pod| is_replaced(pod)) {
         for claim in model.links.claims_that_go_with(pod).filter(|claim| claim.volume.is_some()) {
             let Some(successor) = Successor::needing_a_promise(model, request, claim) else { continue };
             let is_tied = is_tied_to_its_machine(model, request, pod);
@@ -42,29 +42,28 @@ pub(super) fn provide_for<'a>(
             let Some(old) = successor.old_volume.filter(|old| claim.is_ephemeral() && !old.is_retained()) else {
                 continue;
             };
-            if is_tied {
+            let has_a_volume = if is_tied {
                 let mut free = free_beside(model, old).filter(|volume| successor.fits(volume));
-                if !free.any(|volume| spares.insert(&*volume.object.name)) {
-                    return Err(Hold::NoSpareOnMachine(claim, pod));
-                }
-            } else if pod.object.deleted.is_none() {
+                free.any(|volume| counted.insert(&*volume.object.uid))
+            } else if pod.object.deleted.is_some() {
+                replacements_of(model, pod, claim).any(|other| counted.insert(&*other.object.uid))
+            } else {
                 vacancies.take(claim)?;
-            } else if let Some(waiting) = waiting_like(model, claim) {
-                return Err(Hold::ReplacementWaits(waiting));
+                true
+            };
+            if !has_a_volume {
+                let lasting = model.links.claims_that_go_with(pod).filter(|other| !other.is_ephemeral());
+                let at_risk =
+                    lasting.filter_map(|other| model.links.volume_of(other)).find(|volume| !volume.is_retained());
+                return Err(Hold::NeedsItsOldDisk { claim, pod, at_risk });
             }
         }
     }
     Ok(promises)
 }
 
-fn is_replaced<'a>(model: &Model<'a>, pod: &'a Pod) -> bool {
-    if !pod.is_made_by("StatefulSet") {
-        return pod.controller.is_some() && !pod.is_finished();
-    }
-    match (model.links.workload_of(pod), split_ordinal(&pod.object.name)) {
-        (Some(set), Some((_, ordinal))) => set.ordinals.contains(&ordinal),
-        _ => true,
-    }
+fn is_replaced(pod: &Pod) -> bool {
+    pod.is_made_by("StatefulSet") || (pod.controller.is_some() && !pod.is_finished())
 }
 
 /// The scheduler binds a Pod's claims only on a Node that has its other disks.
@@ -85,8 +84,12 @@ fn free_beside<'a>(model: &Model<'a>, old: &Volume) -> impl Iterator<Item = &'a 
     beside.filter(|volume| volume.claim.is_none())
 }
 
-/// Once a Pod has been evicted, its replacement exists, with a claim that may not have found a volume.
-fn waiting_like<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Claim> {
-    let mut waiting = model.snapshot.claims.iter().filter(|other| other.volume.is_none() && other.is_ephemeral());
-    waiting.find(|other| other.object.namespace == claim.object.namespace && other.demand.class == claim.demand.class)
+/// The claims like `claim` that the controller of the evicted `pod` has got a volume for since its Node went down.
+fn replacements_of<'a>(model: &Model<'a>, pod: &'a Pod, claim: &'a Claim) -> impl Iterator<Item = &'a Claim> {
+    let outage = pod.node.as_deref().and_then(|node| outage_of(model, node)).or(claim.object.created);
+    model.snapshot.claims.iter().filter(move |other| {
+        let is_a_siblings = pod.controller.as_ref().is_some_and(|owner| other.object.name.starts_with(&*owner.name));
+        let is_alike = other.object.namespace == claim.object.namespace && other.demand.class == claim.demand.class;
+        is_a_siblings && is_alike && other.object.created >= outage && home_of(model, other).is_some()
+    })
 }

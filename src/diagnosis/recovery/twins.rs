@@ -85,11 +85,19 @@ impl<'t, 'a> Twins<'t, 'a> {
         volume.is_guard() || was_moved_away || is_shared
     }
 
-    /// The Ready Nodes that a machine with data may have become. Its disks can be there at other paths.
-    pub fn all_successors(&self) -> BTreeSet<&'a str> {
-        let unsettled = self.astray.iter().filter(|astray| !astray.is_settled);
-        let dead = BTreeSet::from_iter(unsettled.map(|astray| astray.node));
-        dead.into_iter().flat_map(|node| self.successors(node)).collect()
+    /// The Ready Nodes that a dead machine with data may have become. Its disks can be there at other paths.
+    pub fn possible_successors(&self) -> BTreeSet<&'a str> {
+        let model = self.model;
+        let unsettled = Vec::from_iter(self.astray.iter().filter(|astray| !astray.is_settled));
+        let dead = BTreeSet::from_iter(unsettled.iter().map(|astray| astray.node));
+        let mut nodes = BTreeSet::from_iter(dead.into_iter().flat_map(|node| self.successors(node)));
+        let wanted =
+            unsettled.iter().filter(|astray| astray.volume.publisher.is_some() && !astray.volume.is_set_aside());
+        if let Some(earliest) = wanted.map(|astray| earliest_move(model, astray.node, astray.volume)).min() {
+            let newcomers = model.nodes.all.iter().filter(|node| node.object.created > earliest);
+            nodes.extend(newcomers.filter(|node| !node.is_cloud_instance()).map(Node::name));
+        }
+        nodes
     }
 
     /// What is astray at the path of `volume`, from other nodes than `from`.

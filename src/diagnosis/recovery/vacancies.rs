@@ -128,7 +128,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
 /// The volumes that the user has named, or else all that are not reserved and cannot have a dead machine's data.
 fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) -> Free<'a> {
     let suspects = HashSet::<&str>::from_iter(twins.all().iter().map(|twin| &*twin.volume.object.name));
-    let successors = twins.all_successors();
+    let successors = twins.possible_successors();
     let mut free = Free::new();
     for volume in model.snapshot.volumes.iter().filter(|volume| !volume.may_have_data()) {
         let Some(node) = model.reaching(volume).find(|node| node.is_ready()) else { continue };

@@ -33,8 +33,6 @@ async fn an_ephemeral_claim_does_not_wait_for_a_machine_that_is_yet_to_die() {
     incident.server.put(CLAIMS, "lasting", claim(None));
     assert_eq!(volume_of(&incident, "lasting"), "lasting");
     assert_refused(&incident, "dead --powered-off", NO_VACANCY).await;
-    incident.server.put(STATEFUL_SETS, "cache", json!({ "spec": { "replicas": 0 } }));
-    incident.recover("dead --powered-off").await.exits(Done);
 }
 
 #[tokio::test(start_paused = true)]
@@ -43,7 +41,7 @@ async fn a_pod_that_keeps_a_disk_on_the_machine_needs_a_spare_there() {
         let incident = with_an_ephemeral_claim(&["scratch", "data"]);
         incident.server.put(NODES, "other", node("other", "other", true));
         add_free_disk(&incident, "other", "free");
-        assert_refused(&incident, args, "the machine has no other for the next Pod").await;
+        assert_refused(&incident, args, "the next Pod has no other").await;
         add_free_disk(&incident, "dead", "spare");
         incident.recover(args).await.exits(Done);
         assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null(), "{args}");
@@ -61,7 +59,10 @@ async fn a_move_leaves_the_disk_that_an_ephemeral_claim_has_released_to_the_next
     incident.server.put(CLAIMS, "scratch", next);
     let steps = incident.recover("dead --moved-to live").await.exits(Done).steps();
     assert_eq!(steps.iter().filter(|step| step.starts_with("Reserve")).count(), 1, "{steps:?}");
-    assert!(steps.iter().all(|step| !step.contains("scratch")), "{steps:?}");
+    // If the old name came back, its provisioner would erase a volume that was left released under `Delete`.
+    let old = incident.get(VOLUMES, "dead-scratch");
+    assert_eq!((node_of(&old), &old["spec"]["persistentVolumeReclaimPolicy"]), (Some("dead"), &json!("Retain")));
+    assert_eq!(old["spec"]["claimRef"], json!({ "namespace": "nrt-gc.invalid", "name": "reserved" }));
 }
 
 #[tokio::test(start_paused = true)]
@@ -74,12 +75,13 @@ async fn the_next_pod_of_a_deployment_is_not_left_waiting() {
 
     let evicted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "deletionGracePeriodSeconds": 30 });
     incident.patch(PODS, "cache-0", json!({ "metadata": evicted }));
-    let mut next = incident.get(CLAIMS, "scratch");
-    next["metadata"] = json!({ "ownerReferences": next["metadata"]["ownerReferences"] });
-    next["spec"] = json!({ "storageClassName": "disks" });
-    incident.server.put(CLAIMS, "next", next);
-    assert_refused(&incident, "dead --powered-off", "default/next waits for a volume").await;
-    incident.server.remove(CLAIMS, "next");
+    incident.server.put(PODS, "next", pod(Some(("ReplicaSet", "cache")), "cache-next"));
+    let owner = json!({ "kind": "Pod", "name": "next", "uid": incident.uid(PODS, "next"), "controller": true });
+    let next = json!({ "metadata": { "ownerReferences": [owner] }, "spec": { "storageClassName": "disks" } });
+    incident.server.put(CLAIMS, "cache-next", next);
+    assert_refused(&incident, "dead --powered-off", "the next Pod has no other").await;
+    add_free_disk(&incident, "live", "free");
+    assert_eq!(volume_of(&incident, "cache-next"), "free");
     incident.recover("dead --powered-off").await.exits(Done);
 }
 
@@ -93,4 +95,12 @@ async fn a_renamed_machines_disk_at_another_path_is_not_taken_for_empty() {
         assert_refused(&incident, &format!("dead {fact}"), NO_VACANCY).await;
     }
     incident.recover("dead --moved-to new --new-volume elsewhere").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_forced_delete_is_suggested_that_would_erase_a_lasting_claim() {
+    let incident = with_an_ephemeral_claim(&["scratch", "data", "deleted"]);
+    let deleted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["example.com/hold"] });
+    incident.patch(CLAIMS, "deleted", json!({ "metadata": deleted }));
+    assert_refused(&incident, "dead --powered-off", "Set Retain on PersistentVolume dead-deleted first").await;
 }

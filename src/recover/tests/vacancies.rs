@@ -262,3 +262,14 @@ async fn a_disk_with_two_volumes_is_not_given_out_twice() {
     assert_refused(&incident, "dead --disks-lost --new-volume second", NO_VACANCY).await;
     incident.recover("dead --disks-lost --new-volume free").await.exits(Done);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_node_that_has_joined_since_could_be_the_dead_machine_with_other_paths() {
+    let incident = with_static_disks(&["data"]);
+    incident.lose(Loss::Missing);
+    incident.server.put(NODES, "new", node("new", "unknown", true));
+    date(&incident, NODES, "new", 2999);
+    add_free_disk(&incident, "new", "elsewhere");
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
+    incident.recover("dead --disks-lost --new-volume elsewhere").await.exits(Done);
+}
