@@ -22,8 +22,6 @@ pub struct Securing<'a> {
     pub claim: Option<&'a Claim>,
     /// Whether to reserve it if it has no `claimRef`.
     pub reserves: bool,
-    /// Whether to do so even if it has one.
-    pub drops_claim: bool,
 }
 
 impl Securing<'_> {
@@ -45,9 +43,6 @@ impl Securing<'_> {
                 json!({ "namespace": object.namespace, "name": object.name, "uid": object.uid });
         } else if self.reserves && own.is_null() {
             patch["spec"]["claimRef"] = reservation();
-        } else if self.drops_claim && own["namespace"] != NO_NAMESPACE {
-            patch["spec"]["claimRef"] = reservation();
-            patch["spec"]["claimRef"]["uid"] = Value::Null;
         }
         patch
     }

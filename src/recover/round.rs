@@ -154,10 +154,7 @@ impl<'a, O: Observer> Round<'a, O> {
         let mut volumes = Vec::new();
         match job {
             Job::Fence(fence) => volumes.extend(fence.volumes.iter().map(plainly)),
-            Job::Spare(spare) => {
-                let securing = Securing { given_up_with, claim: None, reserves: true, drops_claim: spare.is_discarded };
-                volumes.push((spare.volume, securing));
-            }
+            Job::Spare(spare) => volumes.push((spare.volume, Securing { given_up_with, claim: None, reserves: true })),
             Job::GiveUp(job) => {
                 let securing = Securing { given_up_with, claim: Some(job.claim), ..Securing::default() };
                 if let Some(volume) = job.volume {

@@ -104,14 +104,19 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. A claim that waits could get a dead \
-             machine's disk. Add a disk for each of the Pod's claims, at a new path on a Node that was there before, \
-             or look at a free volume's disk and name it with --new-volume",
+             machine's disk. Add a disk at a new path for each of the Pod's claims, on a Node that can run the Pod. \
+             Once you have seen that it is empty, name its volume with --new-volume",
             name_of(claim.object.key())
         ),
         Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
             let remedy = match at_risk {
-                Some(volume) => format!("Set Retain on {} first, whose claim waits only for that Pod", volume.object),
-                None => format!("If you do not need its data, delete {} by force, and run this again", pod.object),
+                Some(volume) => format!(
+                    "Set Retain on {} first, whose claim waits only for that Pod, and run this again",
+                    volume.object
+                ),
+                None => {
+                    format!("If you do not need that volume's data, delete {} by force, and run this again", pod.object)
+                }
             };
             format!(
                 "The volume of the ephemeral claim {} would be kept, and the next Pod has no other. {remedy}",

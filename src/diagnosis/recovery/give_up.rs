@@ -72,7 +72,7 @@ pub(super) fn spare<'a>(
     storage.is_idle(model)?;
     shows_no_life(storage)?;
     has_no_twin(twins, storage)?;
-    Ok(Spare { verdict: storage.verdict(), volume, is_discarded: false })
+    Ok(Spare { verdict: storage.verdict(), volume })
 }
 
 /// Use of any disk of the machine shows that it is alive. Naming the claim overrules any lesser sign, but not that.

@@ -95,8 +95,6 @@ pub struct Guard<'a> {
 pub struct Spare<'a> {
     pub verdict: Verdict<'a>,
     pub volume: &'a Volume,
-    /// Whether an ephemeral claim has released it to be erased. It is then reserved as a free one is.
-    pub is_discarded: bool,
 }
 
 /// Deletes a claim whose disk is lost.
@@ -146,6 +144,7 @@ pub struct Move<'a> {
     /// With no firm witness for the move, this is the earliest time at which the disk can have left its node.
     pub unconfirmed_since: Option<Timestamp>,
     pub guards: Vec<Guard<'a>>,
+    pub promises: Vec<Promise<'a>>,
     /// The stand-in that an earlier run has made.
     pub bearer: Option<&'a Volume>,
 }
@@ -204,9 +203,9 @@ impl<'a> Job<'a> {
 
     pub fn promises(&self) -> &[Promise<'a>] {
         match self {
-            Job::Fence(fence) => &fence.promises,
+            Job::Fence(Fence { promises, .. }) | Job::Move(Move { promises, .. }) => promises,
             Job::GiveUp(give_up) => give_up.promise.as_slice(),
-            Job::Spare(_) | Job::Move(_) | Job::Resume(_) => &[],
+            Job::Spare(_) | Job::Resume(_) => &[],
         }
     }
 

@@ -6,7 +6,7 @@ use super::{
     guards::{disks_of, published, unpublished},
     hold::Hold,
     jobs::{Move, Reservation, Resume},
-    twins::{Twins, earliest_move, is_discarded, outage_of, still_needed, twins_on},
+    twins::{Twins, earliest_move, outage_of, still_needed, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
@@ -48,12 +48,7 @@ pub(super) fn moving<'a>(
     wanted.extend(published(model, &disks, from.name, to));
     // A Pod that starts on the new Node can have a claim that waits, and would take any dead machine's disk there.
     for twin in twins.all().iter().filter(|twin| twin.node.name() == to.name()) {
-        let has_its_path = |own: &Volume| own.disk.is_same_as(&twin.volume.disk);
-        let mut own_volumes = model.cut_off_with(from.name).iter().map(|cut_off| cut_off.volume);
-        let is_own_scratch = own_volumes.any(|own| has_its_path(own) && is_discarded(model, own));
-        if !is_own_scratch || witness != Some(Lead::Firm) {
-            wanted.push(Reservation::of(twin.volume, twin.original));
-        }
+        wanted.push(Reservation::of(twin.volume, twin.original));
     }
     // A volume on a Ready Node is not astray, if its move there was confirmed.
     disks.push(volume);
@@ -70,6 +65,7 @@ pub(super) fn moving<'a>(
         unconfirmed_since: (witness != Some(Lead::Firm))
             .then(|| earliest_move(model, from.name, volume).unwrap_or_default()),
         guards: unpublished(model, &disks, from.name, to),
+        promises: Vec::new(),
         bearer,
     })
 }

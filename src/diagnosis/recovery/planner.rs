@@ -8,10 +8,10 @@ use super::{
     give_up::{give_up, spare},
     guards::stays_behind,
     hold::{Held, Hold},
-    jobs::{Fence, GiveUp, Job, Move, Plan, Spare},
+    jobs::{Fence, GiveUp, Job, Move, Plan, Promise, Spare},
     moving::{moving, resume},
-    renewals::provide_for,
-    twins::{Twins, is_discarded},
+    renewals::Renewals,
+    twins::Twins,
     vacancies::Vacancies,
     verdict::{Fact, Named, Request, Standing, Storage, Verdict},
 };
@@ -38,6 +38,7 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         approval,
         vacancies: Vacancies::new(&model, &twins, request),
         fences: BTreeMap::new(),
+        promises_of_the_move: Vec::new(),
         plan: Plan::default(),
         reserved: HashSet::new(),
     };
@@ -72,6 +73,8 @@ struct Planner<'p, 'a> {
     vacancies: Vacancies<'p, 'a>,
     /// Each accepted node's fence, until it is known whether that goes ahead.
     fences: BTreeMap<&'a str, Fence<'a>>,
+    /// These go with the first volume that is moved.
+    promises_of_the_move: Vec<Promise<'a>>,
     plan: Plan<'a>,
     /// Each node, with the name of each twin that one of its jobs reserves.
     reserved: HashSet<(&'a str, Box<str>)>,
@@ -139,8 +142,12 @@ impl<'a> Planner<'_, 'a> {
         {
             return Err(Hold::TargetNotReady(to));
         }
+        let mut renewals = Renewals::new(self.model, self.twins, self.request, named.name, &mut self.vacancies);
+        if matches!(self.request.fact, Fact::MovedTo(_)) {
+            self.promises_of_the_move = renewals.for_move()?;
+        }
         if let Some(mut fence) = fence(self.model, self.twins, named)? {
-            fence.promises = provide_for(self.model, self.request, &mut self.vacancies, &fence)?;
+            fence.promises = renewals.for_fence(&fence)?;
             self.fences.insert(named.name, fence);
         }
         Ok(())
@@ -176,7 +183,7 @@ impl<'a> Planner<'_, 'a> {
         let mut staying = Vec::new();
         for storage in found {
             let Some(volume) = storage.volume else { continue };
-            if stays_behind(twins, storage.node(), volume) || is_discarded(model, volume) {
+            if stays_behind(twins, storage.node(), volume) {
                 staying.push((storage, volume));
             } else if storage.is_chosen() {
                 let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
@@ -196,11 +203,7 @@ impl<'a> Planner<'_, 'a> {
     /// This needs no checks of its own, since it loses nothing and only goes along with the node's other jobs.
     fn set_aside(&mut self, storage: &Storage<'_, 'a>, volume: &'a Volume) {
         if !volume.is_set_aside() && !volume.object.is_kept {
-            let job = Job::Spare(Spare {
-                verdict: storage.verdict(),
-                volume,
-                is_discarded: is_discarded(self.model, volume),
-            });
+            let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
             self.add(storage.node(), &volume.object.uid, &volume.object, Ok(job));
         }
     }
@@ -303,7 +306,8 @@ impl<'a> Planner<'_, 'a> {
         {
             twins.retain(|reservation| self.reserved.insert((node, reservation.twin.object.name.clone())));
         }
-        if let Job::Move(Move { guards, .. }) = &mut job {
+        if let Job::Move(Move { guards, promises, .. }) = &mut job {
+            promises.append(&mut self.promises_of_the_move);
             guards.retain(|guard| self.reserved.insert((node, guard.object.name.clone())));
         }
         self.plan.jobs.push(job);

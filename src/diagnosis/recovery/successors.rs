@@ -1,8 +1,8 @@
 //! The claim that takes the place of one that goes, and whether it could be given a dead machine's disk.
 
-use super::verdict::Request;
+use super::verdict::{Fact, Request};
 use crate::diagnosis::{
-    model::Model,
+    model::{Model, is_on_machines},
     objects::{Claim, Demand, Node, Volume},
 };
 
@@ -66,6 +66,14 @@ pub(super) fn promised_to<'a>(model: &Model<'a>, claim: &'a Claim) -> Option<&'a
 /// The volume of `claim`, if a Ready Node can reach that.
 pub(super) fn home_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Volume> {
     model.links.volume_of(claim).filter(|volume| !model.cut_off.contains_key(&*volume.object.name))
+}
+
+/// The Node that this run moves the volume of `claim` to, if that is on a dead node or on the one that it moves from.
+pub(super) fn destination_of<'a>(model: &Model<'a>, request: &'a Request, claim: &Claim) -> Option<&'a str> {
+    let Fact::MovedTo(to) = &request.fact else { return None };
+    let volume = model.links.volume_of(claim).filter(|volume| is_on_machines(volume))?;
+    let is_named = |node: &Node| request.question.nodes.iter().any(|name| name == node.name());
+    (home_of(model, claim).is_none() || model.reaching(volume).any(is_named)).then_some(to)
 }
 
 /// A StatefulSet makes a claim from its template, which may have changed since it made the last.

@@ -161,19 +161,10 @@ fn is_accounted_for<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
     volume.is_reserved() && model.reaching(volume).any(|node| sharers(model, volume, node).any(is_confirmed))
 }
 
-/// Whether an ephemeral claim has released `volume` to be erased. The next claim of that name needs the disk.
-pub(super) fn is_discarded<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
-    let Some(own) = volume.claim.as_ref().filter(|_| volume.publisher.is_some() && !volume.is_retained()) else {
-        return false;
-    };
-    model.links.claim(&own.namespace, &own.name).is_some_and(|next| next.is_ephemeral() && !volume.is_for(next))
-}
-
 /// Giving a volume up or moving it rests on a user's word, so it stays astray from each node that it has had.
 fn all_astray<'a>(model: &Model<'a>) -> Vec<Astray<'a>> {
     let mut astray = Vec::new();
-    for volume in model.snapshot.volumes.iter().filter(|volume| volume.may_have_data() && !is_discarded(model, volume))
-    {
+    for volume in model.snapshot.volumes.iter().filter(|volume| volume.may_have_data()) {
         if let Some(cut_off) = model.cut_off.get(&*volume.object.name) {
             for &node in cut_off.nodes.iter() {
                 astray.push(Astray { volume, node, is_settled: false });

@@ -11,7 +11,7 @@ use super::{
     hold::{Hold, Twin},
     jobs::{GiveUp, Maker, Promise},
     needs::Needs,
-    successors::{Successor, claims_beside, home_of, promised_to, template_of},
+    successors::{Successor, claims_beside, destination_of, home_of, promised_to, template_of},
     twins::Twins,
     verdict::{Fact, Request},
 };
@@ -80,11 +80,15 @@ impl<'m, 'a> Vacancies<'m, 'a> {
 
         let mut successors = Vec::new();
         let mut fixed = Vec::new();
+        let mut moved_to = None;
         for &other in &claims {
             let promised = self.chosen_for(other).map(|promise| promise.volume).or(promised_to(model, other));
-            let is_going = other.object == claim.object || other.is_ephemeral() || request.names(other.object.key());
+            let is_given_up = request.fact == Fact::DisksLost && request.names(other.object.key());
+            let is_going = other.object == claim.object || other.is_ephemeral() || is_given_up;
             if let Some(volume) = promised {
                 fixed.push(volume);
+            } else if let Some(to) = destination_of(model, request, other).filter(|_| !is_going) {
+                moved_to = Some(to);
             } else if let Some(volume) = home_of(model, other).filter(|_| !is_going) {
                 fixed.push(volume);
             } else if let Some(successor) = Successor::needing_a_promise(model, request, other) {
@@ -107,6 +111,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
             let reaches = |volume: &&'a Volume| model.reaching(volume).any(|other| other.name() == node.name());
             if (!is_in_doubt || !request.new_volumes.is_empty())
                 && fixed.iter().all(reaches)
+                && moved_to.is_none_or(|to| to == node.name())
                 && let Some(promises) = share_out(twins, request, &successors, node, volumes)
             {
                 let size: u128 = promises.iter().map(|promise| u128::from(promise.volume.size())).sum();

@@ -37,11 +37,11 @@ async fn an_ephemeral_claim_does_not_wait_for_a_machine_that_is_yet_to_die() {
 
 #[tokio::test(start_paused = true)]
 async fn a_pod_that_keeps_a_disk_on_the_machine_needs_a_spare_there() {
-    for args in ["dead --powered-off", "dead --moved-to live"] {
+    for (args, refusal) in [("dead --powered-off", "the next Pod has no other"), ("dead --moved-to live", NO_VACANCY)] {
         let incident = with_an_ephemeral_claim(&["scratch", "data"]);
         incident.server.put(NODES, "other", node("other", "other", true));
         add_free_disk(&incident, "other", "free");
-        assert_refused(&incident, args, "the next Pod has no other").await;
+        assert_refused(&incident, args, refusal).await;
         add_free_disk(&incident, "dead", "spare");
         incident.recover(args).await.exits(Done);
         assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null(), "{args}");
@@ -49,7 +49,7 @@ async fn a_pod_that_keeps_a_disk_on_the_machine_needs_a_spare_there() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_move_leaves_the_disk_that_an_ephemeral_claim_has_released_to_the_next() {
+async fn a_move_gives_a_volume_to_the_claim_that_waits_for_a_released_disk() {
     let incident = with_static_disks(&["scratch", "data"]);
     incident.lose(Loss::NotReady);
     incident.server.put(PODS, "cache-0", pod(Some(("StatefulSet", "cache")), "scratch"));
@@ -57,12 +57,23 @@ async fn a_move_leaves_the_disk_that_an_ephemeral_claim_has_released_to_the_next
     incident.server.remove(CLAIMS, "scratch");
     let next = json!({ "metadata": { "ownerReferences": [owner] }, "spec": { "storageClassName": "disks" } });
     incident.server.put(CLAIMS, "scratch", next);
-    let steps = incident.recover("dead --moved-to live").await.exits(Done).steps();
-    assert_eq!(steps.iter().filter(|step| step.starts_with("Reserve")).count(), 1, "{steps:?}");
-    // If the old name came back, its provisioner would erase a volume that was left released under `Delete`.
-    let old = incident.get(VOLUMES, "dead-scratch");
-    assert_eq!((node_of(&old), &old["spec"]["persistentVolumeReclaimPolicy"]), (Some("dead"), &json!("Retain")));
-    assert_eq!(old["spec"]["claimRef"], json!({ "namespace": "nrt-gc.invalid", "name": "reserved" }));
+    assert_refused(&incident, "dead --moved-to live", "would suit default/scratch").await;
+    // The stand-in for Kubernetes would bind a free volume at once.
+    add_free_disk(&incident, "live", "free");
+    incident.patch(VOLUMES, "free", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
+    incident.recover("dead --moved-to live --new-volume free").await.exits(Done);
+    assert_eq!(volume_of(&incident, "scratch"), "free");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pod_whose_disk_is_moved_gets_its_ephemeral_volume_on_the_new_node() {
+    let incident = with_an_ephemeral_claim(&["scratch", "data"]);
+    incident.server.put(NODES, "other", node("other", "other", true));
+    add_free_disk(&incident, "other", "far");
+    add_free_disk(&incident, "live", "near");
+    assert_refused(&incident, "dead --moved-to live --new-volume far", NO_VACANCY).await;
+    incident.recover("dead --moved-to live --new-volume near").await.exits(Done);
+    assert_eq!(incident.get(VOLUMES, "near")["spec"]["claimRef"]["name"], "scratch");
 }
 
 #[tokio::test(start_paused = true)]
