@@ -44,7 +44,8 @@
 //! What remains is the user's word that the machine is off, and a Node that returns or a Pod that starts within those
 //! allowances. Either can cost an outage or a second writer. Neither erases a disk. A claim that goes with a Pod is
 //! deleted by Kubernetes, some time after the fence, so a tool that sets its volume back to `Delete` by then is missed.
-//! So is a twin that is published after the run, which any claim that waits can take.
+//! So is a twin that is published after the run, which any claim that waits can take. The ephemeral claim of a Pod
+//! that is made later can be one, since its old volume is kept.
 
 mod documents;
 mod edit;

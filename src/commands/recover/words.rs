@@ -105,7 +105,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. A claim that waits could get a dead \
              machine's disk. Add a disk at a new path for each of the Pod's claims, on a Node that can run the Pod. \
-             Once you have seen that it is empty, name its volume with --new-volume",
+             Once you have seen that it is empty, name its volume with --new-volume. Keep the provisioner off a \
+             renamed machine meanwhile",
             name_of(claim.object.key())
         ),
         Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
