@@ -22,7 +22,7 @@ pub(super) fn give_up<'a>(
     claim: &'a Claim,
 ) -> Result<GiveUp<'a>, Hold<'a>> {
     let bearer = model.links.bearer_for(&claim.object);
-    let has_begun = bearer.is_some() && claim.object.deleted.is_some();
+    let has_begun = has_begun(model, claim);
     let maker = maker(model, claim, bearer.filter(|_| has_begun));
     storage.is_idle(model)?;
     is_not_being_moved(model, claim)?;
@@ -61,6 +61,11 @@ pub(super) fn give_up<'a>(
         replicas: pods.iter().find_map(|pod| replicas.of(pod)),
         bearer,
     })
+}
+
+/// Whether an earlier run has deleted `claim`.
+pub(super) fn has_begun(model: &Model<'_>, claim: &Claim) -> bool {
+    model.links.bearer_for(&claim.object).is_some() && claim.object.deleted.is_some()
 }
 
 pub(super) fn spare<'a>(

@@ -143,7 +143,7 @@ impl<'a> Planner<'_, 'a> {
             return Err(Hold::TargetNotReady(to));
         }
         let mut renewals = Renewals::new(self.model, self.twins, self.request, named.name, &mut self.vacancies);
-        if matches!(self.request.fact, Fact::MovedTo(_)) {
+        if self.request.is_a_move() {
             self.promises_of_the_move = renewals.for_move()?;
         }
         if let Some(mut fence) = fence(self.model, self.twins, named)? {
@@ -215,7 +215,7 @@ impl<'a> Planner<'_, 'a> {
         for volume in &model.snapshot.volumes {
             let claim = model.links.claim_of(volume);
             let is_named = claim.is_some_and(|claim| self.request.names(claim.object.key()));
-            let is_correctable = matches!(self.request.fact, Fact::MovedTo(_)) && volume.unconfirmed_origin().is_some();
+            let is_correctable = self.request.is_a_move() && volume.unconfirmed_origin().is_some();
             let may_be_on_ready = is_named || is_correctable;
             let (on, is_confined) = self.nodes_of(volume, may_be_on_ready);
             let nodes = Vec::from_iter(on.iter().filter_map(|name| accepted.get(name).copied()));

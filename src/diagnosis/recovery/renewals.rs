@@ -47,14 +47,15 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         let Renewals { model, request, .. } = *self;
         let mut promises = Vec::new();
         for &pod in &fence.pods {
-            let is_tied = self.lasting_disks(pod).any(|volume| model.cut_off.contains_key(&*volume.object.name));
+            let has_a_disk_there =
+                self.lasting_disks(pod).any(|volume| model.cut_off.contains_key(&*volume.object.name));
+            let is_tied = has_a_disk_there || pod.is_made_by("DaemonSet");
             for claim in model.links.claims_that_go_with(pod).filter(|claim| is_made_anew(model, pod, claim)) {
                 let Some(successor) = Successor::needing_a_promise(model, request, claim) else { continue };
-                let is_tied = is_tied || pod.is_made_by("DaemonSet");
                 if is_tied && self.count_spare(&successor) {
                     continue;
                 }
-                let can_go_elsewhere = !is_tied || matches!(request.fact, Fact::MovedTo(_));
+                let can_go_elsewhere = !is_tied || request.is_a_move();
                 if pod.is_made_by("StatefulSet") && can_go_elsewhere {
                     if let Some(promise) = self.vacancies.take(claim)? {
                         promises.push(promise);
@@ -91,7 +92,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     /// Checks that the Pod after `pod` finds a volume, although none can be promised to it.
     fn check_next_pod(&mut self, pod: &'a Pod, claim: &'a Claim, is_tied: bool) -> Result<(), Hold<'a>> {
         let model = self.model;
-        let is_a_move = matches!(self.request.fact, Fact::MovedTo(_));
+        let is_a_move = self.request.is_a_move();
         let has_next_pod = pod.object.deleted.is_some() || (is_a_move && pod.is_made_by("DaemonSet"));
         if !has_next_pod && (is_a_move || !is_tied) {
             return self.vacancies.take(claim).map(drop);
@@ -123,7 +124,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     fn count_spare(&mut self, successor: &Successor<'a>) -> bool {
         let twins = self.twins;
         let mut free = self.volumes().filter(|volume| volume.claim.is_none() && successor.fits(volume));
-        let is_a_move = matches!(self.request.fact, Fact::MovedTo(_));
+        let is_a_move = self.request.is_a_move();
         free.any(|volume| {
             let would_be_reserved = is_a_move && twins.astray_at(volume).next().is_some();
             !would_be_reserved && self.counted.insert(&volume.object.uid)

@@ -72,7 +72,7 @@ pub(super) fn home_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Volume
 pub(super) fn destination_of<'a>(model: &Model<'a>, request: &'a Request, claim: &Claim) -> Option<&'a str> {
     let Fact::MovedTo(to) = &request.fact else { return None };
     let volume = model.links.volume_of(claim).filter(|volume| is_on_machines(volume))?;
-    let is_named = |node: &Node| request.question.nodes.iter().any(|name| name == node.name());
+    let is_named = |node: &Node| request.names_node(node.name());
     (home_of(model, claim).is_none() || model.reaching(volume).any(is_named)).then_some(to)
 }
 

@@ -205,10 +205,10 @@ pub(super) fn still_needed<'a>(
 /// node.
 pub(super) fn twins_on<'a>(model: &Model<'a>, volume: &Volume, from: &str, node: &Node) -> Vec<&'a Volume> {
     let mut twins = Vec::new();
-    for other in model.snapshot.volumes.iter().filter(|other| has_the_path_of(volume, other)) {
+    for other in sharers(model, volume, node) {
         // One that left before `volume` was made was of an earlier machine of that name.
         let was_moved_along = other.moved_from.as_deref() == Some(from) && !other.object.is_older_than(&volume.object);
-        if !was_moved_along && admits(&other.selector, node, Fields::Matched) {
+        if !was_moved_along {
             twins.push(other);
         }
     }

@@ -8,6 +8,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
+    give_up::has_begun,
     hold::{Hold, Twin},
     jobs::{GiveUp, Maker, Promise},
     needs::Needs,
@@ -52,7 +53,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         let Vacancies { model, request, .. } = *self;
         let claim = job.claim;
         // A delete cannot be taken back, so stopping after it would only leave the Pod without a claim.
-        if job.bearer.is_some() && claim.object.deleted.is_some() {
+        if has_begun(model, claim) {
             return Ok(None);
         }
         let is_of_a_stateful_set = model.links.pods_using(claim).iter().any(|pod| pod.is_made_by("StatefulSet"));
@@ -82,7 +83,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         let mut fixed = Vec::new();
         let mut moved_to = None;
         for &other in &claims {
-            let promised = self.chosen_for(other).map(|promise| promise.volume).or(promised_to(model, other));
+            let promised = self.chosen_for(other).map(|promise| promise.volume).or_else(|| promised_to(model, other));
             let is_given_up = request.fact == Fact::DisksLost && request.names(other.object.key());
             let is_going = other.object == claim.object || other.is_ephemeral() || is_given_up;
             if let Some(volume) = promised {
@@ -143,7 +144,7 @@ fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) ->
         let is_eligible = if request.new_volumes.is_empty() { !is_suspect } else { request.offers(volume) };
         let may_be_moved_onto = is_being_moved_to && twins.astray_at(volume).next().is_some();
         let is_untouchable = volume.object.deleted.is_some() || volume.object.is_kept;
-        if is_eligible && !may_be_moved_onto && !is_untouchable {
+        if is_eligible && !may_be_moved_onto && !is_untouchable && !twins.is_taken(volume, node) {
             free.entry(node.name()).or_insert((node, Vec::new())).1.push(volume);
         }
     }
@@ -164,9 +165,7 @@ fn share_out<'a>(
     let mut left = free.to_vec();
     let mut promises = Vec::new();
     for successor in successors {
-        let suits = |volume: &&'a Volume| {
-            successor.fits(volume) && !twins.is_taken(volume, node) && may_give(twins, request, volume, successor)
-        };
+        let suits = |volume: &&'a Volume| successor.fits(volume) && may_give(twins, request, volume, successor);
         let volume = left.remove(left.iter().position(suits)?);
         let keeps_policy = successor.claim.is_ephemeral() && twins.is_only_of(volume, node, successor.old_volume);
         promises.push(Promise { volume, node, claim: successor.claim, keeps_policy });

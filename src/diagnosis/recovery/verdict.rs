@@ -38,8 +38,16 @@ impl Request {
         self.claims.contains(&(namespace.into(), name.into()))
     }
 
+    pub(super) fn names_node(&self, node: &str) -> bool {
+        self.question.nodes.iter().any(|named| named == node)
+    }
+
+    pub(super) fn is_a_move(&self) -> bool {
+        matches!(self.fact, Fact::MovedTo(_))
+    }
+
     pub(super) fn gives_up(&self, node: &str) -> bool {
-        self.fact == Fact::DisksLost && self.question.nodes.iter().any(|named| named == node)
+        self.fact == Fact::DisksLost && self.names_node(node)
     }
 
     pub(super) fn offers(&self, volume: &Volume) -> bool {
