@@ -17,8 +17,8 @@
 //! the real disk is still looked for while a Pod runs on the wrong one.
 //!
 //! **It leaves no claim waiting for twins that are yet to come.** A claim that a static provisioner serves is made anew
-//! only after a free volume has been *promised* to its name, which Kubernetes then binds. A fence goes ahead only if
-//! each Pod's next ephemeral claim has a volume to take. A move makes the twins that the new Node lacks, reserved,
+//! only after a free volume has been *promised* to its name, which Kubernetes then binds. A volume that Kubernetes
+//! would recycle is kept only if another can take its place. A move makes the twins that the new Node lacks, reserved,
 //! before the provisioner can. They stay there after a further move, as the moved volume's name does for its first
 //! node.
 //!
@@ -44,8 +44,7 @@
 //! What remains is the user's word that the machine is off, and a Node that returns or a Pod that starts within those
 //! allowances. Either can cost an outage or a second writer. Neither erases a disk. A claim that goes with a Pod is
 //! deleted by Kubernetes, some time after the fence, so a tool that sets its volume back to `Delete` by then is missed.
-//! So is a twin that is published after the run, which any claim that waits can take. The ephemeral claim of a Pod
-//! that is made later can be one, since its old volume is kept.
+//! So is a twin that is published after the run, which any claim that waits can take.
 
 mod documents;
 mod edit;

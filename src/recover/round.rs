@@ -163,7 +163,7 @@ impl<'a, O: Observer> Round<'a, O> {
                 volumes.extend(job.other_volumes.iter().map(plainly));
             }
             Job::Move(job) => volumes.push((job.volume, Securing { claim: job.claim, ..Securing::default() })),
-            Job::Resume(_) => {}
+            Job::Protect(_) | Job::Resume(_) => {}
         }
         for (volume, securing) in volumes {
             let action = if securing.reserves && volume.claim.is_none() { Action::Reserve } else { Action::Retain };
@@ -192,7 +192,7 @@ impl<'a, O: Observer> Round<'a, O> {
             Job::GiveUp(job) => self.part_of(Action::Delete, &job.claim.object, steps.note_give_up(job).await)?,
             Job::Move(job) => self.part_of(Action::Move, &job.volume.object, steps.note_move(job).await)?,
             Job::Resume(job) => (job.memo.clone(), job.bearer.object.name.to_string()),
-            Job::Fence(_) | Job::Spare(_) => return Ok(None),
+            Job::Fence(_) | Job::Spare(_) | Job::Protect(_) => return Ok(None),
         };
         Ok(Some(Noted { job, memo, bearer }))
     }
@@ -227,7 +227,7 @@ impl<'a, O: Observer> Round<'a, O> {
                 }
             }
             Job::Resume(job) => self.resume_move(steps, job).await?,
-            Job::Fence(_) | Job::Spare(_) => {}
+            Job::Fence(_) | Job::Spare(_) | Job::Protect(_) => {}
         }
         let waiting_pod = self.part_of(action, deleted, steps.replace_claim(memo).await)?;
         let bearer = self.part_of(action, deleted, self.writer.read::<Volume>(VOLUMES, bearer).await)?;

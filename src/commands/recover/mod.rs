@@ -123,7 +123,7 @@ impl Run<'_> {
         cautions.push(format!("This is {}.", self.cluster.transport.session().describe()));
         let layout = self.args.output.layout();
         let table = self.ledger.preview(layout, Screen::stderr(layout));
-        let answer = prompt::ask(&table, &cautions, words::question(&self.request.fact), self.stop).await;
+        let answer = prompt::ask(&table, &cautions, words::question(plan, &self.request.fact), self.stop).await;
         answer.context("cannot read the answer; pass --yes to go ahead without a prompt")
     }
 

@@ -124,6 +124,12 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
                 name_of(claim.object.key())
             )
         }
+        Hold::NoSubstitute(volume) => format!(
+            "{} was to be erased and used again. A move would keep it, and could leave a later claim waiting. Add a \
+             disk like it to the machine, at a new path, and name its volume with --new-volume. Or, if any claim may \
+             get the old disk and read what is on it, delete that volume, and run this again",
+            volume.object
+        ),
         Hold::NameUnknown(owner) => format!(
             "Its {} may make the new claim under another name, which could get a dead machine's disk. If it keeps the \
              name, give it a volume with --new-volume",
@@ -210,7 +216,10 @@ pub fn setback(setback: &Setback) -> String {
     }
 }
 
-pub fn question(fact: &Fact) -> &'static str {
+pub fn question(plan: &Plan<'_>, fact: &Fact) -> &'static str {
+    if plan.jobs.iter().all(|job| matches!(job, Job::Protect(_))) {
+        return "Reserve these volumes until the move can go ahead?";
+    }
     match fact {
         Fact::PoweredOff => "Is it off?",
         Fact::MovedTo(_) => "Move the volumes?",
@@ -226,6 +235,9 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
     let mut given_up = Vec::new();
     let mut moved = BTreeMap::<&str, usize>::new();
     for job in &plan.jobs {
+        if matches!(job, Job::Protect(_)) {
+            continue;
+        }
         if job.verdict().standings()[0].node.is_none_or(|node| !node.is_ready()) {
             down.insert(job.verdict().node());
         }
@@ -240,7 +252,7 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
                 given_up.push(give_up);
             }
             Job::Move(job) => *moved.entry(job.to.name()).or_default() += 1,
-            Job::Spare(_) | Job::Resume(_) => {}
+            Job::Spare(_) | Job::Protect(_) | Job::Resume(_) => {}
         }
         for pod in pods {
             if pod.controller.is_none() && !pod.is_finished() {

@@ -41,6 +41,7 @@ pub enum Job<'a> {
     Spare(Spare<'a>),
     GiveUp(GiveUp<'a>),
     Move(Move<'a>),
+    Protect(Protection<'a>),
     Resume(Resume<'a>),
 }
 
@@ -149,6 +150,14 @@ pub struct Move<'a> {
     pub bearer: Option<&'a Volume>,
 }
 
+/// Keeps every claim from the machine's disks on its new Node, while their move waits for a free volume.
+pub struct Protection<'a> {
+    pub verdict: Verdict<'a>,
+    pub to: &'a Node,
+    pub twins: Vec<Reservation<'a>>,
+    pub guards: Vec<Guard<'a>>,
+}
+
 /// Does what a memo says, now that its claim or volume has gone.
 pub struct Resume<'a> {
     pub verdict: Verdict<'a>,
@@ -170,6 +179,7 @@ impl<'a> Job<'a> {
             | Job::Spare(Spare { verdict, .. })
             | Job::GiveUp(GiveUp { verdict, .. })
             | Job::Move(Move { verdict, .. })
+            | Job::Protect(Protection { verdict, .. })
             | Job::Resume(Resume { verdict, .. }) => verdict,
         }
     }
@@ -180,6 +190,7 @@ impl<'a> Job<'a> {
             Job::Fence(fence) => fence.verdict.node(),
             Job::Spare(Spare { volume, .. }) | Job::Move(Move { volume, .. }) => &volume.object.uid,
             Job::GiveUp(give_up) => &give_up.claim.object.uid,
+            Job::Protect(protection) => &protection.to.object.uid,
             Job::Resume(resume) => &resume.memo.uid,
         }
     }
@@ -189,6 +200,7 @@ impl<'a> Job<'a> {
             Job::Fence(Fence { twins, .. })
             | Job::GiveUp(GiveUp { twins, .. })
             | Job::Move(Move { twins, .. })
+            | Job::Protect(Protection { twins, .. })
             | Job::Resume(Resume { twins, .. }) => twins,
             Job::Spare(_) => &[],
         }
@@ -196,7 +208,7 @@ impl<'a> Job<'a> {
 
     pub fn guards(&self) -> &[Guard<'a>] {
         match self {
-            Job::Move(job) => &job.guards,
+            Job::Move(Move { guards, .. }) | Job::Protect(Protection { guards, .. }) => guards,
             Job::Fence(_) | Job::Spare(_) | Job::GiveUp(_) | Job::Resume(_) => &[],
         }
     }
@@ -205,14 +217,14 @@ impl<'a> Job<'a> {
         match self {
             Job::Fence(Fence { promises, .. }) | Job::Move(Move { promises, .. }) => promises,
             Job::GiveUp(give_up) => give_up.promise.as_slice(),
-            Job::Spare(_) | Job::Resume(_) => &[],
+            Job::Spare(_) | Job::Protect(_) | Job::Resume(_) => &[],
         }
     }
 
     pub fn replicas(&self) -> Option<Replicas> {
         match self {
             Job::GiveUp(give_up) => give_up.replicas,
-            Job::Fence(_) | Job::Spare(_) | Job::Move(_) | Job::Resume(_) => None,
+            Job::Fence(_) | Job::Spare(_) | Job::Move(_) | Job::Protect(_) | Job::Resume(_) => None,
         }
     }
 }

@@ -13,6 +13,7 @@ mod needs;
 mod planner;
 mod renewals;
 mod steps;
+mod substitutes;
 mod successors;
 mod twins;
 mod vacancies;

@@ -6,9 +6,9 @@ use super::{
     approval::Approval,
     fence::fence,
     give_up::{give_up, spare},
-    guards::stays_behind,
+    guards::{protection, stays_behind},
     hold::{Held, Hold},
-    jobs::{Fence, GiveUp, Job, Move, Plan, Promise, Spare},
+    jobs::{Fence, GiveUp, Job, Move, Plan, Promise, Protection, Spare},
     moving::{moving, resume},
     renewals::Renewals,
     twins::Twins,
@@ -39,6 +39,7 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         vacancies: Vacancies::new(&model, &twins, request),
         fences: BTreeMap::new(),
         promises_of_the_move: Vec::new(),
+        is_short_of_volumes: false,
         plan: Plan::default(),
         reserved: HashSet::new(),
     };
@@ -48,7 +49,11 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         Fact::PoweredOff => {}
         Fact::MovedTo(to) => {
             let found = planner.find_storage(&accepted);
-            planner.plan_moves(&found, to);
+            if planner.is_short_of_volumes {
+                planner.plan_protection(&found, to);
+            } else {
+                planner.plan_moves(&found, to);
+            }
         }
         Fact::DisksLost => {
             let found = planner.find_storage(&accepted);
@@ -75,6 +80,8 @@ struct Planner<'p, 'a> {
     fences: BTreeMap<&'a str, Fence<'a>>,
     /// These go with the first volume that is moved.
     promises_of_the_move: Vec<Promise<'a>>,
+    /// Whether a move is held back because it would leave a claim waiting.
+    is_short_of_volumes: bool,
     plan: Plan<'a>,
     /// Each node, with the name of each twin that one of its jobs reserves.
     reserved: HashSet<(&'a str, Box<str>)>,
@@ -142,12 +149,17 @@ impl<'a> Planner<'_, 'a> {
         {
             return Err(Hold::TargetNotReady(to));
         }
-        let mut renewals = Renewals::new(self.model, self.twins, self.request, named.name, &mut self.vacancies);
-        if self.request.is_a_move() {
-            self.promises_of_the_move = renewals.for_move()?;
+        let mut fence = fence(self.model, self.twins, named)?;
+        let renewals = Renewals::new(self.model, self.twins, self.request, named.name, &mut self.vacancies);
+        match renewals.provide(fence.as_mut()) {
+            Ok(promises) => self.promises_of_the_move = promises,
+            Err(hold) if self.request.is_a_move() => {
+                self.plan.held.push(Held { node: named.name, id: named.name, object: None, hold });
+                self.is_short_of_volumes = true;
+            }
+            Err(hold) => return Err(hold),
         }
-        if let Some(mut fence) = fence(self.model, self.twins, named)? {
-            fence.promises = renewals.for_fence(&fence)?;
+        if let Some(fence) = fence {
             self.fences.insert(named.name, fence);
         }
         Ok(())
@@ -188,14 +200,29 @@ impl<'a> Planner<'_, 'a> {
             } else if storage.is_chosen() {
                 let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
                 let job = to.and_then(|to| moving(model, twins, storage, volume, to)).map(Job::Move);
-                let shown = storage.claim.map_or(&volume.object, |claim| &claim.object);
-                self.add(storage.node(), &volume.object.uid, shown, job);
+                self.add(storage.node(), &volume.object.uid, storage.shown(volume), job);
             }
         }
         let is_undisputed = self.request.claims.is_empty() && self.plan.held.is_empty();
         if is_undisputed || self.plan.jobs.iter().any(|job| matches!(job, Job::Move(_))) {
             for (storage, volume) in staying {
                 self.set_aside(storage, volume);
+            }
+        }
+    }
+
+    /// Finding a disk can take hours, in which any claim could get a twin. So those are reserved, if the move is sound.
+    fn plan_protection(&mut self, found: &[Storage<'_, 'a>], to: &'a str) {
+        let Planner { model, twins, .. } = *self;
+        let Some(to) = model.nodes.get(to) else { return };
+        for storage in found.iter().filter(|storage| storage.is_chosen()) {
+            let node = storage.node();
+            let Some(volume) = storage.volume.filter(|volume| !stays_behind(twins, node, volume)) else { continue };
+            let sound = moving(model, twins, storage, volume, to).and_then(|job| protection(model, twins, job));
+            match sound {
+                Ok(Some(job)) => return self.add(node, &to.object.uid, &to.object, Ok(Job::Protect(job))),
+                Ok(None) => return,
+                Err(hold) => self.add(node, &volume.object.uid, storage.shown(volume), Err(hold)),
             }
         }
     }
@@ -306,8 +333,10 @@ impl<'a> Planner<'_, 'a> {
         {
             twins.retain(|reservation| self.reserved.insert((node, reservation.twin.object.name.clone())));
         }
-        if let Job::Move(Move { guards, promises, .. }) = &mut job {
-            promises.append(&mut self.promises_of_the_move);
+        if let Job::Move(job) = &mut job {
+            job.promises.append(&mut self.promises_of_the_move);
+        }
+        if let Job::Move(Move { guards, .. }) | Job::Protect(Protection { guards, .. }) = &mut job {
             guards.retain(|guard| self.reserved.insert((node, guard.object.name.clone())));
         }
         self.plan.jobs.push(job);

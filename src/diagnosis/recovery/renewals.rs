@@ -2,15 +2,15 @@
 //!
 //! A claim that goes with its Pod is made anew for the next one. Kubernetes would erase the old volume and offer it
 //! again, but a fence or a move puts that under `Retain`. With no other volume, the new claim would wait for good, and
-//! take the first disk of a dead machine to be published.
-
-use std::collections::HashSet;
+//! take the first disk of a dead machine to be published. So the claims that wait or are about to be made get a volume
+//! here, and every other kept volume needs a [substitute](super::substitutes).
 
 use super::{
     hold::Hold,
     jobs::{Fence, Promise},
-    successors::{Successor, home_of, template_of},
-    twins::{Twins, outage_of},
+    substitutes::{Substitutes, is_recycled},
+    successors::{Successor, template_of},
+    twins::Twins,
     vacancies::Vacancies,
     verdict::{Fact, Request},
 };
@@ -23,12 +23,10 @@ use crate::diagnosis::{
 /// Finds volumes for the claims that one node's jobs would leave waiting.
 pub(super) struct Renewals<'r, 'm, 'a> {
     model: &'m Model<'a>,
-    twins: &'m Twins<'m, 'a>,
     request: &'a Request,
     node: &'a str,
     vacancies: &'r mut Vacancies<'m, 'a>,
-    /// The uids of the free volumes and the replacements that a claim relies on already.
-    counted: HashSet<&'a str>,
+    substitutes: Substitutes<'m, 'a>,
 }
 
 impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
@@ -39,73 +37,99 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         node: &'a str,
         vacancies: &'r mut Vacancies<'m, 'a>,
     ) -> Self {
-        Renewals { model, twins, request, node, vacancies, counted: HashSet::new() }
+        let substitutes = Substitutes::new(model, twins, request, node);
+        Renewals { model, request, node, vacancies, substitutes }
     }
 
-    /// Only a StatefulSet keeps the names of its claims, so only those can be promised a volume before they exist.
-    pub fn for_fence(&mut self, fence: &Fence<'a>) -> Result<Vec<Promise<'a>>, Hold<'a>> {
-        let Renewals { model, request, .. } = *self;
-        let mut promises = Vec::new();
-        for &pod in &fence.pods {
-            let has_a_disk_there =
-                self.lasting_disks(pod).any(|volume| model.cut_off.contains_key(&*volume.object.name));
-            let is_tied = has_a_disk_there || pod.is_made_by("DaemonSet");
-            for claim in model.links.claims_that_go_with(pod).filter(|claim| is_made_anew(model, pod, claim)) {
-                let Some(successor) = Successor::needing_a_promise(model, request, claim) else { continue };
-                if is_tied && self.count_spare(&successor) {
-                    continue;
-                }
-                let can_go_elsewhere = !is_tied || request.is_a_move();
-                if pod.is_made_by("StatefulSet") && can_go_elsewhere {
-                    if let Some(promise) = self.vacancies.take(claim)? {
-                        promises.push(promise);
-                    }
-                } else if claim.is_ephemeral() && successor.old_volume.is_some_and(|old| !old.is_retained()) {
-                    self.check_next_pod(pod, claim, is_tied)?;
-                }
-            }
+    /// Adds to `fence` the promises that go with it, and returns those that go with a move.
+    pub fn provide(mut self, mut fence: Option<&mut Fence<'a>>) -> Result<Vec<Promise<'a>>, Hold<'a>> {
+        let for_move = if self.request.is_a_move() { self.for_waiting_claims()? } else { Vec::new() };
+        if let Some(fence) = &mut fence {
+            fence.promises = self.for_next_pods(&fence.pods)?;
         }
-        Ok(promises)
+        let kept = if self.request.is_a_move() {
+            self.volumes().collect()
+        } else {
+            fence.map(|fence| fence.volumes.clone()).unwrap_or_default()
+        };
+        for volume in kept {
+            self.has_substitute(volume)?;
+        }
+        Ok(for_move)
     }
 
     /// A move also keeps the disks that claims are waiting for already. Those claims have names, whoever made them.
-    pub fn for_move(&mut self) -> Result<Vec<Promise<'a>>, Hold<'a>> {
+    fn for_waiting_claims(&mut self) -> Result<Vec<Promise<'a>>, Hold<'a>> {
         let Renewals { model, request, .. } = *self;
         let mut promises = Vec::new();
         for claim in model.snapshot.claims.iter().filter(|claim| claim.is_ephemeral() && claim.volume.is_none()) {
             let Some(successor) = Successor::needing_a_promise(model, request, claim) else { continue };
             let pods = model.links.pods_using(claim);
             let disks = Vec::from_iter(pods.iter().flat_map(|pod| self.lasting_disks(pod)));
-            let is_affected = if disks.iter().any(|disk| self.has(disk)) {
-                !self.count_spare(&successor)
-            } else {
-                let is_tied_elsewhere = disks.iter().any(|disk| model.cut_off.contains_key(&*disk.object.name));
-                !is_tied_elsewhere && self.volumes().any(|volume| successor.fits(volume) && self.is_recycled(volume))
-            };
-            if is_affected && let Some(promise) = self.vacancies.take(claim)? {
+            let is_tied = disks.iter().any(|disk| self.has(disk));
+            let is_tied_elsewhere = disks.iter().any(|disk| model.cut_off.contains_key(&*disk.object.name));
+            let could_take_one = self.volumes().any(|volume| successor.fits(volume) && is_recycled(model, volume));
+            if !is_tied && (is_tied_elsewhere || !could_take_one) {
+                continue;
+            }
+            let has_a_spare = is_tied && self.substitutes.count_spare(|spare| successor.fits(spare));
+            if !has_a_spare && let Some(promise) = self.vacancies.take(claim)? {
                 promises.push(promise);
+            }
+            self.substitutes.note_provided(successor);
+        }
+        Ok(promises)
+    }
+
+    /// Only a StatefulSet keeps the names of its claims, so only those can be promised a volume before they exist.
+    fn for_next_pods(&mut self, pods: &[&'a Pod]) -> Result<Vec<Promise<'a>>, Hold<'a>> {
+        let Renewals { model, request, .. } = *self;
+        let mut promises = Vec::new();
+        for &pod in pods {
+            let is_tied = self.is_tied(pod);
+            let can_start = !is_tied || request.is_a_move();
+            // An evicted Pod has been replaced already, and a DaemonSet has its own Pod on the new Node.
+            let is_yet_to_be_replaced = pod.object.deleted.is_none() && !pod.is_made_by("DaemonSet");
+            for claim in model.links.claims_that_go_with(pod).filter(|claim| is_made_anew(model, pod, claim)) {
+                let Some(successor) = Successor::needing_a_promise(model, request, claim) else { continue };
+                let would_be_recycled = successor.old_volume.is_some_and(|old| is_recycled(model, old));
+                if is_tied && self.substitutes.count_spare(|spare| successor.fits(spare)) {
+                    self.substitutes.note_provided(successor);
+                } else if can_start && pod.is_made_by("StatefulSet") {
+                    promises.extend(self.vacancies.take(claim)?);
+                    self.substitutes.note_provided(successor);
+                } else if can_start && is_yet_to_be_replaced && would_be_recycled {
+                    // No volume can be promised to a name that is not known, but one has to be free.
+                    self.vacancies.take(claim)?;
+                    self.substitutes.note_provided(successor);
+                }
             }
         }
         Ok(promises)
     }
 
-    /// Checks that the Pod after `pod` finds a volume, although none can be promised to it.
-    fn check_next_pod(&mut self, pod: &'a Pod, claim: &'a Claim, is_tied: bool) -> Result<(), Hold<'a>> {
-        let model = self.model;
-        let is_a_move = self.request.is_a_move();
-        let has_next_pod = pod.object.deleted.is_some() || (is_a_move && pod.is_made_by("DaemonSet"));
-        if !has_next_pod && (is_a_move || !is_tied) {
-            return self.vacancies.take(claim).map(drop);
-        }
-        // The move provides for a claim that waits.
-        if is_a_move
-            || replacements_of(model, pod, claim).any(|other| !is_tied && self.counted.insert(&other.object.uid))
-        {
+    fn has_substitute(&mut self, volume: &'a Volume) -> Result<(), Hold<'a>> {
+        let links = &self.model.links;
+        let claim = links.claim_of(volume);
+        let pod = claim.and_then(|claim| links.pods_using(claim).first().copied());
+        let is_tied = !self.request.is_a_move() && pod.is_some_and(|pod| self.is_tied(pod));
+        // Kubernetes could not offer a lost disk again either.
+        if self.request.fact == Fact::DisksLost && !is_tied {
             return Ok(());
         }
-        let lasting = model.links.claims_that_go_with(pod).filter(|other| !other.is_ephemeral());
-        let at_risk = lasting.filter_map(|other| model.links.volume_of(other)).find(|volume| !volume.is_retained());
+        if self.substitutes.count_one_for(volume, is_tied) || self.vacancies.take_named_substitute(volume) {
+            return Ok(());
+        }
+        let Some((claim, pod)) = claim.zip(pod) else { return Err(Hold::NoSubstitute(volume)) };
+        let lasting = links.claims_that_go_with(pod).filter(|other| !other.is_ephemeral());
+        let at_risk = lasting.filter_map(|other| links.volume_of(other)).find(|volume| !volume.is_retained());
         Err(Hold::NeedsItsOldDisk { claim, pod, at_risk })
+    }
+
+    /// Whether the Pod after `pod` can run only on the same machine.
+    fn is_tied(&self, pod: &'a Pod) -> bool {
+        let is_cut_off = |volume: &Volume| self.model.cut_off.contains_key(&*volume.object.name);
+        pod.is_made_by("DaemonSet") || self.lasting_disks(pod).any(is_cut_off)
     }
 
     /// The volumes that the next Pod has too. The scheduler binds its other claims only on a Node that has these.
@@ -118,24 +142,6 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
             !is_going && !is_given_up
         });
         lasting.filter_map(|claim| model.links.volume_of(claim))
-    }
-
-    /// Counts on one of the machine's own free disks, unless that would be reserved as a twin after a move.
-    fn count_spare(&mut self, successor: &Successor<'a>) -> bool {
-        let twins = self.twins;
-        let mut free = self.volumes().filter(|volume| volume.claim.is_none() && successor.fits(volume));
-        let is_a_move = self.request.is_a_move();
-        free.any(|volume| {
-            let would_be_reserved = is_a_move && twins.astray_at(volume).next().is_some();
-            !would_be_reserved && self.counted.insert(&volume.object.uid)
-        })
-    }
-
-    /// Whether Kubernetes would erase `volume` and offer it again, once the machine is back.
-    fn is_recycled(&self, volume: &'a Volume) -> bool {
-        volume.may_have_data()
-            && !volume.is_retained()
-            && self.model.links.claim_of(volume).is_none_or(Claim::is_ephemeral)
     }
 
     fn volumes(&self) -> impl Iterator<Item = &'a Volume> + use<'m, 'a> {
@@ -156,14 +162,4 @@ fn is_made_anew<'a>(model: &Model<'a>, pod: &'a Pod, claim: &Claim) -> bool {
         _ => false,
     };
     claim.volume.is_some() && is_replaced && !is_scaled_away
-}
-
-/// The claims like `claim` that the controller of the evicted `pod` has got a volume for since its Node went down.
-fn replacements_of<'a>(model: &Model<'a>, pod: &'a Pod, claim: &'a Claim) -> impl Iterator<Item = &'a Claim> {
-    let outage = pod.node.as_deref().and_then(|node| outage_of(model, node)).or(claim.object.created);
-    model.snapshot.claims.iter().filter(move |other| {
-        let is_a_siblings = pod.controller.as_ref().is_some_and(|owner| other.object.name.starts_with(&*owner.name));
-        let is_alike = other.object.namespace == claim.object.namespace && other.demand.class == claim.demand.class;
-        is_a_siblings && is_alike && other.object.created >= outage && home_of(model, other).is_some()
-    })
 }

@@ -29,15 +29,19 @@ impl<'a> Successor<'a> {
         };
         let mut published = model.snapshot.volumes.iter().filter(|volume| is_published(volume));
         let is_at_risk = published.any(|volume| !claim.is_ephemeral() || lasts(volume));
-        let is_all_cloud = model.nodes.all.iter().all(Node::is_cloud_instance);
         let mut offered = request.new_volumes.iter().filter_map(|name| model.links.volume(name));
         let has_an_offer = offered.any(|volume| volume.class.as_deref() == Some(class));
-        (has_an_offer || (is_at_risk && !is_all_cloud)).then_some(Successor { claim, old_volume, demand, class })
+        (has_an_offer || (is_at_risk && !is_all_cloud(model))).then_some(Successor { claim, old_volume, demand, class })
     }
 
     pub fn fits(&self, volume: &Volume) -> bool {
         volume.class.as_deref() == Some(self.class) && volume.meets(self.demand)
     }
+}
+
+/// A cloud instance does not join again under a new name, so such a cluster has no twins.
+pub(super) fn is_all_cloud(model: &Model<'_>) -> bool {
+    model.nodes.all.iter().all(Node::is_cloud_instance)
 }
 
 /// `claim` and the other claims of its Pods. A StatefulSet may not have made the Pod yet.

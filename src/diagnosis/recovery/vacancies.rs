@@ -69,6 +69,17 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         }
     }
 
+    /// Counts on a free volume that the user has named on the new Node, to stand for `kept`.
+    pub fn take_named_substitute(&mut self, kept: &Volume) -> bool {
+        let Vacancies { model, twins, request, .. } = *self;
+        let Fact::MovedTo(to) = &request.fact else { return false };
+        // Only the volumes that the user has named are free on that Node.
+        let free = self.free.get_or_insert_with(|| find_free(model, twins, request));
+        let Some((_, volumes)) = free.get_mut(&**to) else { return false };
+        let place = volumes.iter().position(|volume| volume.claim.is_none() && volume.can_stand_for(kept));
+        place.map(|place| volumes.remove(place)).is_some()
+    }
+
     fn chosen_for(&self, claim: &Claim) -> Option<Promise<'a>> {
         self.chosen.iter().find(|promise| promise.claim.object == claim.object).copied()
     }

@@ -6,7 +6,7 @@ use super::hold::{Hold, none_is_kept};
 use crate::diagnosis::{
     machines::{Machine, Trace},
     model::Model,
-    objects::{Claim, Node, Pod, Volume},
+    objects::{Claim, Node, Pod, Reference, Volume},
     question::Question,
     signs::Sign,
     snapshot::{Answer, Source},
@@ -166,6 +166,11 @@ impl<'a> Storage<'_, 'a> {
     /// Whether the user has named the claim, and so overrules hints.
     pub fn is_named(&self) -> bool {
         self.claim.is_some_and(|claim| self.request.names(claim.object.key()))
+    }
+
+    /// What the user knows `volume` by.
+    pub fn shown(&self, volume: &'a Volume) -> &'a Reference {
+        self.claim.map_or(&volume.object, |claim| &claim.object)
     }
 
     pub fn is_chosen(&self) -> bool {

@@ -4,6 +4,7 @@ mod cut_off;
 mod facts;
 mod holds;
 mod renewals;
+mod substitutes;
 mod traps;
 mod twins;
 mod vacancies;
@@ -105,6 +106,12 @@ mod prelude {
     pub fn volume_of(incident: &Incident, claim: &str) -> String {
         incident.settle();
         incident.get(CLAIMS, claim)["spec"]["volumeName"].as_str().unwrap().into()
+    }
+
+    /// Checks that the run is held back for a reason with `words` in it, and at most reserves twins.
+    pub async fn assert_only_reserves(incident: &Incident, args: &str, words: &str) {
+        let steps = incident.recover(args).await.holds_back(words).steps();
+        assert!(steps.iter().all(|step| step.starts_with("Reserve ") || step.ends_with("HeldBack")), "{steps:?}");
     }
 
     /// Checks that the run changes nothing, for a reason with `words` in it.

@@ -2,11 +2,11 @@
 
 use super::prelude::*;
 
-/// The Pod of a StatefulSet owns its claim `scratch`.
+/// The Pod of a StatefulSet owns the claim of the first of `disks`.
 fn with_an_ephemeral_claim(disks: &[&str]) -> Incident {
     let incident = with_a_pod_on(disks);
     let owner = json!({ "kind": "Pod", "name": "cache-0", "uid": incident.uid(PODS, "cache-0"), "controller": true });
-    incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": [owner] } }));
+    incident.patch(CLAIMS, disks[0], json!({ "metadata": { "ownerReferences": [owner] } }));
     incident
 }
 
@@ -16,7 +16,7 @@ async fn a_fence_leaves_no_claim_of_a_new_pod_waiting() {
     incident.recover("dead --powered-off --dry-run").await.exits(Done);
     add_static_disk(&incident, "lasting");
     for fact in ["--powered-off", "--moved-to live", "--disks-lost"] {
-        assert_refused(&incident, &format!("dead {fact}"), "No free volume would suit default/scratch").await;
+        assert_only_reserves(&incident, &format!("dead {fact}"), "No free volume would suit default/scratch").await;
     }
     add_free_disk(&incident, "live", "free");
     let steps = incident.recover("dead --powered-off").await.exits(Done).steps();
@@ -41,7 +41,7 @@ async fn a_pod_that_keeps_a_disk_on_the_machine_needs_a_spare_there() {
         let incident = with_an_ephemeral_claim(&["scratch", "data"]);
         incident.server.put(NODES, "other", node("other", "other", true));
         add_free_disk(&incident, "other", "free");
-        assert_refused(&incident, args, refusal).await;
+        assert_only_reserves(&incident, args, refusal).await;
         add_free_disk(&incident, "dead", "spare");
         incident.recover(args).await.exits(Done);
         assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null(), "{args}");
@@ -57,7 +57,7 @@ async fn a_move_gives_a_volume_to_the_claim_that_waits_for_a_released_disk() {
     incident.server.remove(CLAIMS, "scratch");
     let next = json!({ "metadata": { "ownerReferences": [owner] }, "spec": { "storageClassName": "disks" } });
     incident.server.put(CLAIMS, "scratch", next);
-    assert_refused(&incident, "dead --moved-to live", "would suit default/scratch").await;
+    assert_only_reserves(&incident, "dead --moved-to live", "would suit default/scratch").await;
     // The stand-in for Kubernetes would bind a free volume at once.
     add_free_disk(&incident, "live", "free");
     incident.patch(VOLUMES, "free", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
@@ -71,14 +71,14 @@ async fn a_pod_whose_disk_is_moved_gets_its_ephemeral_volume_on_the_new_node() {
     incident.server.put(NODES, "other", node("other", "other", true));
     add_free_disk(&incident, "other", "far");
     add_free_disk(&incident, "live", "near");
-    assert_refused(&incident, "dead --moved-to live --new-volume far", NO_VACANCY).await;
+    assert_only_reserves(&incident, "dead --moved-to live --new-volume far", NO_VACANCY).await;
     incident.recover("dead --moved-to live --new-volume near").await.exits(Done);
     assert_eq!(incident.get(VOLUMES, "near")["spec"]["claimRef"]["name"], "scratch");
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_next_pod_of_a_deployment_is_not_left_waiting() {
-    let incident = with_an_ephemeral_claim(&["scratch"]);
+    let incident = with_an_ephemeral_claim(&["cache-0-scratch"]);
     add_static_disk(&incident, "lasting");
     let owner = json!({ "kind": "ReplicaSet", "name": "cache", "controller": true });
     incident.patch(PODS, "cache-0", json!({ "metadata": { "ownerReferences": [owner] } }));
@@ -90,6 +90,8 @@ async fn the_next_pod_of_a_deployment_is_not_left_waiting() {
     let owner = json!({ "kind": "Pod", "name": "next", "uid": incident.uid(PODS, "next"), "controller": true });
     let next = json!({ "metadata": { "ownerReferences": [owner] }, "spec": { "storageClassName": "disks" } });
     incident.server.put(CLAIMS, "cache-next", next);
+    date(&incident, CLAIMS, "cache-0-scratch", 2020);
+    date(&incident, CLAIMS, "cache-next", 2021);
     assert_refused(&incident, "dead --powered-off", "the next Pod has no other").await;
     add_free_disk(&incident, "live", "free");
     assert_eq!(volume_of(&incident, "cache-next"), "free");
@@ -103,7 +105,7 @@ async fn a_renamed_machines_disk_at_another_path_is_not_taken_for_empty() {
     incident.boot_as("new");
     add_free_disk(&incident, "new", "elsewhere");
     for fact in ["--powered-off", "--moved-to new"] {
-        assert_refused(&incident, &format!("dead {fact}"), NO_VACANCY).await;
+        assert_only_reserves(&incident, &format!("dead {fact}"), NO_VACANCY).await;
     }
     incident.recover("dead --moved-to new --new-volume elsewhere").await.exits(Done);
 }

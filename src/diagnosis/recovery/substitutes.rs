@@ -1,0 +1,128 @@
+//! Finds a *substitute* for each volume that Kubernetes would erase and offer again, but that a run keeps.
+//!
+//! The Pod that needs such a volume next may not exist yet, as when a StatefulSet starts its replicas in turn. So this
+//! counts volumes, and predicts no Pods: with a substitute for each, every claim that had a volume can have one again.
+
+use std::collections::HashSet;
+
+use super::{
+    successors::{Successor, home_of, is_all_cloud},
+    twins::{Twins, outage_of},
+    verdict::Request,
+};
+use crate::diagnosis::{
+    model::Model,
+    objects::{Claim, Volume},
+};
+
+/// The count for one node. Each substitute stands for only one volume.
+pub(super) struct Substitutes<'m, 'a> {
+    model: &'m Model<'a>,
+    twins: &'m Twins<'m, 'a>,
+    request: &'a Request,
+    node: &'a str,
+    /// The uids of the free volumes and the claims that have been counted.
+    counted: HashSet<&'a str>,
+    /// The uids of the volumes whose own claim's successor is provided for.
+    settled: HashSet<&'a str>,
+    /// The claims that were waiting and are now provided for. Each no longer needs one of the kept volumes.
+    served: Vec<Successor<'a>>,
+}
+
+impl<'m, 'a> Substitutes<'m, 'a> {
+    pub fn new(model: &'m Model<'a>, twins: &'m Twins<'m, 'a>, request: &'a Request, node: &'a str) -> Self {
+        Substitutes {
+            model,
+            twins,
+            request,
+            node,
+            counted: HashSet::new(),
+            settled: HashSet::new(),
+            served: Vec::new(),
+        }
+    }
+
+    /// Notes that `successor` is sure of a volume.
+    pub fn note_provided(&mut self, successor: Successor<'a>) {
+        match successor.old_volume {
+            Some(old) => _ = self.settled.insert(&old.object.uid),
+            None => self.served.push(successor),
+        }
+    }
+
+    /// Whether `volume` needs no substitute, or has one. A Pod that `is_tied` to the machine can use no other's disks.
+    pub fn count_one_for(&mut self, volume: &'a Volume, is_tied: bool) -> bool {
+        if !is_recycled(self.model, volume) || !is_beside_lasting_data(self.model, volume) {
+            return true;
+        }
+        if self.settled.contains(&*volume.object.uid) {
+            return true;
+        }
+        if let Some(place) = self.served.iter().position(|successor| successor.fits(volume)) {
+            self.served.remove(place);
+            return true;
+        }
+        if !is_tied && self.count_replacement(volume) {
+            return true;
+        }
+        self.count_spare(|spare| spare.can_stand_for(volume))
+    }
+
+    /// Counts on one of the machine's own free disks, unless that would be reserved as a twin after a move.
+    pub fn count_spare(&mut self, fits: impl Fn(&Volume) -> bool) -> bool {
+        for cut_off in self.model.cut_off_with(self.node) {
+            let volume = cut_off.volume;
+            if volume.claim.is_some() || !fits(volume) {
+                continue;
+            }
+            let would_be_reserved = self.request.is_a_move() && self.twins.astray_at(volume).next().is_some();
+            if !would_be_reserved && self.counted.insert(&volume.object.uid) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Counts on a claim that has taken the place of the one that had `volume`, and has got a volume elsewhere.
+    fn count_replacement(&mut self, volume: &'a Volume) -> bool {
+        let model = self.model;
+        let Some((namespace, old_name)) = volume.claim.as_ref().map(|old| old.key()) else { return false };
+        let since = outage_of(model, self.node).or_else(|| model.links.claim_of(volume)?.object.created);
+        for claim in model.snapshot.claims.iter().filter(|claim| claim.object.key().0 == namespace) {
+            if !claim.is_ephemeral() || home_of(model, claim).is_none_or(|home| home.class != volume.class) {
+                continue;
+            }
+            let is_late = since.is_some() && claim.object.created >= since;
+            let is_a_replacement = *claim.object.name == *old_name || (is_late && is_sibling(model, claim, old_name));
+            if is_a_replacement && self.counted.insert(&claim.object.uid) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// Whether Kubernetes would erase `volume` and offer it again, once the machine is back.
+pub(super) fn is_recycled(model: &Model<'_>, volume: &Volume) -> bool {
+    volume.may_have_data() && !volume.is_retained() && !is_lasting(model, volume)
+}
+
+/// Whether `volume` names a claim that is meant to last. If that has been deleted, it may have been a mistake.
+fn is_lasting(model: &Model<'_>, volume: &Volume) -> bool {
+    let Some((namespace, name)) = volume.claim.as_ref().map(|old| old.key()) else { return false };
+    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.key().0 == namespace);
+    let has_such_a_claim = model.links.claim(namespace, name).is_some_and(|claim| !claim.is_ephemeral());
+    has_such_a_claim || sets.any(|set| set.pod_with_claim(name).is_some())
+}
+
+/// Whether a claim that waited for a volume like this one could be given a disk with lasting data.
+fn is_beside_lasting_data(model: &Model<'_>, volume: &Volume) -> bool {
+    let mut alike = model.snapshot.volumes.iter().filter(|other| other.class == volume.class);
+    volume.publisher.is_some() && !is_all_cloud(model) && alike.any(|other| is_lasting(model, other))
+}
+
+/// Whether the controller of the Pod of `claim` replaces Pods under new names, and had one with the claim `old_name`.
+fn is_sibling<'a>(model: &Model<'a>, claim: &'a Claim, old_name: &str) -> bool {
+    let mut owners = model.links.pods_using(claim).iter().filter_map(|pod| pod.controller.as_ref());
+    owners.any(|owner| &*owner.kind != "StatefulSet" && old_name.starts_with(&format!("{}-", owner.name)))
+}

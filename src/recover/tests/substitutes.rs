@@ -1,0 +1,117 @@
+//! A volume that Kubernetes would recycle is kept only if another can take its place.
+
+use super::prelude::*;
+
+const NO_SUBSTITUTE: &str = "was to be erased and used again";
+
+/// `dead` has a lasting claim `data`, and a volume `dead-web-1-tmp` that its claim has released.
+fn with_a_released_volume() -> Incident {
+    let incident = with_static_disks(&["data", "web-1-tmp"]);
+    incident.lose(Loss::NotReady);
+    incident.server.remove(CLAIMS, "web-1-tmp");
+    incident.settle();
+    incident
+}
+
+/// A Pod of `controller` has an ephemeral claim, which is bound on `live`.
+fn add_ephemeral_claim_elsewhere(incident: &Incident, controller: (&str, &str), pod_name: &str) {
+    let name = format!("{pod_name}-tmp");
+    incident.server.put(PODS, pod_name, pod(Some(controller), &name));
+    let owner = json!({ "kind": "Pod", "name": pod_name, "uid": incident.uid(PODS, pod_name), "controller": true });
+    let new = json!({ "metadata": { "ownerReferences": [owner] }, "spec": { "storageClassName": "disks" } });
+    incident.server.put(CLAIMS, &name, new);
+    add_free_disk(incident, "live", &format!("for-{name}"));
+    assert_eq!(volume_of(incident, &name), format!("for-{name}"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_needs_a_disk_like_each_released_one_in_the_same_machine() {
+    let incident = with_a_released_volume();
+    incident.server.put(NODES, "other", node("other", "other", true));
+    add_free_disk(&incident, "other", "far");
+    assert_only_reserves(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+    add_free_disk(&incident, "dead", "small");
+    incident.patch(VOLUMES, "small", json!({ "spec": { "capacity": { "storage": "1Ki" } } }));
+    assert_refused(&incident, "dead --moved-to live --new-volume far", NO_SUBSTITUTE).await;
+    add_free_disk(&incident, "dead", "spare");
+    incident.recover("dead --moved-to live").await.exits(Done);
+    assert_eq!(incident.recover("dead --moved-to live").await.exits(Done).steps(), [""; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_disk_stands_for_only_one_volume() {
+    let incident = with_static_disks(&["data", "one", "two"]);
+    incident.lose(Loss::NotReady);
+    incident.server.remove(CLAIMS, "one");
+    incident.server.remove(CLAIMS, "two");
+    add_free_disk(&incident, "dead", "spare");
+    assert_only_reserves(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+    add_free_disk(&incident, "live", "added");
+    incident.recover("dead --moved-to live --new-volume added").await.exits(Done);
+    assert!(incident.get(VOLUMES, "added")["spec"]["claimRef"].is_null());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_that_has_found_a_volume_elsewhere_needs_no_substitute() {
+    for (controller, pod_name, made, is_its_successor) in [
+        (("StatefulSet", "web"), "web-1", 2021, true),
+        (("StatefulSet", "web"), "web-0", 2021, false),
+        (("ReplicaSet", "web"), "web-2", 2021, true),
+        (("ReplicaSet", "web"), "web-2", 2019, false),
+        (("ReplicaSet", "other"), "other-1", 2021, false),
+    ] {
+        let incident = with_a_released_volume();
+        add_ephemeral_claim_elsewhere(&incident, controller, pod_name);
+        date(&incident, CLAIMS, &format!("{pod_name}-tmp"), made);
+        let down = json!({ "type": "Ready", "status": "Unknown", "lastTransitionTime": "2020-01-01T00:00:00Z" });
+        incident.patch(NODES, "dead", json!({ "status": { "conditions": [down] } }));
+        if is_its_successor {
+            incident.recover("dead --moved-to live").await.exits(Done);
+        } else {
+            assert_only_reserves(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_volume_of_a_pod_that_has_no_successor_yet_is_counted_too() {
+    let incident = with_static_disks(&["data", "scratch"]);
+    incident.server.put(PODS, "bare", running(pod(None, "scratch"), "dead"));
+    let owner = json!({ "kind": "Pod", "name": "bare", "uid": incident.uid(PODS, "bare"), "controller": true });
+    incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": [owner] } }));
+    incident.lose(Loss::NotReady);
+    assert_refused(&incident, "dead --powered-off", "would be kept").await;
+    assert_only_reserves(&incident, "dead --moved-to live", "would be kept").await;
+    incident.recover("dead --disks-lost --claim default/scratch").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lasting_claim_that_was_deleted_has_its_volume_moved() {
+    let incident = with_a_released_volume();
+    incident.server.put(CLAIMS, "web-1-tmp", claim(None));
+    incident.recover("dead --moved-to live").await.exits(Done);
+    assert_eq!(incident.get(VOLUMES, "dead-web-1-tmp")["spec"]["persistentVolumeReclaimPolicy"], "Retain");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_that_waits_for_a_disk_keeps_claims_from_the_lasting_ones() {
+    let incident = with_a_released_volume();
+    let steps = incident.recover("dead --moved-to live").await.holds_back(NO_SUBSTITUTE).steps();
+    let guard = steps[0].strip_prefix("Reserve PersistentVolume/").unwrap().strip_suffix(" Done").unwrap();
+    assert_eq!(incident.get(VOLUMES, guard)["spec"]["local"], incident.get(VOLUMES, "dead-data")["spec"]["local"]);
+    assert_eq!(steps.len(), 2, "the released disk can still be published: {steps:?}");
+    assert_refused(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+
+    incident.server.remove(VOLUMES, "dead-web-1-tmp");
+    incident.recover("dead --moved-to live").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_to_the_wrong_node_reserves_nothing_while_it_waits() {
+    let incident = with_a_released_volume();
+    incident.boot_as("new");
+    incident.settle();
+    assert_refused(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+    let steps = incident.recover("dead --moved-to new").await.holds_back(NO_SUBSTITUTE).steps();
+    assert_eq!(steps[0], "Reserve PersistentVolume/new-data Done");
+}
