@@ -8,8 +8,8 @@
 use super::{
     hold::Hold,
     jobs::{Fence, Promise},
+    next_claims::{NextClaim, template_of},
     substitutes::{Substitutes, is_recycled},
-    successors::{Successor, template_of},
     twins::Twins,
     vacancies::Vacancies,
     verdict::{Fact, Request},
@@ -63,20 +63,20 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         let Renewals { model, request, .. } = *self;
         let mut promises = Vec::new();
         for claim in model.snapshot.claims.iter().filter(|claim| claim.is_ephemeral() && claim.volume.is_none()) {
-            let Some(successor) = Successor::needing_a_promise(model, request, claim) else { continue };
+            let Some(next_claim) = NextClaim::needing_a_promise(model, request, claim) else { continue };
             let pods = model.links.pods_using(claim);
             let disks = Vec::from_iter(pods.iter().flat_map(|pod| self.lasting_disks(pod)));
             let is_tied = disks.iter().any(|disk| self.has(disk));
             let is_tied_elsewhere = disks.iter().any(|disk| model.cut_off.contains_key(&*disk.object.name));
-            let could_take_one = self.volumes().any(|volume| successor.fits(volume) && is_recycled(model, volume));
+            let could_take_one = self.volumes().any(|volume| next_claim.fits(volume) && is_recycled(model, volume));
             if !is_tied && (is_tied_elsewhere || !could_take_one) {
                 continue;
             }
-            let has_a_spare = is_tied && self.substitutes.count_spare(|spare| successor.fits(spare));
+            let has_a_spare = is_tied && self.substitutes.count_spare(|spare| next_claim.fits(spare));
             if !has_a_spare && let Some(promise) = self.vacancies.take(claim)? {
                 promises.push(promise);
             }
-            self.substitutes.note_provided(successor);
+            self.substitutes.note_provided(next_claim);
         }
         Ok(promises)
     }
@@ -91,17 +91,17 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
             // An evicted Pod has been replaced already, and a DaemonSet has its own Pod on the new Node.
             let is_yet_to_be_replaced = pod.object.deleted.is_none() && !pod.is_made_by("DaemonSet");
             for claim in model.links.claims_that_go_with(pod).filter(|claim| is_made_anew(model, pod, claim)) {
-                let Some(successor) = Successor::needing_a_promise(model, request, claim) else { continue };
-                let would_be_recycled = successor.old_volume.is_some_and(|old| is_recycled(model, old));
-                if is_tied && self.substitutes.count_spare(|spare| successor.fits(spare)) {
-                    self.substitutes.note_provided(successor);
+                let Some(next_claim) = NextClaim::needing_a_promise(model, request, claim) else { continue };
+                let would_be_recycled = next_claim.old_volume.is_some_and(|old| is_recycled(model, old));
+                if is_tied && self.substitutes.count_spare(|spare| next_claim.fits(spare)) {
+                    self.substitutes.note_provided(next_claim);
                 } else if can_start && pod.is_made_by("StatefulSet") {
                     promises.extend(self.vacancies.take(claim)?);
-                    self.substitutes.note_provided(successor);
+                    self.substitutes.note_provided(next_claim);
                 } else if can_start && is_yet_to_be_replaced && would_be_recycled {
                     // No volume can be promised to a name that is not known, but one has to be free.
                     self.vacancies.take(claim)?;
-                    self.substitutes.note_provided(successor);
+                    self.substitutes.note_provided(next_claim);
                 }
             }
         }

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::{
-    successors::{Successor, home_of, is_all_cloud},
+    next_claims::{NextClaim, home_of, is_all_cloud},
     twins::{Twins, outage_of},
     verdict::Request,
 };
@@ -23,10 +23,10 @@ pub(super) struct Substitutes<'m, 'a> {
     node: &'a str,
     /// The uids of the free volumes and the claims that have been counted.
     counted: HashSet<&'a str>,
-    /// The uids of the volumes whose own claim's successor is provided for.
+    /// The uids of the volumes whose next claim is provided for.
     settled: HashSet<&'a str>,
     /// The claims that were waiting and are now provided for. Each no longer needs one of the kept volumes.
-    served: Vec<Successor<'a>>,
+    served: Vec<NextClaim<'a>>,
 }
 
 impl<'m, 'a> Substitutes<'m, 'a> {
@@ -42,11 +42,11 @@ impl<'m, 'a> Substitutes<'m, 'a> {
         }
     }
 
-    /// Notes that `successor` is sure of a volume.
-    pub fn note_provided(&mut self, successor: Successor<'a>) {
-        match successor.old_volume {
+    /// Notes that `next_claim` is sure of a volume.
+    pub fn note_provided(&mut self, next_claim: NextClaim<'a>) {
+        match next_claim.old_volume {
             Some(old) => _ = self.settled.insert(&old.object.uid),
-            None => self.served.push(successor),
+            None => self.served.push(next_claim),
         }
     }
 
@@ -58,7 +58,7 @@ impl<'m, 'a> Substitutes<'m, 'a> {
         if self.settled.contains(&*volume.object.uid) {
             return true;
         }
-        if let Some(place) = self.served.iter().position(|successor| successor.fits(volume)) {
+        if let Some(place) = self.served.iter().position(|next_claim| next_claim.fits(volume)) {
             self.served.remove(place);
             return true;
         }

@@ -12,7 +12,7 @@ use super::{
     hold::{Hold, Twin},
     jobs::{GiveUp, Maker, Promise},
     needs::Needs,
-    successors::{Successor, claims_beside, destination_of, home_of, promised_to, template_of},
+    next_claims::{NextClaim, claims_beside, destination_of, home_of, promised_to, template_of},
     twins::Twins,
     verdict::{Fact, Request},
 };
@@ -40,7 +40,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         Vacancies { model, twins, request, free: None, chosen: Vec::new(), added: HashMap::new() }
     }
 
-    /// Returns `None` if the successor of `claim` needs no promise, or has one from an earlier run.
+    /// Returns `None` if the claim after `claim` needs no promise, or has one from an earlier run.
     pub fn take(&mut self, claim: &'a Claim) -> Result<Option<Promise<'a>>, Hold<'a>> {
         if self.chosen_for(claim).is_none() {
             self.choose_for_pod_of(claim).ok_or(Hold::NoVacancy(claim))?;
@@ -62,7 +62,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
             // Any other Pod is replaced by one with another name, whether or not its claim is given up.
             Maker::Controller(_) if claim.is_ephemeral() && !is_of_a_stateful_set => Ok(None),
             Maker::Controller(owner) if !claim.is_ephemeral() && request.new_volumes.is_empty() => {
-                let may_wait = Successor::needing_a_promise(model, request, claim).is_none();
+                let may_wait = NextClaim::needing_a_promise(model, request, claim).is_none();
                 if may_wait || promised_to(model, claim).is_some() { Ok(None) } else { Err(Hold::NameUnknown(owner)) }
             }
             Maker::Recover | Maker::StatefulSet { .. } | Maker::Controller(_) | Maker::Nobody => self.take(claim),
@@ -90,7 +90,7 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         let pods = model.links.pods_using(claim);
         let claims = claims_beside(model, claim);
 
-        let mut successors = Vec::new();
+        let mut next_claims = Vec::new();
         let mut fixed = Vec::new();
         let mut moved_to = None;
         for &other in &claims {
@@ -103,11 +103,11 @@ impl<'m, 'a> Vacancies<'m, 'a> {
                 moved_to = Some(to);
             } else if let Some(volume) = home_of(model, other).filter(|_| !is_going) {
                 fixed.push(volume);
-            } else if let Some(successor) = Successor::needing_a_promise(model, request, other) {
-                successors.push(successor);
+            } else if let Some(next_claim) = NextClaim::needing_a_promise(model, request, other) {
+                next_claims.push(next_claim);
             }
         }
-        if successors.is_empty() {
+        if next_claims.is_empty() {
             return Some(());
         }
 
@@ -119,12 +119,12 @@ impl<'m, 'a> Vacancies<'m, 'a> {
             let added = self.added.get(node.name()).copied().unwrap_or_default();
             let used = added.plus(requested.get(node.name()).copied().unwrap_or_default());
             // A user who names the volumes may know that a Pod can run where that cannot be judged.
-            let is_in_doubt = !needs.are_met_by(node, used) || successors.iter().any(|new| new.demand.has_selector);
+            let is_in_doubt = !needs.are_met_by(node, used) || next_claims.iter().any(|new| new.demand.has_selector);
             let reaches = |volume: &&'a Volume| model.reaching(volume).any(|other| other.name() == node.name());
             if (!is_in_doubt || !request.new_volumes.is_empty())
                 && fixed.iter().all(reaches)
                 && moved_to.is_none_or(|to| to == node.name())
-                && let Some(promises) = share_out(twins, request, &successors, node, volumes)
+                && let Some(promises) = share_out(twins, request, &next_claims, node, volumes)
             {
                 let size: u128 = promises.iter().map(|promise| u128::from(promise.volume.size())).sum();
                 candidates.push(((is_in_doubt, needs.replicas_near(node), size), *node, promises));
@@ -145,13 +145,13 @@ impl<'m, 'a> Vacancies<'m, 'a> {
 /// The volumes that the user has named, or else all that are not reserved and cannot have a dead machine's data.
 fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) -> Free<'a> {
     let suspects = HashSet::<&str>::from_iter(twins.all().iter().map(|twin| &*twin.volume.object.name));
-    let successors = twins.possible_successors();
+    let new_nodes = twins.possible_successors();
     let mut free = Free::new();
     for volume in model.snapshot.volumes.iter().filter(|volume| !volume.may_have_data()) {
         let Some(node) = model.reaching(volume).find(|node| node.is_ready()) else { continue };
         let is_being_moved_to = matches!(&request.fact, Fact::MovedTo(to) if to == node.name());
-        let is_on_a_successor = is_being_moved_to || successors.contains(node.name());
-        let is_suspect = is_on_a_successor || volume.is_reserved() || suspects.contains(&*volume.object.name);
+        let is_on_a_new_node = is_being_moved_to || new_nodes.contains(node.name());
+        let is_suspect = is_on_a_new_node || volume.is_reserved() || suspects.contains(&*volume.object.name);
         let is_eligible = if request.new_volumes.is_empty() { !is_suspect } else { request.offers(volume) };
         let may_be_moved_onto = is_being_moved_to && twins.astray_at(volume).next().is_some();
         let is_untouchable = volume.object.deleted.is_some() || volume.object.is_kept;
@@ -165,33 +165,33 @@ fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) ->
     free
 }
 
-/// Gives each of `successors` one of the `free` volumes of `node`, if each can get one.
+/// Gives each of `next_claims` one of the `free` volumes of `node`, if each can get one.
 fn share_out<'a>(
     twins: &Twins<'_, 'a>,
     request: &Request,
-    successors: &[Successor<'a>],
+    next_claims: &[NextClaim<'a>],
     node: &'a Node,
     free: &[&'a Volume],
 ) -> Option<Vec<Promise<'a>>> {
     let mut left = free.to_vec();
     let mut promises = Vec::new();
-    for successor in successors {
-        let suits = |volume: &&'a Volume| successor.fits(volume) && may_give(twins, request, volume, successor);
+    for next_claim in next_claims {
+        let suits = |volume: &&'a Volume| next_claim.fits(volume) && may_give(twins, request, volume, next_claim);
         let volume = left.remove(left.iter().position(suits)?);
-        let keeps_policy = successor.claim.is_ephemeral() && twins.is_only_of(volume, node, successor.old_volume);
-        promises.push(Promise { volume, node, claim: successor.claim, keeps_policy });
+        let keeps_policy = next_claim.claim.is_ephemeral() && twins.is_only_of(volume, node, next_claim.old_volume);
+        promises.push(Promise { volume, node, claim: next_claim.claim, keeps_policy });
     }
     Some(promises)
 }
 
 /// A user can be wrong that a twin is empty. So it goes only to a claim whose own disk it may be, and only if the user
 /// has said of every other such disk that it is lost.
-fn may_give<'a>(twins: &Twins<'_, 'a>, request: &Request, volume: &Volume, successor: &Successor<'a>) -> bool {
+fn may_give<'a>(twins: &Twins<'_, 'a>, request: &Request, volume: &Volume, next_claim: &NextClaim<'a>) -> bool {
     if !request.offers(volume) {
         return true;
     }
     let owners = twins.owners_of(volume);
-    let is_its_own = |twin: &Twin<'a>| successor.old_volume.is_some_and(|old| old.object == twin.original.object);
+    let is_its_own = |twin: &Twin<'a>| next_claim.old_volume.is_some_and(|old| old.object == twin.original.object);
     let is_lost = |twin: &Twin<'a>| twin.original.is_set_aside() || request.gives_up(twin.original_node);
     owners.is_empty() || (owners.iter().any(is_its_own) && owners.iter().all(|twin| is_its_own(twin) || is_lost(twin)))
 }

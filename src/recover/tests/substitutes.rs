@@ -53,7 +53,7 @@ async fn one_disk_stands_for_only_one_volume() {
 
 #[tokio::test(start_paused = true)]
 async fn a_claim_that_has_found_a_volume_elsewhere_needs_no_substitute() {
-    for (controller, pod_name, made, is_its_successor) in [
+    for (controller, pod_name, made, is_its_replacement) in [
         (("StatefulSet", "web"), "web-1", 2021, true),
         (("StatefulSet", "web"), "web-0", 2021, false),
         (("ReplicaSet", "web"), "web-2", 2021, true),
@@ -65,7 +65,7 @@ async fn a_claim_that_has_found_a_volume_elsewhere_needs_no_substitute() {
         date(&incident, CLAIMS, &format!("{pod_name}-tmp"), made);
         let down = json!({ "type": "Ready", "status": "Unknown", "lastTransitionTime": "2020-01-01T00:00:00Z" });
         incident.patch(NODES, "dead", json!({ "status": { "conditions": [down] } }));
-        if is_its_successor {
+        if is_its_replacement {
             incident.recover("dead --moved-to live").await.exits(Done);
         } else {
             assert_only_reserves(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
@@ -74,7 +74,7 @@ async fn a_claim_that_has_found_a_volume_elsewhere_needs_no_substitute() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_volume_of_a_pod_that_has_no_successor_yet_is_counted_too() {
+async fn the_volume_of_a_pod_that_has_no_replacement_is_counted_too() {
     let incident = with_static_disks(&["data", "scratch"]);
     incident.server.put(PODS, "bare", running(pod(None, "scratch"), "dead"));
     let owner = json!({ "kind": "Pod", "name": "bare", "uid": incident.uid(PODS, "bare"), "controller": true });

@@ -6,7 +6,7 @@ use crate::diagnosis::{
     objects::{Claim, Demand, Node, Volume},
 };
 
-pub(super) struct Successor<'a> {
+pub(super) struct NextClaim<'a> {
     /// The claim whose place and name it takes.
     pub claim: &'a Claim,
     pub old_volume: Option<&'a Volume>,
@@ -14,7 +14,7 @@ pub(super) struct Successor<'a> {
     class: &'a str,
 }
 
-impl<'a> Successor<'a> {
+impl<'a> NextClaim<'a> {
     /// Returns `None` if it may wait for a volume. Only local-static-provisioner publishes a disk that has data, but
     /// a user can name a volume of any class.
     pub fn needing_a_promise(model: &Model<'a>, request: &Request, claim: &'a Claim) -> Option<Self> {
@@ -31,7 +31,7 @@ impl<'a> Successor<'a> {
         let is_at_risk = published.any(|volume| !claim.is_ephemeral() || lasts(volume));
         let mut offered = request.new_volumes.iter().filter_map(|name| model.links.volume(name));
         let has_an_offer = offered.any(|volume| volume.class.as_deref() == Some(class));
-        (has_an_offer || (is_at_risk && !is_all_cloud(model))).then_some(Successor { claim, old_volume, demand, class })
+        (has_an_offer || (is_at_risk && !is_all_cloud(model))).then_some(NextClaim { claim, old_volume, demand, class })
     }
 
     pub fn fits(&self, volume: &Volume) -> bool {
@@ -61,7 +61,7 @@ pub(super) fn claims_beside<'a>(model: &Model<'a>, claim: &'a Claim) -> Vec<&'a 
     claims
 }
 
-/// The volume that is waiting for the successor of `claim`.
+/// The volume that is waiting for the claim after `claim`.
 pub(super) fn promised_to<'a>(model: &Model<'a>, claim: &'a Claim) -> Option<&'a Volume> {
     let mut promised = model.snapshot.volumes.iter().filter(|volume| volume.is_promised_to(claim));
     promised.find(|volume| volume.object.deleted.is_none() && volume.meets(demand_after(model, claim)))
