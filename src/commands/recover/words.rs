@@ -17,6 +17,10 @@ use crate::{
 
 const MOST_SIGNS: usize = 3;
 
+const NAME_THE_DISK: &str = "Let the provisioner publish it, see that it is empty, and name its volume with \
+                             --new-volume. Keep the provisioner off a renamed machine until --moved-to has reserved \
+                             its twins";
+
 pub fn purpose(detail: Detail<'_>) -> String {
     match detail {
         Detail::Retained => "So that nothing erases its data".into(),
@@ -105,8 +109,7 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. A claim that waits could get a dead \
              machine's disk. Add a disk at a new path for each of the Pod's claims, on a Node that can run the Pod. \
-             Once you have seen that it is empty, name its volume with --new-volume. Keep the provisioner off a \
-             renamed machine meanwhile",
+             {NAME_THE_DISK}",
             name_of(claim.object.key())
         ),
         Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
@@ -124,11 +127,13 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
                 name_of(claim.object.key())
             )
         }
-        Hold::NoSubstitute(volume) => format!(
-            "{} was to be erased and used again. A move would keep it, and could leave a later claim waiting. Add a \
-             disk like it to the machine, at a new path, and name its volume with --new-volume. Or, if any claim may \
-             get the old disk and read what is on it, delete that volume, and run this again",
-            volume.object
+        Hold::NoSubstitute { volume, node } => format!(
+            "{}, of the claim {}, was to be erased and used again. This would keep it, and a later claim could be left \
+             waiting. Add a disk like it to {}, at a new path. {NAME_THE_DISK}. If no claim will ever need its place, \
+             set Retain on it instead",
+            volume.object,
+            volume.claim.as_ref().map(|claim| name_of(claim.key())).unwrap_or_default(),
+            node.unwrap_or("a Ready Node")
         ),
         Hold::NameUnknown(owner) => format!(
             "Its {} may make the new claim under another name, which could get a dead machine's disk. If it keeps the \

@@ -1,40 +1,13 @@
 //! Keeps every claim from the disks that a move says are on the new Node, whether or not they are published yet.
 
 use super::{
-    hold::Hold,
-    jobs::{Guard, Move, Protection, Reservation},
-    substitutes::is_recycled,
-    twins::{Twins, still_needed, twins_on},
+    jobs::{Guard, Reservation},
+    twins::{Twins, twins_on},
 };
 use crate::diagnosis::{
     model::Model,
     objects::{Node, Reference, Volume, published_name},
 };
-
-/// The reservations of a move that has to wait for a free volume. Returns `None` if they have all been made.
-///
-/// A disk that Kubernetes would erase is left out, so that the user can still have it offered again.
-pub(super) fn protection<'a>(
-    model: &Model<'a>,
-    twins: &Twins<'_, 'a>,
-    job: Move<'a>,
-) -> Result<Option<Protection<'a>>, Hold<'a>> {
-    let Move { verdict, volume, to, .. } = job;
-    let from = verdict.node();
-    let mut disks = disks_of(model, twins, from);
-    disks.push(volume);
-    disks.retain(|disk| !is_recycled(model, disk));
-    let mut wanted = published(model, &disks, from, to);
-    for twin in twins.all().iter().filter(|twin| twin.node.name() == to.name() && !is_recycled(model, twin.original)) {
-        wanted.push(Reservation::of(twin.volume, twin.original));
-    }
-    let twins = still_needed(wanted)?;
-    let guards = unpublished(model, &disks, from, to);
-    if twins.is_empty() && guards.is_empty() {
-        return Ok(None);
-    }
-    Ok(Some(Protection { verdict, to, twins, guards }))
-}
 
 /// The volumes with data whose disks the machine of `from` may have. Moving one suggests that the others are there too.
 pub(super) fn disks_of<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, from: &str) -> Vec<&'a Volume> {

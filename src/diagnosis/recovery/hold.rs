@@ -60,15 +60,19 @@ pub enum Hold<'a> {
     HasDataSource,
     /// No free volume suits the claim that would take this one's place.
     NoVacancy(&'a Claim),
-    /// The run would keep the volume of this ephemeral claim, and the next Pod has no other.
+    /// The fence would keep the volume of this ephemeral claim, and the next Pod has no other.
     NeedsItsOldDisk {
         claim: &'a Claim,
         pod: &'a Pod,
         /// The volume of a lasting claim, which would be erased if the Pod were deleted by hand.
         at_risk: Option<&'a Volume>,
     },
-    /// A move would keep this released volume, which Kubernetes would have erased and offered again.
-    NoSubstitute(&'a Volume),
+    /// The run would keep this volume, which Kubernetes would have erased and offered again.
+    NoSubstitute {
+        volume: &'a Volume,
+        /// The Node that needs another, if no other will do.
+        node: Option<&'a str>,
+    },
     /// The claim's controller may give the new one another name, for which no volume can be kept.
     NameUnknown(&'a Owner),
     /// The Node is Ready, and its kubelet has not failed to mount the volume.

@@ -21,8 +21,9 @@ pub(super) fn moving<'a>(
     twins: &Twins<'_, 'a>,
     storage: &Storage<'_, 'a>,
     volume: &'a Volume,
-    to: &'a Node,
+    to: &'a str,
 ) -> Result<Move<'a>, Hold<'a>> {
+    let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to))?;
     let from = storage.nodes[0];
     let bearer = model.links.bearer_for(&volume.object);
     let memo = bearer.and_then(|bearer| bearer.memo.as_ref());

@@ -6,7 +6,7 @@ use super::{
     approval::Approval,
     fence::fence,
     give_up::{give_up, spare},
-    guards::{protection, stays_behind},
+    guards::stays_behind,
     hold::{Held, Hold},
     jobs::{Fence, GiveUp, Job, Move, Plan, Promise, Protection, Spare},
     moving::{moving, resume},
@@ -39,7 +39,7 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         vacancies: Vacancies::new(&model, &twins, request),
         fences: BTreeMap::new(),
         promises_of_the_move: Vec::new(),
-        is_short_of_volumes: false,
+        shortage: None,
         plan: Plan::default(),
         reserved: HashSet::new(),
     };
@@ -49,10 +49,9 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         Fact::PoweredOff => {}
         Fact::MovedTo(to) => {
             let found = planner.find_storage(&accepted);
-            if planner.is_short_of_volumes {
-                planner.plan_protection(&found, to);
-            } else {
-                planner.plan_moves(&found, to);
+            match planner.shortage.take() {
+                Some(shortage) => planner.plan_protection(&found, to, shortage),
+                None => planner.plan_moves(&found, to),
             }
         }
         Fact::DisksLost => {
@@ -80,8 +79,8 @@ struct Planner<'p, 'a> {
     fences: BTreeMap<&'a str, Fence<'a>>,
     /// These go with the first volume that is moved.
     promises_of_the_move: Vec<Promise<'a>>,
-    /// Whether a move is held back because it would leave a claim waiting.
-    is_short_of_volumes: bool,
+    /// Why a move would leave a claim waiting.
+    shortage: Option<Held<'a>>,
     plan: Plan<'a>,
     /// Each node, with the name of each twin that one of its jobs reserves.
     reserved: HashSet<(&'a str, Box<str>)>,
@@ -154,8 +153,7 @@ impl<'a> Planner<'_, 'a> {
         match renewals.provide(fence.as_mut()) {
             Ok(promises) => self.promises_of_the_move = promises,
             Err(hold) if self.request.is_a_move() => {
-                self.plan.held.push(Held { node: named.name, id: named.name, object: None, hold });
-                self.is_short_of_volumes = true;
+                self.shortage = Some(Held { node: named.name, id: named.name, object: None, hold });
             }
             Err(hold) => return Err(hold),
         }
@@ -198,8 +196,7 @@ impl<'a> Planner<'_, 'a> {
             if stays_behind(twins, storage.node(), volume) {
                 staying.push((storage, volume));
             } else if storage.is_chosen() {
-                let to = model.nodes.get(to).ok_or(Hold::TargetNotReady(to));
-                let job = to.and_then(|to| moving(model, twins, storage, volume, to)).map(Job::Move);
+                let job = moving(model, twins, storage, volume, to).map(Job::Move);
                 self.add(storage.node(), &volume.object.uid, storage.shown(volume), job);
             }
         }
@@ -211,20 +208,31 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
-    /// Finding a disk can take hours, in which any claim could get a twin. So those are reserved, if the move is sound.
-    fn plan_protection(&mut self, found: &[Storage<'_, 'a>], to: &'a str) {
+    /// Finding a disk can take hours, and needs the provisioner. So a move that is sound but for the `shortage` reserves
+    /// its twins. If none is sound, that is all that the user is told.
+    fn plan_protection(&mut self, found: &[Storage<'_, 'a>], to: &'a str, shortage: Held<'a>) {
         let Planner { model, twins, .. } = *self;
-        let Some(to) = model.nodes.get(to) else { return };
+        let mut unsound = Vec::new();
         for storage in found.iter().filter(|storage| storage.is_chosen()) {
             let node = storage.node();
             let Some(volume) = storage.volume.filter(|volume| !stays_behind(twins, node, volume)) else { continue };
-            let sound = moving(model, twins, storage, volume, to).and_then(|job| protection(model, twins, job));
-            match sound {
-                Ok(Some(job)) => return self.add(node, &to.object.uid, &to.object, Ok(Job::Protect(job))),
-                Ok(None) => return,
-                Err(hold) => self.add(node, &volume.object.uid, storage.shown(volume), Err(hold)),
+            match moving(model, twins, storage, volume, to) {
+                Ok(Move { verdict, to, twins, guards, .. }) => {
+                    if !twins.is_empty() || !guards.is_empty() {
+                        let job = Job::Protect(Protection { verdict, to, twins, guards });
+                        self.add(node, &to.object.uid, &to.object, Ok(job));
+                    }
+                    return self.plan.held.push(shortage);
+                }
+                Err(hold) => {
+                    unsound.push(Held { node, id: &volume.object.uid, object: Some(storage.shown(volume)), hold })
+                }
             }
         }
+        if unsound.is_empty() {
+            self.plan.held.push(shortage);
+        }
+        self.plan.held.extend(unsound);
     }
 
     /// This needs no checks of its own, since it loses nothing and only goes along with the node's other jobs.

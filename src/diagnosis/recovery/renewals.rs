@@ -1,15 +1,15 @@
-//! Makes sure that a run leaves no Pod's ephemeral claim waiting for a volume.
+//! Makes sure that keeping a volume leaves no claim waiting for one.
 //!
-//! A claim that goes with its Pod is made anew for the next one. Kubernetes would erase the old volume and offer it
-//! again, but a fence or a move puts that under `Retain`. With no other volume, the new claim would wait for good, and
-//! take the first disk of a dead machine to be published. So the claims that wait or are about to be made get a volume
-//! here, and every other kept volume needs a [substitute](super::substitutes).
+//! When a claim goes, Kubernetes erases its volume and offers it again, but a run puts that under `Retain`. With no
+//! other volume, the next claim would wait for good, and take the first disk of a dead machine to be published. So the
+//! claims that wait or are about to be made get a volume here, and every other kept volume needs a
+//! [substitute](super::substitutes).
 
 use super::{
     hold::Hold,
     jobs::{Fence, Promise},
     next_claims::{NextClaim, template_of},
-    substitutes::{Substitutes, is_recycled},
+    substitutes::{Substitutes, is_let_go, is_recycled},
     twins::Twins,
     vacancies::Vacancies,
     verdict::{Fact, Request},
@@ -47,10 +47,10 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         if let Some(fence) = &mut fence {
             fence.promises = self.for_next_pods(&fence.pods)?;
         }
-        let kept = if self.request.is_a_move() {
-            self.volumes().collect()
-        } else {
+        let kept = if self.request.fact == Fact::PoweredOff {
             fence.map(|fence| fence.volumes.clone()).unwrap_or_default()
+        } else {
+            self.volumes().collect()
         };
         for volume in kept {
             self.has_substitute(volume)?;
@@ -62,13 +62,15 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     fn for_waiting_claims(&mut self) -> Result<Vec<Promise<'a>>, Hold<'a>> {
         let Renewals { model, request, .. } = *self;
         let mut promises = Vec::new();
-        for claim in model.snapshot.claims.iter().filter(|claim| claim.is_ephemeral() && claim.volume.is_none()) {
-            let Some(next_claim) = NextClaim::needing_a_promise(model, request, claim) else { continue };
+        for next_claim in waiting_claims(model, request) {
+            let claim = next_claim.claim;
             let pods = model.links.pods_using(claim);
             let disks = Vec::from_iter(pods.iter().flat_map(|pod| self.lasting_disks(pod)));
             let is_tied = disks.iter().any(|disk| self.has(disk));
             let is_tied_elsewhere = disks.iter().any(|disk| model.cut_off.contains_key(&*disk.object.name));
-            let could_take_one = self.volumes().any(|volume| next_claim.fits(volume) && is_recycled(model, volume));
+            // The policy is not asked, since a run that was cut off may have changed it.
+            let mut let_go = self.volumes().filter(|volume| is_let_go(model, volume) && !volume.is_set_aside());
+            let could_take_one = let_go.any(|volume| next_claim.fits(volume));
             if !is_tied && (is_tied_elsewhere || !could_take_one) {
                 continue;
             }
@@ -109,21 +111,37 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     }
 
     fn has_substitute(&mut self, volume: &'a Volume) -> Result<(), Hold<'a>> {
-        let links = &self.model.links;
-        let claim = links.claim_of(volume);
-        let pod = claim.and_then(|claim| links.pods_using(claim).first().copied());
-        let is_tied = !self.request.is_a_move() && pod.is_some_and(|pod| self.is_tied(pod));
-        // Kubernetes could not offer a lost disk again either.
-        if self.request.fact == Fact::DisksLost && !is_tied {
+        let Renewals { model, request, .. } = *self;
+        let claim = model.links.claim_of(volume);
+        let pod = claim.and_then(|claim| model.links.pods_using(claim).first().copied());
+        let is_tied = !request.is_a_move() && pod.is_some_and(|pod| self.is_tied(pod));
+        if self.substitutes.count_one_for(volume, is_tied) || (!is_tied && self.take_free_volume(volume, claim)) {
             return Ok(());
         }
-        if self.substitutes.count_one_for(volume, is_tied) || self.vacancies.take_named_substitute(volume) {
-            return Ok(());
+        match (&request.fact, claim.zip(pod)) {
+            (Fact::PoweredOff, Some((claim, pod))) if claim.is_ephemeral() => {
+                let lasting = model.links.claims_that_go_with(pod).filter(|other| !other.is_ephemeral());
+                let mut volumes = lasting.filter_map(|other| model.links.volume_of(other));
+                Err(Hold::NeedsItsOldDisk { claim, pod, at_risk: volumes.find(|volume| !volume.is_retained()) })
+            }
+            (Fact::MovedTo(to), _) => Err(Hold::NoSubstitute { volume, node: Some(to) }),
+            (Fact::PoweredOff | Fact::DisksLost, _) => {
+                Err(Hold::NoSubstitute { volume, node: is_tied.then_some(self.node) })
+            }
         }
-        let Some((claim, pod)) = claim.zip(pod) else { return Err(Hold::NoSubstitute(volume)) };
-        let lasting = links.claims_that_go_with(pod).filter(|other| !other.is_ephemeral());
-        let at_risk = lasting.filter_map(|other| links.volume_of(other)).find(|volume| !volume.is_retained());
-        Err(Hold::NeedsItsOldDisk { claim, pod, at_risk })
+    }
+
+    /// Counts on a free volume of a Ready Node to stand for `kept`, which has `claim`.
+    fn take_free_volume(&mut self, kept: &'a Volume, claim: Option<&'a Claim>) -> bool {
+        let Renewals { model, request, .. } = *self;
+        // A claim that waits has shown that it can use none of those. Only a move promises it one.
+        if !request.is_a_move() && waiting_claims(model, request).iter().any(|waiting| waiting.fits(kept)) {
+            return false;
+        }
+        match claim {
+            Some(claim) => self.vacancies.take(claim).is_ok(),
+            None => self.vacancies.take_one_like(kept),
+        }
     }
 
     /// Whether the Pod after `pod` can run only on the same machine.
@@ -152,6 +170,18 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         let is_reached = self.model.reaching(volume).any(|node| node.name() == self.node);
         is_reached || self.volumes().any(|own| own.object == volume.object)
     }
+}
+
+/// The claims that a Pod is waiting for, and that could be given a dead machine's disk.
+fn waiting_claims<'a>(model: &Model<'a>, request: &Request) -> Vec<NextClaim<'a>> {
+    let mut waiting = Vec::new();
+    for claim in &model.snapshot.claims {
+        let is_unbound = claim.volume.is_none() && claim.object.deleted.is_none();
+        if is_unbound && !model.links.pods_using(claim).is_empty() {
+            waiting.extend(NextClaim::needing_a_promise(model, request, claim));
+        }
+    }
+    waiting
 }
 
 /// A StatefulSet that has been scaled down has deleted a replica's lasting claims on purpose.

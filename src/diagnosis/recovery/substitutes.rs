@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::{
     next_claims::{NextClaim, home_of, is_all_cloud},
     twins::{Twins, outage_of},
-    verdict::Request,
+    verdict::{Fact, Request},
 };
 use crate::diagnosis::{
     model::Model,
@@ -68,14 +68,18 @@ impl<'m, 'a> Substitutes<'m, 'a> {
         self.count_spare(|spare| spare.can_stand_for(volume))
     }
 
-    /// Counts on one of the machine's own free disks, unless that would be reserved as a twin after a move.
+    /// Counts on one of the machine's own free disks, unless the run would reserve that.
     pub fn count_spare(&mut self, fits: impl Fn(&Volume) -> bool) -> bool {
         for cut_off in self.model.cut_off_with(self.node) {
             let volume = cut_off.volume;
             if volume.claim.is_some() || !fits(volume) {
                 continue;
             }
-            let would_be_reserved = self.request.is_a_move() && self.twins.astray_at(volume).next().is_some();
+            let would_be_reserved = match self.request.fact {
+                Fact::PoweredOff => false,
+                Fact::MovedTo(_) => self.twins.astray_at(volume).next().is_some(),
+                Fact::DisksLost => true,
+            };
             if !would_be_reserved && self.counted.insert(&volume.object.uid) {
                 return true;
             }
@@ -89,10 +93,10 @@ impl<'m, 'a> Substitutes<'m, 'a> {
         let Some((namespace, old_name)) = volume.claim.as_ref().map(|old| old.key()) else { return false };
         let since = outage_of(model, self.node).or_else(|| model.links.claim_of(volume)?.object.created);
         for claim in model.snapshot.claims.iter().filter(|claim| claim.object.key().0 == namespace) {
-            if !claim.is_ephemeral() || home_of(model, claim).is_none_or(|home| home.class != volume.class) {
+            if home_of(model, claim).is_none_or(|home| home.class != volume.class) {
                 continue;
             }
-            let is_late = since.is_some() && claim.object.created >= since;
+            let is_late = claim.is_ephemeral() && since.is_some() && claim.object.created >= since;
             let is_a_replacement = *claim.object.name == *old_name || (is_late && is_sibling(model, claim, old_name));
             if is_a_replacement && self.counted.insert(&claim.object.uid) {
                 return true;
@@ -102,23 +106,25 @@ impl<'m, 'a> Substitutes<'m, 'a> {
     }
 }
 
-/// Whether Kubernetes would erase `volume` and offer it again, once the machine is back.
-pub(super) fn is_recycled(model: &Model<'_>, volume: &Volume) -> bool {
-    volume.may_have_data() && !volume.is_retained() && !is_lasting(model, volume)
+/// Whether the claim of `volume` has gone, or goes with its Pod.
+pub(super) fn is_let_go<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
+    match model.links.claim_of(volume) {
+        Some(claim) => claim.is_ephemeral() || claim.object.deleted.is_some(),
+        // Without a uid, it is waiting for a claim that is yet to be made.
+        None => volume.may_have_data() && volume.claim.as_ref().is_some_and(|old| old.uid.is_some()),
+    }
 }
 
-/// Whether `volume` names a claim that is meant to last. If that has been deleted, it may have been a mistake.
-fn is_lasting(model: &Model<'_>, volume: &Volume) -> bool {
-    let Some((namespace, name)) = volume.claim.as_ref().map(|old| old.key()) else { return false };
-    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.key().0 == namespace);
-    let has_such_a_claim = model.links.claim(namespace, name).is_some_and(|claim| !claim.is_ephemeral());
-    has_such_a_claim || sets.any(|set| set.pod_with_claim(name).is_some())
+/// Whether Kubernetes would erase `volume` and offer it again, once the machine is back.
+pub(super) fn is_recycled<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
+    !volume.is_retained() && is_let_go(model, volume)
 }
 
 /// Whether a claim that waited for a volume like this one could be given a disk with lasting data.
-fn is_beside_lasting_data(model: &Model<'_>, volume: &Volume) -> bool {
+fn is_beside_lasting_data<'a>(model: &Model<'a>, volume: &Volume) -> bool {
     let mut alike = model.snapshot.volumes.iter().filter(|other| other.class == volume.class);
-    volume.publisher.is_some() && !is_all_cloud(model) && alike.any(|other| is_lasting(model, other))
+    let lasts = |other: &'a Volume| other.may_have_data() && !is_let_go(model, other);
+    volume.publisher.is_some() && volume.class.is_some() && !is_all_cloud(model) && alike.any(lasts)
 }
 
 /// Whether the controller of the Pod of `claim` replaces Pods under new names, and had one with the claim `old_name`.

@@ -69,15 +69,23 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         }
     }
 
-    /// Counts on a free volume that the user has named on the new Node, to stand for `kept`.
-    pub fn take_named_substitute(&mut self, kept: &Volume) -> bool {
+    /// Counts on a free volume to stand for `kept`. The Pod that will need it may have a disk that is moved, so under a
+    /// move it has to be on the new Node.
+    pub fn take_one_like(&mut self, kept: &Volume) -> bool {
         let Vacancies { model, twins, request, .. } = *self;
-        let Fact::MovedTo(to) = &request.fact else { return false };
-        // Only the volumes that the user has named are free on that Node.
         let free = self.free.get_or_insert_with(|| find_free(model, twins, request));
-        let Some((_, volumes)) = free.get_mut(&**to) else { return false };
-        let place = volumes.iter().position(|volume| volume.claim.is_none() && volume.can_stand_for(kept));
-        place.map(|place| volumes.remove(place)).is_some()
+        for (node, volumes) in free.values_mut() {
+            if matches!(&request.fact, Fact::MovedTo(to) if to != node.name()) {
+                continue;
+            }
+            // A twin would be reserved, even if the user has named it.
+            let suits = |volume: &&Volume| volume.can_stand_for(kept) && twins.owners_of(volume).is_empty();
+            if let Some(place) = volumes.iter().position(|volume| volume.claim.is_none() && suits(volume)) {
+                volumes.remove(place);
+                return true;
+            }
+        }
+        false
     }
 
     fn chosen_for(&self, claim: &Claim) -> Option<Promise<'a>> {

@@ -112,8 +112,8 @@ async fn a_renamed_machines_disk_at_another_path_is_not_taken_for_empty() {
 
 #[tokio::test(start_paused = true)]
 async fn no_forced_delete_is_suggested_that_would_erase_a_lasting_claim() {
-    let incident = with_an_ephemeral_claim(&["scratch", "data", "deleted"]);
+    let incident = with_an_ephemeral_claim(&["scratch", "data", "withdrawn"]);
     let deleted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["example.com/hold"] });
-    incident.patch(CLAIMS, "deleted", json!({ "metadata": deleted }));
-    assert_refused(&incident, "dead --powered-off", "Set Retain on PersistentVolume dead-deleted first").await;
+    incident.patch(CLAIMS, "withdrawn", json!({ "metadata": deleted }));
+    assert_refused(&incident, "dead --powered-off", "Set Retain on PersistentVolume dead-withdrawn first").await;
 }

@@ -74,35 +74,62 @@ async fn a_claim_that_has_found_a_volume_elsewhere_needs_no_substitute() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_volume_of_a_pod_that_has_no_replacement_is_counted_too() {
-    let incident = with_static_disks(&["data", "scratch"]);
-    incident.server.put(PODS, "bare", running(pod(None, "scratch"), "dead"));
-    let owner = json!({ "kind": "Pod", "name": "bare", "uid": incident.uid(PODS, "bare"), "controller": true });
-    incident.patch(CLAIMS, "scratch", json!({ "metadata": { "ownerReferences": [owner] } }));
-    incident.lose(Loss::NotReady);
-    assert_refused(&incident, "dead --powered-off", "would be kept").await;
-    assert_only_reserves(&incident, "dead --moved-to live", "would be kept").await;
-    incident.recover("dead --disks-lost --claim default/scratch").await.exits(Done);
+async fn every_fact_counts_the_volume_of_a_claim_that_goes_with_a_pod() {
+    for is_ephemeral in [true, false] {
+        for fact in ["--powered-off", "--moved-to live", "--disks-lost"] {
+            let incident = with_static_disks(&["going"]);
+            incident.server.put(NODES, "other", node("other", "other", true));
+            add_free_disk(&incident, "other", "lasting");
+            incident.server.put(CLAIMS, "lasting", claim(None));
+            assert_eq!(volume_of(&incident, "lasting"), "lasting");
+            incident.server.put(PODS, "bare", running(pod(None, "going"), "dead"));
+            let owner = json!({ "kind": "Pod", "name": "bare", "uid": incident.uid(PODS, "bare"), "controller": true });
+            let metadata = if is_ephemeral {
+                json!({ "ownerReferences": [owner] })
+            } else {
+                json!({ "deletionTimestamp": "2026-01-01T00:00:00Z" })
+            };
+            incident.patch(CLAIMS, "going", json!({ "metadata": metadata }));
+            incident.lose(Loss::NotReady);
+            let refusal = if is_ephemeral && fact == "--powered-off" { "would be kept" } else { NO_SUBSTITUTE };
+            assert_only_reserves(&incident, &format!("dead {fact}"), refusal).await;
+            add_free_disk(&incident, "other", "free");
+            incident.recover(&format!("dead {fact}")).await.exits(Done);
+        }
+    }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_lasting_claim_that_was_deleted_has_its_volume_moved() {
+async fn giving_disks_up_needs_a_substitute_on_another_machine() {
     let incident = with_a_released_volume();
-    incident.server.put(CLAIMS, "web-1-tmp", claim(None));
-    incident.recover("dead --moved-to live").await.exits(Done);
-    assert_eq!(incident.get(VOLUMES, "dead-web-1-tmp")["spec"]["persistentVolumeReclaimPolicy"], "Retain");
+    add_free_disk(&incident, "dead", "spare");
+    add_free_disk(&incident, "live", "first");
+    assert_refused(&incident, "dead --disks-lost --new-volume spare", NO_SUBSTITUTE).await;
+    add_free_disk(&incident, "live", "second");
+    incident.recover("dead --disks-lost").await.exits(Done);
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_move_that_waits_for_a_disk_keeps_claims_from_the_lasting_ones() {
+async fn a_move_leaves_no_lasting_claim_waiting_for_the_volume_that_it_keeps() {
     let incident = with_a_released_volume();
-    let steps = incident.recover("dead --moved-to live").await.holds_back(NO_SUBSTITUTE).steps();
-    let guard = steps[0].strip_prefix("Reserve PersistentVolume/").unwrap().strip_suffix(" Done").unwrap();
-    assert_eq!(incident.get(VOLUMES, guard)["spec"]["local"], incident.get(VOLUMES, "dead-data")["spec"]["local"]);
-    assert_eq!(steps.len(), 2, "the released disk can still be published: {steps:?}");
+    incident.server.put(CLAIMS, "web-1-tmp", json!({ "spec": { "storageClassName": "disks" } }));
+    incident.server.put(PODS, "web-1", pod(Some(("StatefulSet", "web")), "web-1-tmp"));
+    assert_only_reserves(&incident, "dead --moved-to live", NO_VACANCY).await;
+    incident.patch(VOLUMES, "dead-web-1-tmp", json!({ "spec": { "persistentVolumeReclaimPolicy": "Retain" } }));
+    assert_refused(&incident, "dead --moved-to live", NO_VACANCY).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_that_waits_for_a_disk_keeps_claims_from_every_disk_with_data() {
+    let incident = with_a_released_volume();
+    let steps = incident.recover("dead --moved-to live").await.holds_back("of the claim default/web-1-tmp").steps();
+    for (step, original) in steps.iter().zip(["dead-data", "dead-web-1-tmp"]) {
+        let guard = step.strip_prefix("Reserve PersistentVolume/").unwrap().strip_suffix(" Done").unwrap();
+        assert_eq!(incident.get(VOLUMES, guard)["spec"]["local"], incident.get(VOLUMES, original)["spec"]["local"]);
+    }
     assert_refused(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
 
-    incident.server.remove(VOLUMES, "dead-web-1-tmp");
+    incident.patch(VOLUMES, "dead-web-1-tmp", json!({ "spec": { "persistentVolumeReclaimPolicy": "Retain" } }));
     incident.recover("dead --moved-to live").await.exits(Done);
 }
 
@@ -111,7 +138,7 @@ async fn a_move_to_the_wrong_node_reserves_nothing_while_it_waits() {
     let incident = with_a_released_volume();
     incident.boot_as("new");
     incident.settle();
-    assert_refused(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+    assert_refused(&incident, "dead --moved-to live", "new").await;
     let steps = incident.recover("dead --moved-to new").await.holds_back(NO_SUBSTITUTE).steps();
     assert_eq!(steps[0], "Reserve PersistentVolume/new-data Done");
 }
