@@ -112,6 +112,9 @@ pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {
             "Each Pod starts once its new claim has a volume. The old volumes stay under Retain, unless they had been deleted"
         );
     }
+    if !done(Action::Retain, "PersistentVolume").is_empty() {
+        log::info!("No other claim can use a kept disk until you free it. See \"Reusing a disk\" in docs/recover.md");
+    }
     if !tainted.is_empty() {
         log::info!("When a machine is back and fit for Pods, take its taint off:");
         log::info!("  {}", lift_taint(&tainted.join(" "), kubectl));

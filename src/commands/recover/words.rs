@@ -17,9 +17,8 @@ use crate::{
 
 const MOST_SIGNS: usize = 3;
 
-const NAME_THE_DISK: &str = "Let the provisioner publish it, see that it is empty, and name its volume with \
-                             --new-volume. Keep the provisioner off a renamed machine until --moved-to has reserved \
-                             its twins";
+const NAME_THE_DISK: &str =
+    "Once it is published and you have seen that it is empty, name its volume with --new-volume";
 
 pub fn purpose(detail: Detail<'_>) -> String {
     match detail {
@@ -135,6 +134,14 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             volume.claim.as_ref().map(|claim| name_of(claim.key())).unwrap_or_default(),
             node.unwrap_or("a Ready Node")
         ),
+        Hold::MoveWaits(to, shortage) => format!(
+            "{}. The provisioner may run on {to} as soon as no Reserve step is left to do, unless that machine has \
+             another dead node's disks too",
+            hold(&Held { hold: (**shortage).clone(), ..*held }, now)
+        ),
+        Hold::NothingNamed => "--claim names no claim that has a volume there, so nothing is moved or reserved. Keep \
+                               the provisioner off, and run this again without --claim"
+            .into(),
         Hold::NameUnknown(owner) => format!(
             "Its {} may make the new claim under another name, which could get a dead machine's disk. If it keeps the \
              name, give it a volume with --new-volume",

@@ -73,6 +73,10 @@ pub enum Hold<'a> {
         /// The Node that needs another, if no other will do.
         node: Option<&'a str>,
     },
+    /// A move to this Node is sound and its twins are reserved, but it is short of a volume for this reason.
+    MoveWaits(&'a str, Box<Hold<'a>>),
+    /// `--claim` names none of the claims that are still to be moved.
+    NothingNamed,
     /// The claim's controller may give the new one another name, for which no volume can be kept.
     NameUnknown(&'a Owner),
     /// The Node is Ready, and its kubelet has not failed to mount the volume.

@@ -49,9 +49,13 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         Fact::PoweredOff => {}
         Fact::MovedTo(to) => {
             let found = planner.find_storage(&accepted);
-            match planner.shortage.take() {
-                Some(shortage) => planner.plan_protection(&found, to, shortage),
-                None => planner.plan_moves(&found, to),
+            if planner.names_nothing_to_move(&found, to) {
+                let node = found[0].node();
+                planner.plan.held.push(Held { node, id: node, object: None, hold: Hold::NothingNamed });
+            } else if let Some(shortage) = planner.shortage.take() {
+                planner.plan_protection(&found, to, shortage);
+            } else {
+                planner.plan_moves(&found, to);
             }
         }
         Fact::DisksLost => {
@@ -149,7 +153,7 @@ impl<'a> Planner<'_, 'a> {
             return Err(Hold::TargetNotReady(to));
         }
         let mut fence = fence(self.model, self.twins, named)?;
-        let renewals = Renewals::new(self.model, self.twins, self.request, named.name, &mut self.vacancies);
+        let renewals = Renewals::new(self.model, self.request, named.name, &mut self.vacancies);
         match renewals.provide(fence.as_mut()) {
             Ok(promises) => self.promises_of_the_move = promises,
             Err(hold) if self.request.is_a_move() => {
@@ -208,6 +212,17 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
+    /// A run that did nothing and exited with 0 would pass for a finished move, after which the provisioner is started.
+    fn names_nothing_to_move(&self, found: &[Storage<'_, 'a>], to: &str) -> bool {
+        let Planner { model, request, .. } = *self;
+        let is_on_it = |volume: &'a Volume| model.reaching(volume).any(|node| node.name() == to);
+        let mut moved = model.snapshot.volumes.iter().filter(|volume| volume.moved_from.is_some() && is_on_it(volume));
+        let is_a_rerun = moved.any(|volume| volume.claim.as_ref().is_some_and(|claim| request.names(claim.key())));
+        let has_data = found.iter().any(|storage| storage.volume.is_some_and(Volume::may_have_data));
+        let is_idle = self.approval.is_none() && self.plan.jobs.is_empty() && self.plan.held.is_empty();
+        has_data && is_idle && !is_a_rerun && !found.iter().any(Storage::is_chosen)
+    }
+
     /// Finding a disk can take hours, and needs the provisioner. So a move that is sound but for the `shortage` reserves
     /// its twins. If none is sound, that is all that the user is told.
     fn plan_protection(&mut self, found: &[Storage<'_, 'a>], to: &'a str, shortage: Held<'a>) {
@@ -218,11 +233,12 @@ impl<'a> Planner<'_, 'a> {
             let Some(volume) = storage.volume.filter(|volume| !stays_behind(twins, node, volume)) else { continue };
             match moving(model, twins, storage, volume, to) {
                 Ok(Move { verdict, to, twins, guards, .. }) => {
+                    let hold = Hold::MoveWaits(to.name(), Box::new(shortage.hold));
                     if !twins.is_empty() || !guards.is_empty() {
                         let job = Job::Protect(Protection { verdict, to, twins, guards });
                         self.add(node, &to.object.uid, &to.object, Ok(job));
                     }
-                    return self.plan.held.push(shortage);
+                    return self.plan.held.push(Held { hold, ..shortage });
                 }
                 Err(hold) => {
                     unsound.push(Held { node, id: &volume.object.uid, object: Some(storage.shown(volume)), hold })

@@ -10,7 +10,6 @@ use super::{
     jobs::{Fence, Promise},
     next_claims::{NextClaim, template_of},
     substitutes::{Substitutes, is_let_go, is_recycled},
-    twins::Twins,
     vacancies::Vacancies,
     verdict::{Fact, Request},
 };
@@ -32,12 +31,11 @@ pub(super) struct Renewals<'r, 'm, 'a> {
 impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     pub fn new(
         model: &'m Model<'a>,
-        twins: &'m Twins<'m, 'a>,
         request: &'a Request,
         node: &'a str,
         vacancies: &'r mut Vacancies<'m, 'a>,
     ) -> Self {
-        let substitutes = Substitutes::new(model, twins, request, node);
+        let substitutes = Substitutes::new(model, request, node);
         Renewals { model, request, node, vacancies, substitutes }
     }
 
@@ -74,10 +72,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
             if !is_tied && (is_tied_elsewhere || !could_take_one) {
                 continue;
             }
-            let has_a_spare = is_tied && self.substitutes.count_spare(|spare| next_claim.fits(spare));
-            if !has_a_spare && let Some(promise) = self.vacancies.take(claim)? {
-                promises.push(promise);
-            }
+            promises.extend(self.vacancies.take(claim)?);
             self.substitutes.note_provided(next_claim);
         }
         Ok(promises)
@@ -118,9 +113,11 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         if self.substitutes.count_one_for(volume, is_tied) || (!is_tied && self.take_free_volume(volume, claim)) {
             return Ok(());
         }
+        // A StatefulSet that has been scaled down can make a Pod the owner of its lasting claims too.
+        let is_scratch = |claim: &Claim| claim.is_ephemeral() && template_of(model, claim).is_none();
         match (&request.fact, claim.zip(pod)) {
-            (Fact::PoweredOff, Some((claim, pod))) if claim.is_ephemeral() => {
-                let lasting = model.links.claims_that_go_with(pod).filter(|other| !other.is_ephemeral());
+            (Fact::PoweredOff, Some((claim, pod))) if is_scratch(claim) => {
+                let lasting = model.links.claims_that_go_with(pod).filter(|other| !is_scratch(other));
                 let mut volumes = lasting.filter_map(|other| model.links.volume_of(other));
                 Err(Hold::NeedsItsOldDisk { claim, pod, at_risk: volumes.find(|volume| !volume.is_retained()) })
             }

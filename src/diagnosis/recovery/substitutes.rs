@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use super::{
     next_claims::{NextClaim, home_of, is_all_cloud},
-    twins::{Twins, outage_of},
+    twins::outage_of,
     verdict::{Fact, Request},
 };
 use crate::diagnosis::{
@@ -18,7 +18,6 @@ use crate::diagnosis::{
 /// The count for one node. Each substitute stands for only one volume.
 pub(super) struct Substitutes<'m, 'a> {
     model: &'m Model<'a>,
-    twins: &'m Twins<'m, 'a>,
     request: &'a Request,
     node: &'a str,
     /// The uids of the free volumes and the claims that have been counted.
@@ -30,16 +29,8 @@ pub(super) struct Substitutes<'m, 'a> {
 }
 
 impl<'m, 'a> Substitutes<'m, 'a> {
-    pub fn new(model: &'m Model<'a>, twins: &'m Twins<'m, 'a>, request: &'a Request, node: &'a str) -> Self {
-        Substitutes {
-            model,
-            twins,
-            request,
-            node,
-            counted: HashSet::new(),
-            settled: HashSet::new(),
-            served: Vec::new(),
-        }
+    pub fn new(model: &'m Model<'a>, request: &'a Request, node: &'a str) -> Self {
+        Substitutes { model, request, node, counted: HashSet::new(), settled: HashSet::new(), served: Vec::new() }
     }
 
     /// Notes that `next_claim` is sure of a volume.
@@ -68,19 +59,14 @@ impl<'m, 'a> Substitutes<'m, 'a> {
         self.count_spare(|spare| spare.can_stand_for(volume))
     }
 
-    /// Counts on one of the machine's own free disks, unless the run would reserve that.
+    /// Counts on one of the machine's own free disks, which is sure to come back only if it is merely off.
     pub fn count_spare(&mut self, fits: impl Fn(&Volume) -> bool) -> bool {
+        if self.request.fact != Fact::PoweredOff {
+            return false;
+        }
         for cut_off in self.model.cut_off_with(self.node) {
             let volume = cut_off.volume;
-            if volume.claim.is_some() || !fits(volume) {
-                continue;
-            }
-            let would_be_reserved = match self.request.fact {
-                Fact::PoweredOff => false,
-                Fact::MovedTo(_) => self.twins.astray_at(volume).next().is_some(),
-                Fact::DisksLost => true,
-            };
-            if !would_be_reserved && self.counted.insert(&volume.object.uid) {
+            if volume.claim.is_none() && fits(volume) && self.counted.insert(&volume.object.uid) {
                 return true;
             }
         }

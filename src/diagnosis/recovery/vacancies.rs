@@ -75,7 +75,10 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         let Vacancies { model, twins, request, .. } = *self;
         let free = self.free.get_or_insert_with(|| find_free(model, twins, request));
         for (node, volumes) in free.values_mut() {
-            if matches!(&request.fact, Fact::MovedTo(to) if to != node.name()) {
+            let is_another_node = matches!(&request.fact, Fact::MovedTo(to) if to != node.name());
+            // Nothing shows that the Pod would tolerate a taint, but a user who names the volume may know.
+            let is_barred = node.barring_taints().next().is_some() && request.new_volumes.is_empty();
+            if is_another_node || is_barred {
                 continue;
             }
             // A twin would be reserved, even if the user has named it.

@@ -37,15 +37,15 @@ async fn an_ephemeral_claim_does_not_wait_for_a_machine_that_is_yet_to_die() {
 
 #[tokio::test(start_paused = true)]
 async fn a_pod_that_keeps_a_disk_on_the_machine_needs_a_spare_there() {
-    for (args, refusal) in [("dead --powered-off", "the next Pod has no other"), ("dead --moved-to live", NO_VACANCY)] {
-        let incident = with_an_ephemeral_claim(&["scratch", "data"]);
-        incident.server.put(NODES, "other", node("other", "other", true));
-        add_free_disk(&incident, "other", "free");
-        assert_only_reserves(&incident, args, refusal).await;
-        add_free_disk(&incident, "dead", "spare");
-        incident.recover(args).await.exits(Done);
-        assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null(), "{args}");
-    }
+    let incident = with_an_ephemeral_claim(&["scratch", "data"]);
+    incident.server.put(NODES, "other", node("other", "other", true));
+    add_free_disk(&incident, "other", "free");
+    assert_refused(&incident, "dead --powered-off", "the next Pod has no other").await;
+    add_free_disk(&incident, "dead", "spare");
+    // The spare may not have been put in the new machine.
+    assert_only_reserves(&incident, "dead --moved-to live", NO_VACANCY).await;
+    incident.recover("dead --powered-off").await.exits(Done);
+    assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null());
 }
 
 #[tokio::test(start_paused = true)]

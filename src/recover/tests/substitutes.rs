@@ -25,16 +25,19 @@ fn add_ephemeral_claim_elsewhere(incident: &Incident, controller: (&str, &str), 
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_move_needs_a_disk_like_each_released_one_in_the_same_machine() {
+async fn a_move_needs_a_disk_like_each_released_one_on_the_new_node() {
     let incident = with_a_released_volume();
     incident.server.put(NODES, "other", node("other", "other", true));
     add_free_disk(&incident, "other", "far");
     assert_only_reserves(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
-    add_free_disk(&incident, "dead", "small");
+    add_free_disk(&incident, "live", "small");
     incident.patch(VOLUMES, "small", json!({ "spec": { "capacity": { "storage": "1Ki" } } }));
-    assert_refused(&incident, "dead --moved-to live --new-volume far", NO_SUBSTITUTE).await;
+    assert_refused(&incident, "dead --moved-to live --new-volume far --new-volume small", NO_SUBSTITUTE).await;
+    // A spare may have been left behind in the old machine.
     add_free_disk(&incident, "dead", "spare");
-    incident.recover("dead --moved-to live").await.exits(Done);
+    assert_refused(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+    add_free_disk(&incident, "live", "added");
+    incident.recover("dead --moved-to live --new-volume added").await.exits(Done);
     assert_eq!(incident.recover("dead --moved-to live").await.exits(Done).steps(), [""; 0]);
 }
 
@@ -44,10 +47,10 @@ async fn one_disk_stands_for_only_one_volume() {
     incident.lose(Loss::NotReady);
     incident.server.remove(CLAIMS, "one");
     incident.server.remove(CLAIMS, "two");
-    add_free_disk(&incident, "dead", "spare");
-    assert_only_reserves(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+    add_free_disk(&incident, "live", "spare");
+    assert_only_reserves(&incident, "dead --moved-to live --new-volume spare", NO_SUBSTITUTE).await;
     add_free_disk(&incident, "live", "added");
-    incident.recover("dead --moved-to live --new-volume added").await.exits(Done);
+    incident.recover("dead --moved-to live --new-volume spare --new-volume added").await.exits(Done);
     assert!(incident.get(VOLUMES, "added")["spec"]["claimRef"].is_null());
 }
 
@@ -127,7 +130,7 @@ async fn a_move_that_waits_for_a_disk_keeps_claims_from_every_disk_with_data() {
         let guard = step.strip_prefix("Reserve PersistentVolume/").unwrap().strip_suffix(" Done").unwrap();
         assert_eq!(incident.get(VOLUMES, guard)["spec"]["local"], incident.get(VOLUMES, original)["spec"]["local"]);
     }
-    assert_refused(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
+    assert_refused(&incident, "dead --moved-to live", "The provisioner may run on live").await;
 
     incident.patch(VOLUMES, "dead-web-1-tmp", json!({ "spec": { "persistentVolumeReclaimPolicy": "Retain" } }));
     incident.recover("dead --moved-to live").await.exits(Done);
@@ -141,4 +144,36 @@ async fn a_move_to_the_wrong_node_reserves_nothing_while_it_waits() {
     assert_refused(&incident, "dead --moved-to live", "new").await;
     let steps = incident.recover("dead --moved-to new").await.holds_back(NO_SUBSTITUTE).steps();
     assert_eq!(steps[0], "Reserve PersistentVolume/new-data Done");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_free_disk_on_a_tainted_node_is_no_substitute() {
+    let incident = with_a_released_volume();
+    incident.server.put(NODES, "other", node("other", "other", true));
+    incident.patch(NODES, "other", json!({ "spec": { "taints": [{ "key": "gpu", "effect": "NoSchedule" }] } }));
+    add_free_disk(&incident, "other", "barred");
+    assert_refused(&incident, "dead --disks-lost", NO_SUBSTITUTE).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_that_names_only_another_nodes_claim_does_not_pass_for_done() {
+    let incident = with_static_disks(&["data", "logs"]);
+    incident.lose(Loss::NotReady);
+    incident.server.put(CLAIMS, "elsewhere", claim(None));
+    assert_refused(&incident, "dead --moved-to live --claim default/elsewhere", "Keep the provisioner off").await;
+    for _ in 0..2 {
+        incident.recover("dead --moved-to live --claim default/data").await.exits(Done);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_that_a_stateful_set_has_scaled_away_is_not_taken_for_scratch() {
+    let incident = with_static_disks(&["data"]);
+    incident.add_stateful_set();
+    incident.patch(VOLUMES, "dead-data-db-0", json!({ "spec": { "storageClassName": "disks" } }));
+    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 0 } }));
+    let owner = json!({ "kind": "Pod", "name": "db-0", "uid": incident.uid(PODS, "db-0"), "controller": true });
+    incident.patch(CLAIMS, "data-db-0", json!({ "metadata": { "ownerReferences": [owner] } }));
+    incident.lose(Loss::NotReady);
+    assert_refused(&incident, "dead --powered-off", NO_SUBSTITUTE).await;
 }
