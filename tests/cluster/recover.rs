@@ -92,7 +92,7 @@ fn disks_lost_starts_the_pod_empty_and_the_documented_steps_undo_a_mistake() {
         let steps = way_back.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
         let (example, steps) = steps.split_once('\n').unwrap();
         assert!(example.starts_with("NAMESPACE="), "{example}");
-        let script = format!("NAMESPACE=default POD=db-0 CLAIM={} OLD_PV=db-on-dead\n{steps}", db.claim());
+        let script = format!("NAMESPACE=default POD=db-0 CLAIM={} OLD_PV=db-on-dead HAS_A_DISK=\n{steps}", db.claim());
         Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish().exits(0);
         db.until_running_on(&dead);
         assert!(db.is_whole(&dead, &written) && db.is_whole(&other, &afresh));

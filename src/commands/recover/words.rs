@@ -78,14 +78,17 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             "{} Look at that disk, and use --moved-to for the machine whose data it has. {overrule}",
             twin_found(twin, "a disk of this or another dead machine")
         ),
-        Hold::HasOwnTwin(twin) => format!(
-            "{} Look at that disk. If it has the data, use --moved-to {}. If it is empty, add --claim {} \
-             --new-volume {}, and likewise for the Pod's other claims",
-            twin_found(twin, "the machine's disk"),
-            twin.node.name(),
-            held.object.map(|claim| name_of(claim.key())).unwrap_or_default(),
-            twin.volume.object.name
-        ),
+        Hold::HasOwnTwin(twin) => {
+            let claim = held.object.filter(|object| object.namespace.is_some());
+            format!(
+                "{} Look at that disk. If it has the data, use --moved-to {}. If it is empty, add {}--new-volume {}, \
+                 and likewise for the Pod's other claims",
+                twin_found(twin, "the machine's disk"),
+                twin.node.name(),
+                claim.map(|claim| format!("--claim {} ", name_of(claim.key()))).unwrap_or_default(),
+                twin.volume.object.name
+            )
+        }
         Hold::OwnedClaimInUse(claim, user) => format!(
             "Kubernetes would delete {claim} with the Pod that owns it, and {} uses it. Stop that Pod first, or take the \
              owner off the claim",
@@ -106,9 +109,9 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::OutlivesNodes => format!("Its volume is not on a node's own disk, so its data may be alive. {overrule}"),
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
-            "No free volume would suit {} and its Pod, once they are made anew. A claim that waits could get a dead \
-             machine's disk. Add a disk at a new path for each of the Pod's claims, on a Node that can run the Pod. \
-             {NAME_THE_DISK}",
+            "No free volume would suit {} and its Pod, once they are made anew. One that could be a dead machine's \
+             disk does not count. Each of the Pod's claims needs a free disk on a Node that can run the Pod, at a path \
+             that no dead node has. {NAME_THE_DISK}",
             name_of(claim.object.key())
         ),
         Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
@@ -127,16 +130,16 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             )
         }
         Hold::NoSubstitute { volume, node } => format!(
-            "{}, of the claim {}, was to be erased and used again. This would keep it, and a later claim could be left \
-             waiting. Add a disk like it to {}, at a new path. {NAME_THE_DISK}. If no claim will ever need its place, \
-             set Retain on it instead",
+            "{} would be kept after its claim {} has gone, so the next claim could be left waiting. It needs a free \
+             disk like it on {}, at a path that no dead node has. {NAME_THE_DISK}{}",
             volume.object,
             volume.claim.as_ref().map(|claim| name_of(claim.key())).unwrap_or_default(),
-            node.unwrap_or("a Ready Node")
+            node.unwrap_or("a Node that can run its Pod"),
+            if volume.is_retained() { "" } else { ". If no claim will ever need its place, set Retain on it instead" }
         ),
         Hold::MoveWaits(to, shortage) => format!(
-            "{}. The provisioner may run on {to} as soon as no Reserve step is left to do, unless that machine has \
-             another dead node's disks too",
+            "{}. When every Reserve step is Done, you may start the provisioner on {to}, if that has no other dead \
+             node's disks",
             hold(&Held { hold: (**shortage).clone(), ..*held }, now)
         ),
         Hold::NothingNamed => "--claim names no claim that has a volume there, so nothing is moved or reserved. Keep \

@@ -128,11 +128,6 @@ impl Node {
         self.taints.iter().any(|taint| &*taint.key == "node.kubernetes.io/unschedulable")
     }
 
-    /// The taints that keep off a Pod which does not tolerate them.
-    pub fn barring_taints(&self) -> impl Iterator<Item = &Taint> {
-        self.taints.iter().filter(|taint| &*taint.effect != "PreferNoSchedule")
-    }
-
     pub fn out_of_service_taint(&self) -> Option<&Taint> {
         self.taints.iter().find(|taint| &*taint.key == OUT_OF_SERVICE)
     }

@@ -67,7 +67,7 @@ pub enum Hold<'a> {
         /// The volume of a lasting claim, which would be erased if the Pod were deleted by hand.
         at_risk: Option<&'a Volume>,
     },
-    /// The run would keep this volume, which Kubernetes would have erased and offered again.
+    /// The run would keep this volume, whose claim goes, and the next claim would have no other.
     NoSubstitute {
         volume: &'a Volume,
         /// The Node that needs another, if no other will do.

@@ -55,10 +55,11 @@ impl<'a> Needs<'a> {
 
     /// `used` is what the Node's other Pods ask for.
     pub fn are_met_by(&self, node: &Node, used: Resources) -> bool {
+        let mut barring = node.taints.iter().filter(|taint| &*taint.effect != "PreferNoSchedule");
         // A Pod that does not exist yet is not known to tolerate anything.
         let is_tolerated = |taint| !self.pods.is_empty() && self.pods.iter().all(|pod| pod.tolerates(taint));
         let is_admitted = |pod: &&Pod| !pod.placement.has_other_needs && admits(&pod.selector, node, Fields::Matched);
-        node.barring_taints().all(is_tolerated)
+        barring.all(is_tolerated)
             && self.pods.iter().all(is_admitted)
             && node.allocatable.has_room(self.requests, used)
             && self.spreads.iter().all(|spread| spread.has_room_on(node))

@@ -49,7 +49,7 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         Fact::PoweredOff => {}
         Fact::MovedTo(to) => {
             let found = planner.find_storage(&accepted);
-            if planner.names_nothing_to_move(&found, to) {
+            if planner.names_nothing_to_move(&found) {
                 let node = found[0].node();
                 planner.plan.held.push(Held { node, id: node, object: None, hold: Hold::NothingNamed });
             } else if let Some(shortage) = planner.shortage.take() {
@@ -213,10 +213,10 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// A run that did nothing and exited with 0 would pass for a finished move, after which the provisioner is started.
-    fn names_nothing_to_move(&self, found: &[Storage<'_, 'a>], to: &str) -> bool {
+    fn names_nothing_to_move(&self, found: &[Storage<'_, 'a>]) -> bool {
         let Planner { model, request, .. } = *self;
-        let is_on_it = |volume: &'a Volume| model.reaching(volume).any(|node| node.name() == to);
-        let mut moved = model.snapshot.volumes.iter().filter(|volume| volume.moved_from.is_some() && is_on_it(volume));
+        let Some(from) = found.first().map(Storage::node) else { return false };
+        let mut moved = model.snapshot.volumes.iter().filter(|volume| volume.moved_from.as_deref() == Some(from));
         let is_a_rerun = moved.any(|volume| volume.claim.as_ref().is_some_and(|claim| request.names(claim.key())));
         let has_data = found.iter().any(|storage| storage.volume.is_some_and(Volume::may_have_data));
         let is_idle = self.approval.is_none() && self.plan.jobs.is_empty() && self.plan.held.is_empty();

@@ -96,8 +96,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
                     promises.extend(self.vacancies.take(claim)?);
                     self.substitutes.note_provided(next_claim);
                 } else if can_start && is_yet_to_be_replaced && would_be_recycled {
-                    // No volume can be promised to a name that is not known, but one has to be free.
-                    self.vacancies.take(claim)?;
+                    self.vacancies.count_on_one_for(claim)?;
                     self.substitutes.note_provided(next_claim);
                 }
             }
@@ -128,15 +127,19 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         }
     }
 
-    /// Counts on a free volume of a Ready Node to stand for `kept`, which has `claim`.
+    /// Counts on a volume that the user has named to stand for `kept`, which has `claim`. No other will do, since it
+    /// stays free until the claim is made, and the next run would count it again.
     fn take_free_volume(&mut self, kept: &'a Volume, claim: Option<&'a Claim>) -> bool {
         let Renewals { model, request, .. } = *self;
+        if request.new_volumes.is_empty() {
+            return false;
+        }
         // A claim that waits has shown that it can use none of those. Only a move promises it one.
         if !request.is_a_move() && waiting_claims(model, request).iter().any(|waiting| waiting.fits(kept)) {
             return false;
         }
         match claim {
-            Some(claim) => self.vacancies.take(claim).is_ok(),
+            Some(claim) => self.vacancies.count_on_one_for(claim).is_ok(),
             None => self.vacancies.take_one_like(kept),
         }
     }

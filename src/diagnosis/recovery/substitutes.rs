@@ -13,6 +13,7 @@ use super::{
 use crate::diagnosis::{
     model::Model,
     objects::{Claim, Volume},
+    replicas::split_ordinal,
 };
 
 /// The count for one node. Each substitute stands for only one volume.
@@ -43,7 +44,8 @@ impl<'m, 'a> Substitutes<'m, 'a> {
 
     /// Whether `volume` needs no substitute, or has one. A Pod that `is_tied` to the machine can use no other's disks.
     pub fn count_one_for(&mut self, volume: &'a Volume, is_tied: bool) -> bool {
-        if !is_recycled(self.model, volume) || !is_beside_lasting_data(self.model, volume) {
+        let is_needed = is_recycled(self.model, volume) || is_of_a_replica_to_come(self.model, volume);
+        if !is_needed || !is_beside_lasting_data(self.model, volume) {
             return true;
         }
         if self.settled.contains(&*volume.object.uid) {
@@ -104,6 +106,22 @@ pub(super) fn is_let_go<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
 /// Whether Kubernetes would erase `volume` and offer it again, once the machine is back.
 pub(super) fn is_recycled<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
     !volume.is_retained() && is_let_go(model, volume)
+}
+
+/// Whether a StatefulSet has yet to make the claim of `volume` again, which it does whatever the volume's policy.
+fn is_of_a_replica_to_come(model: &Model<'_>, volume: &Volume) -> bool {
+    let Some(old) = volume.claim.as_ref().filter(|old| old.uid.is_some() && !volume.is_set_aside()) else {
+        return false;
+    };
+    let (namespace, name) = old.key();
+    if model.links.claim(namespace, name).is_some() {
+        return false;
+    }
+    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.key().0 == namespace);
+    sets.any(|set| {
+        let replica = set.pod_with_claim(name).and_then(split_ordinal);
+        replica.is_some_and(|(_, ordinal)| set.ordinals.contains(&ordinal))
+    })
 }
 
 /// Whether a claim that waited for a volume like this one could be given a disk with lasting data.

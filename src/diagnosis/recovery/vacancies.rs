@@ -69,21 +69,26 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         }
     }
 
+    /// Like [`Self::take`], for a claim whose next name is not known. That can be promised nothing, so the volume has
+    /// to stay free.
+    pub fn count_on_one_for(&mut self, claim: &'a Claim) -> Result<(), Hold<'a>> {
+        match self.take(claim)? {
+            Some(promise) if !stays_free(self.twins, promise.volume) => Err(Hold::NoVacancy(claim)),
+            Some(_) | None => Ok(()),
+        }
+    }
+
     /// Counts on a free volume to stand for `kept`. The Pod that will need it may have a disk that is moved, so under a
     /// move it has to be on the new Node.
     pub fn take_one_like(&mut self, kept: &Volume) -> bool {
         let Vacancies { model, twins, request, .. } = *self;
         let free = self.free.get_or_insert_with(|| find_free(model, twins, request));
         for (node, volumes) in free.values_mut() {
-            let is_another_node = matches!(&request.fact, Fact::MovedTo(to) if to != node.name());
-            // Nothing shows that the Pod would tolerate a taint, but a user who names the volume may know.
-            let is_barred = node.barring_taints().next().is_some() && request.new_volumes.is_empty();
-            if is_another_node || is_barred {
+            if matches!(&request.fact, Fact::MovedTo(to) if to != node.name()) {
                 continue;
             }
-            // A twin would be reserved, even if the user has named it.
-            let suits = |volume: &&Volume| volume.can_stand_for(kept) && twins.owners_of(volume).is_empty();
-            if let Some(place) = volumes.iter().position(|volume| volume.claim.is_none() && suits(volume)) {
+            let suits = |volume: &&Volume| volume.can_stand_for(kept) && stays_free(twins, volume);
+            if let Some(place) = volumes.iter().position(suits) {
                 volumes.remove(place);
                 return true;
             }
@@ -151,6 +156,11 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         self.chosen.extend(promises);
         Some(())
     }
+}
+
+/// A twin that is not promised is reserved, even if the user has named it.
+fn stays_free(twins: &Twins<'_, '_>, volume: &Volume) -> bool {
+    volume.claim.is_none() && twins.owners_of(volume).is_empty()
 }
 
 /// The volumes that the user has named, or else all that are not reserved and cannot have a dead machine's data.

@@ -83,6 +83,11 @@ async fn the_next_pod_of_a_deployment_is_not_left_waiting() {
     let owner = json!({ "kind": "ReplicaSet", "name": "cache", "controller": true });
     incident.patch(PODS, "cache-0", json!({ "metadata": { "ownerReferences": [owner] } }));
     assert_refused(&incident, "dead --powered-off", NO_VACANCY).await;
+    // No promise would save a twin from being reserved.
+    add_free_disk(&incident, "live", "cache-0-scratch");
+    date(&incident, VOLUMES, "cache-0-scratch", 2030);
+    assert_refused(&incident, "dead --powered-off --new-volume cache-0-scratch", NO_VACANCY).await;
+    incident.server.remove(VOLUMES, "cache-0-scratch");
 
     let evicted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "deletionGracePeriodSeconds": 30 });
     incident.patch(PODS, "cache-0", json!({ "metadata": evicted }));

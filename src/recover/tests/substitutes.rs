@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 
-const NO_SUBSTITUTE: &str = "was to be erased and used again";
+const NO_SUBSTITUTE: &str = "so the next claim could be left waiting";
 
 /// `dead` has a lasting claim `data`, and a volume `dead-web-1-tmp` that its claim has released.
 fn with_a_released_volume() -> Incident {
@@ -97,7 +97,7 @@ async fn every_fact_counts_the_volume_of_a_claim_that_goes_with_a_pod() {
             let refusal = if is_ephemeral && fact == "--powered-off" { "would be kept" } else { NO_SUBSTITUTE };
             assert_only_reserves(&incident, &format!("dead {fact}"), refusal).await;
             add_free_disk(&incident, "other", "free");
-            incident.recover(&format!("dead {fact}")).await.exits(Done);
+            incident.recover(&format!("dead {fact} --new-volume free")).await.exits(Done);
         }
     }
 }
@@ -109,7 +109,9 @@ async fn giving_disks_up_needs_a_substitute_on_another_machine() {
     add_free_disk(&incident, "live", "first");
     assert_refused(&incident, "dead --disks-lost --new-volume spare", NO_SUBSTITUTE).await;
     add_free_disk(&incident, "live", "second");
-    incident.recover("dead --disks-lost").await.exits(Done);
+    // The run for the next node would count the same volume again.
+    assert_refused(&incident, "dead --disks-lost", NO_SUBSTITUTE).await;
+    incident.recover("dead --disks-lost --new-volume first --new-volume second").await.exits(Done);
 }
 
 #[tokio::test(start_paused = true)]
@@ -125,12 +127,12 @@ async fn a_move_leaves_no_lasting_claim_waiting_for_the_volume_that_it_keeps() {
 #[tokio::test(start_paused = true)]
 async fn a_move_that_waits_for_a_disk_keeps_claims_from_every_disk_with_data() {
     let incident = with_a_released_volume();
-    let steps = incident.recover("dead --moved-to live").await.holds_back("of the claim default/web-1-tmp").steps();
+    let steps = incident.recover("dead --moved-to live").await.holds_back("its claim default/web-1-tmp").steps();
     for (step, original) in steps.iter().zip(["dead-data", "dead-web-1-tmp"]) {
         let guard = step.strip_prefix("Reserve PersistentVolume/").unwrap().strip_suffix(" Done").unwrap();
         assert_eq!(incident.get(VOLUMES, guard)["spec"]["local"], incident.get(VOLUMES, original)["spec"]["local"]);
     }
-    assert_refused(&incident, "dead --moved-to live", "The provisioner may run on live").await;
+    assert_refused(&incident, "dead --moved-to live", "start the provisioner on live").await;
 
     incident.patch(VOLUMES, "dead-web-1-tmp", json!({ "spec": { "persistentVolumeReclaimPolicy": "Retain" } }));
     incident.recover("dead --moved-to live").await.exits(Done);
@@ -147,12 +149,25 @@ async fn a_move_to_the_wrong_node_reserves_nothing_while_it_waits() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_free_disk_on_a_tainted_node_is_no_substitute() {
-    let incident = with_a_released_volume();
-    incident.server.put(NODES, "other", node("other", "other", true));
-    incident.patch(NODES, "other", json!({ "spec": { "taints": [{ "key": "gpu", "effect": "NoSchedule" }] } }));
-    add_free_disk(&incident, "other", "barred");
+async fn a_replica_that_is_yet_to_be_made_needs_a_substitute_even_under_retain() {
+    let incident = with_static_disks(&["data"]);
+    incident.add_stateful_set();
+    let kept = json!({ "storageClassName": "disks", "persistentVolumeReclaimPolicy": "Retain" });
+    incident.patch(VOLUMES, "dead-data-db-0", json!({ "spec": kept }));
+    incident.lose(Loss::NotReady);
+    incident.server.remove(CLAIMS, "data-db-0");
     assert_refused(&incident, "dead --disks-lost", NO_SUBSTITUTE).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_hint_for_a_volume_with_no_claim_names_none() {
+    let incident = with_a_released_volume();
+    incident.patch(VOLUMES, "dead-web-1-tmp", json!({ "spec": { "persistentVolumeReclaimPolicy": "Retain" } }));
+    incident.boot_as("new");
+    incident.settle();
+    incident.patch(NODES, "new", json!({ "status": node("new", "another", true)["status"] }));
+    date(&incident, NODES, "new", 2030);
+    assert_refused(&incident, "dead --disks-lost", "If it is empty, add --new-volume new-web-1-tmp").await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -161,6 +176,9 @@ async fn a_move_that_names_only_another_nodes_claim_does_not_pass_for_done() {
     incident.lose(Loss::NotReady);
     incident.server.put(CLAIMS, "elsewhere", claim(None));
     assert_refused(&incident, "dead --moved-to live --claim default/elsewhere", "Keep the provisioner off").await;
+    add_second_dead_node(&incident, "far");
+    incident.recover("second --moved-to live --claim default/data-db-1").await.exits(Done);
+    assert_refused(&incident, "dead --moved-to live --claim default/data-db-1", "Keep the provisioner off").await;
     for _ in 0..2 {
         incident.recover("dead --moved-to live --claim default/data").await.exits(Done);
     }
