@@ -61,6 +61,9 @@ pub async fn run_on(cluster: &Arc<Cluster>, args: &Recover, stop: &Stop, stdout:
     summary::check_names(&first)?;
     if first.jobs.is_empty() && first.held.is_empty() {
         summary::note_earlier_move(&first, &request.fact, cluster.transport.session().kubectl());
+        if summary::is_moved_elsewhere(&first, &request.fact) {
+            bail!("nothing was moved or reserved, because the volumes are on another Node; keep the provisioner off");
+        }
     }
     run.ledger.open(&first, reading.snapshot.now);
     let approval = Approval::of(&first);
@@ -79,7 +82,7 @@ pub async fn run_on(cluster: &Arc<Cluster>, args: &Recover, stop: &Stop, stdout:
     }
 
     let printed = run.ledger.print(coverage(cluster, examined, is_complete), args.output.layout(), stdout);
-    summary::sum_up(&run.ledger, run.archive.file(), cluster.transport.session().kubectl());
+    summary::sum_up(&run.ledger, request.is_a_move(), run.archive.file(), cluster.transport.session().kubectl());
     ended.and(printed)?;
     Ok(if stop.is_requested() { Exit::Interrupted } else { Exit::after_listing(run.ledger.is_finished(), false) })
 }

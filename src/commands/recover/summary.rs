@@ -51,6 +51,18 @@ pub fn check_names(plan: &Plan<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Whether the disks have been moved, but to another Node than the one that `fact` names.
+pub fn is_moved_elsewhere(plan: &Plan<'_>, fact: &Fact) -> bool {
+    let Fact::MovedTo(to) = fact else { return false };
+    let mut nodes = Vec::new();
+    for (_, trace) in &plan.signs {
+        if let Sign::Moved(_, node) = trace.sign {
+            nodes.push(node.name());
+        }
+    }
+    !nodes.is_empty() && !nodes.contains(&&**to)
+}
+
 /// Whoever has moved a disk to the wrong Node is likely to try the same command with the right one.
 pub fn note_earlier_move(plan: &Plan<'_>, fact: &Fact, kubectl: &Kubectl) {
     for (_, trace) in &plan.signs {
@@ -75,7 +87,7 @@ pub fn note_earlier_move(plan: &Plan<'_>, fact: &Fact, kubectl: &Kubectl) {
     }
 }
 
-pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {
+pub fn sum_up(ledger: &Ledger, is_a_move: bool, backup: Option<&Path>, kubectl: &Kubectl) {
     let rows = ledger.rows();
     if rows.is_empty() {
         return log::info!("Nothing to do");
@@ -112,7 +124,8 @@ pub fn sum_up(ledger: &Ledger, backup: Option<&Path>, kubectl: &Kubectl) {
             "Each Pod starts once its new claim has a volume. The old volumes stay under Retain, unless they had been deleted"
         );
     }
-    if !done(Action::Retain, "PersistentVolume").is_empty() {
+    let has_kept = [Action::Retain, Action::Reserve].iter().any(|action| !done(*action, "PersistentVolume").is_empty());
+    if has_kept && !is_a_move {
         log::info!("No other claim can use a kept disk until you free it. See \"Reusing a disk\" in docs/recover.md");
     }
     if !tainted.is_empty() {

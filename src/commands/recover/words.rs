@@ -17,8 +17,8 @@ use crate::{
 
 const MOST_SIGNS: usize = 3;
 
-const NAME_THE_DISK: &str =
-    "Once it is published and you have seen that it is empty, name its volume with --new-volume";
+const NAME_THE_DISK: &str = "Once it is published and you have seen that it is empty, name its volume with \
+                             --new-volume. Keep the provisioner off a renamed machine whose twins are not reserved";
 
 pub fn purpose(detail: Detail<'_>) -> String {
     match detail {
@@ -82,7 +82,7 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             let claim = held.object.filter(|object| object.namespace.is_some());
             format!(
                 "{} Look at that disk. If it has the data, use --moved-to {}. If it is empty, add {}--new-volume {}, \
-                 and likewise for the Pod's other claims",
+                 and likewise for the machine's other disks",
                 twin_found(twin, "the machine's disk"),
                 twin.node.name(),
                 claim.map(|claim| format!("--claim {} ", name_of(claim.key()))).unwrap_or_default(),
@@ -114,6 +114,11 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
              that no dead node has. {NAME_THE_DISK}",
             name_of(claim.object.key())
         ),
+        Hold::NoVacancyForUpcoming(claim) => format!(
+            "{} has yet to make the claim {}, which would be left waiting once this has reserved the volumes that \
+             could be a dead machine's disks. It needs a free disk at a path that no dead node has. {NAME_THE_DISK}",
+            claim.set.object, claim.name
+        ),
         Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
             let remedy = match at_risk {
                 Some(volume) => format!(
@@ -131,11 +136,11 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         }
         Hold::NoSubstitute { volume, node } => format!(
             "{} would be kept after its claim {} has gone, so the next claim could be left waiting. It needs a free \
-             disk like it on {}, at a path that no dead node has. {NAME_THE_DISK}{}",
+             disk like it on {}, at a path that no dead node has. {NAME_THE_DISK}. If no claim will ever need \
+             its place, set Retain on it instead",
             volume.object,
             volume.claim.as_ref().map(|claim| name_of(claim.key())).unwrap_or_default(),
             node.unwrap_or("a Node that can run its Pod"),
-            if volume.is_retained() { "" } else { ". If no claim will ever need its place, set Retain on it instead" }
         ),
         Hold::MoveWaits(to, shortage) => format!(
             "{}. When every Reserve step is Done, you may start the provisioner on {to}, if that has no other dead \

@@ -20,7 +20,7 @@ pub struct Workload {
     /// Whether a Job makes a new Pod only once the old one has stopped.
     pub waits_for_failure: bool,
     /// A StatefulSet's claim templates, each with its name.
-    templates: Box<[(Box<str>, Demand)]>,
+    pub templates: Box<[(Box<str>, Demand)]>,
 }
 
 impl Workload {

@@ -54,7 +54,7 @@ pub(super) fn give_up<'a>(
         volume: storage.volume,
         other_volumes,
         twins: twins.exposed()?.to_vec(),
-        promise: None,
+        promises: Vec::new(),
         pods_before,
         pods_after,
         maker,

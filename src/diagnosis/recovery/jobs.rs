@@ -108,7 +108,7 @@ pub struct GiveUp<'a> {
     pub other_volumes: Vec<&'a Volume>,
     /// The twins that its new claim could get.
     pub twins: Vec<Reservation<'a>>,
-    pub promise: Option<Promise<'a>>,
+    pub promises: Vec<Promise<'a>>,
     /// These Pods are on the dead node or have finished, and go before the claim.
     pub pods_before: Vec<&'a Pod>,
     /// These are on a Ready Node. They go after the claim, or a new one would take hold of it at once.
@@ -215,8 +215,9 @@ impl<'a> Job<'a> {
 
     pub fn promises(&self) -> &[Promise<'a>] {
         match self {
-            Job::Fence(Fence { promises, .. }) | Job::Move(Move { promises, .. }) => promises,
-            Job::GiveUp(give_up) => give_up.promise.as_slice(),
+            Job::Fence(Fence { promises, .. })
+            | Job::GiveUp(GiveUp { promises, .. })
+            | Job::Move(Move { promises, .. }) => promises,
             Job::Spare(_) | Job::Protect(_) | Job::Resume(_) => &[],
         }
     }

@@ -16,6 +16,7 @@ mod renewals;
 mod steps;
 mod substitutes;
 mod twins;
+mod upcoming;
 mod vacancies;
 mod verdict;
 

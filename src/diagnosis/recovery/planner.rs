@@ -38,7 +38,7 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         approval,
         vacancies: Vacancies::new(&model, &twins, request),
         fences: BTreeMap::new(),
-        promises_of_the_move: Vec::new(),
+        for_waiting_claims: Vec::new(),
         shortage: None,
         plan: Plan::default(),
         reserved: HashSet::new(),
@@ -81,8 +81,8 @@ struct Planner<'p, 'a> {
     vacancies: Vacancies<'p, 'a>,
     /// Each accepted node's fence, until it is known whether that goes ahead.
     fences: BTreeMap<&'a str, Fence<'a>>,
-    /// These go with the first volume that is moved.
-    promises_of_the_move: Vec<Promise<'a>>,
+    /// These go with the first claim that is given up, or the first volume that is moved.
+    for_waiting_claims: Vec<Promise<'a>>,
     /// Why a move would leave a claim waiting.
     shortage: Option<Held<'a>>,
     plan: Plan<'a>,
@@ -153,9 +153,16 @@ impl<'a> Planner<'_, 'a> {
             return Err(Hold::TargetNotReady(to));
         }
         let mut fence = fence(self.model, self.twins, named)?;
-        let renewals = Renewals::new(self.model, self.request, named.name, &mut self.vacancies);
+        let renewals = Renewals::new(self.model, self.twins, self.request, named.name, &mut self.vacancies);
         match renewals.provide(fence.as_mut()) {
-            Ok(promises) => self.promises_of_the_move = promises,
+            Ok(promises) => {
+                for promise in promises {
+                    // A claim can be waiting for the disks of several nodes.
+                    if self.for_waiting_claims.iter().all(|known| known.claim.object != promise.claim.object) {
+                        self.for_waiting_claims.push(promise);
+                    }
+                }
+            }
             Err(hold) if self.request.is_a_move() => {
                 self.shortage = Some(Held { node: named.name, id: named.name, object: None, hold });
             }
@@ -174,7 +181,7 @@ impl<'a> Planner<'_, 'a> {
         for storage in found.iter().filter(|storage| storage.is_chosen()) {
             let Some(claim) = storage.claim else { continue };
             let job = give_up(model, twins, &replicas, storage, claim)
-                .and_then(|job| Ok(GiveUp { promise: self.vacancies.take_for(&job)?, ..job }));
+                .and_then(|job| Ok(GiveUp { promises: Vec::from_iter(self.vacancies.take_for(&job)?), ..job }));
             self.add(storage.node(), &claim.object.uid, &claim.object, job.map(Job::GiveUp));
         }
 
@@ -357,8 +364,8 @@ impl<'a> Planner<'_, 'a> {
         {
             twins.retain(|reservation| self.reserved.insert((node, reservation.twin.object.name.clone())));
         }
-        if let Job::Move(job) = &mut job {
-            job.promises.append(&mut self.promises_of_the_move);
+        if let Job::GiveUp(GiveUp { promises, .. }) | Job::Move(Move { promises, .. }) = &mut job {
+            promises.append(&mut self.for_waiting_claims);
         }
         if let Job::Move(Move { guards, .. }) | Job::Protect(Protection { guards, .. }) = &mut job {
             guards.retain(|guard| self.reserved.insert((node, guard.object.name.clone())));

@@ -9,7 +9,9 @@ use super::{
     hold::Hold,
     jobs::{Fence, Promise},
     next_claims::{NextClaim, template_of},
-    substitutes::{Substitutes, is_let_go, is_recycled},
+    substitutes::{Substitutes, is_beside_lasting_data, is_let_go, is_recycled},
+    twins::Twins,
+    upcoming::upcoming,
     vacancies::Vacancies,
     verdict::{Fact, Request},
 };
@@ -22,6 +24,7 @@ use crate::diagnosis::{
 /// Finds volumes for the claims that one node's jobs would leave waiting.
 pub(super) struct Renewals<'r, 'm, 'a> {
     model: &'m Model<'a>,
+    twins: &'m Twins<'m, 'a>,
     request: &'a Request,
     node: &'a str,
     vacancies: &'r mut Vacancies<'m, 'a>,
@@ -31,51 +34,79 @@ pub(super) struct Renewals<'r, 'm, 'a> {
 impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     pub fn new(
         model: &'m Model<'a>,
+        twins: &'m Twins<'m, 'a>,
         request: &'a Request,
         node: &'a str,
         vacancies: &'r mut Vacancies<'m, 'a>,
     ) -> Self {
         let substitutes = Substitutes::new(model, request, node);
-        Renewals { model, request, node, vacancies, substitutes }
+        Renewals { model, twins, request, node, vacancies, substitutes }
     }
 
-    /// Adds to `fence` the promises that go with it, and returns those that go with a move.
+    /// Adds to `fence` the promises that go with it, and returns those for the claims that are waiting already.
     pub fn provide(mut self, mut fence: Option<&mut Fence<'a>>) -> Result<Vec<Promise<'a>>, Hold<'a>> {
-        let for_move = if self.request.is_a_move() { self.for_waiting_claims()? } else { Vec::new() };
+        let is_only_a_fence = self.request.fact == Fact::PoweredOff;
+        let promises = if is_only_a_fence { Vec::new() } else { self.for_waiting_claims()? };
         if let Some(fence) = &mut fence {
             fence.promises = self.for_next_pods(&fence.pods)?;
         }
-        let kept = if self.request.fact == Fact::PoweredOff {
-            fence.map(|fence| fence.volumes.clone()).unwrap_or_default()
+        let kept = if is_only_a_fence {
+            fence.as_ref().map(|fence| fence.volumes.clone()).unwrap_or_default()
         } else {
             self.volumes().collect()
         };
         for volume in kept {
             self.has_substitute(volume)?;
         }
-        Ok(for_move)
+        let reserved = self.to_be_reserved(fence.as_deref());
+        for claim in upcoming(self.model, &reserved) {
+            self.vacancies.count_on_one_for_upcoming(claim)?;
+        }
+        Ok(promises)
     }
 
-    /// A move also keeps the disks that claims are waiting for already. Those claims have names, whoever made them.
+    /// Provides for the claims that would get one of the machine's disks if it came back, and were not for this run.
     fn for_waiting_claims(&mut self) -> Result<Vec<Promise<'a>>, Hold<'a>> {
         let Renewals { model, request, .. } = *self;
+        // The policy is not asked, since an earlier run may have changed it.
+        let is_withheld = |volume: &&'a Volume| {
+            let is_a_lost_spare = request.fact == Fact::DisksLost && volume.claim.is_none();
+            is_a_lost_spare || (is_let_go(model, volume) && !volume.is_set_aside())
+        };
+        let withheld = Vec::from_iter(self.volumes().filter(is_withheld));
         let mut promises = Vec::new();
         for next_claim in waiting_claims(model, request) {
             let claim = next_claim.claim;
             let pods = model.links.pods_using(claim);
             let disks = Vec::from_iter(pods.iter().flat_map(|pod| self.lasting_disks(pod)));
             let is_tied = disks.iter().any(|disk| self.has(disk));
-            let is_tied_elsewhere = disks.iter().any(|disk| model.cut_off.contains_key(&*disk.object.name));
-            // The policy is not asked, since a run that was cut off may have changed it.
-            let mut let_go = self.volumes().filter(|volume| is_let_go(model, volume) && !volume.is_set_aside());
-            let could_take_one = let_go.any(|volume| next_claim.fits(volume));
-            if !is_tied && (is_tied_elsewhere || !could_take_one) {
-                continue;
+            let is_tied_elsewhere = !is_tied && disks.iter().any(|disk| model.cut_off.contains_key(&*disk.object.name));
+            let could_take_one = !is_tied_elsewhere && withheld.iter().any(|volume| next_claim.fits(volume));
+            let is_moved_along = is_tied && request.is_a_move();
+            if could_take_one && is_tied && !is_moved_along {
+                return Err(Hold::NoVacancy(claim));
             }
-            promises.extend(self.vacancies.take(claim)?);
-            self.substitutes.note_provided(next_claim);
+            if could_take_one || is_moved_along {
+                promises.extend(self.vacancies.take(claim)?);
+                self.substitutes.note_provided(next_claim);
+            }
         }
         Ok(promises)
+    }
+
+    /// The free volumes that the run takes out of use. A move has to reserve its twins whoever needs them.
+    fn to_be_reserved(&self, fence: Option<&Fence<'a>>) -> Vec<&'a Volume> {
+        let mut volumes = Vec::new();
+        match self.request.fact {
+            Fact::PoweredOff => volumes.extend(fence.iter().flat_map(|fence| &fence.twins).map(|own| own.twin)),
+            Fact::DisksLost if self.volumes().any(|volume| !volume.is_set_aside()) => {
+                volumes.extend(self.volumes());
+                volumes.extend(self.twins.all().iter().map(|twin| twin.volume));
+            }
+            Fact::DisksLost | Fact::MovedTo(_) => {}
+        }
+        volumes.retain(|volume| volume.claim.is_none());
+        volumes
     }
 
     /// Only a StatefulSet keeps the names of its claims, so only those can be promised a volume before they exist.
@@ -106,10 +137,16 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
 
     fn has_substitute(&mut self, volume: &'a Volume) -> Result<(), Hold<'a>> {
         let Renewals { model, request, .. } = *self;
+        if !is_recycled(model, volume) || !is_beside_lasting_data(model, volume) {
+            return Ok(());
+        }
         let claim = model.links.claim_of(volume);
         let pod = claim.and_then(|claim| model.links.pods_using(claim).first().copied());
         let is_tied = !request.is_a_move() && pod.is_some_and(|pod| self.is_tied(pod));
-        if self.substitutes.count_one_for(volume, is_tied) || (!is_tied && self.take_free_volume(volume, claim)) {
+        // A claim that still waits has shown that it can use no free volume elsewhere.
+        let is_wanted = || waiting_claims(model, request).iter().any(|waiting| waiting.fits(volume));
+        let is_awaited = is_tied || (request.fact == Fact::PoweredOff && is_wanted());
+        if self.substitutes.count_one_for(volume, is_awaited) || (!is_awaited && self.take_free_volume(volume, claim)) {
             return Ok(());
         }
         // A StatefulSet that has been scaled down can make a Pod the owner of its lasting claims too.
@@ -130,12 +167,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     /// Counts on a volume that the user has named to stand for `kept`, which has `claim`. No other will do, since it
     /// stays free until the claim is made, and the next run would count it again.
     fn take_free_volume(&mut self, kept: &'a Volume, claim: Option<&'a Claim>) -> bool {
-        let Renewals { model, request, .. } = *self;
-        if request.new_volumes.is_empty() {
-            return false;
-        }
-        // A claim that waits has shown that it can use none of those. Only a move promises it one.
-        if !request.is_a_move() && waiting_claims(model, request).iter().any(|waiting| waiting.fits(kept)) {
+        if self.request.new_volumes.is_empty() {
             return false;
         }
         match claim {

@@ -13,7 +13,6 @@ use super::{
 use crate::diagnosis::{
     model::Model,
     objects::{Claim, Volume},
-    replicas::split_ordinal,
 };
 
 /// The count for one node. Each substitute stands for only one volume.
@@ -42,12 +41,10 @@ impl<'m, 'a> Substitutes<'m, 'a> {
         }
     }
 
-    /// Whether `volume` needs no substitute, or has one. A Pod that `is_tied` to the machine can use no other's disks.
-    pub fn count_one_for(&mut self, volume: &'a Volume, is_tied: bool) -> bool {
-        let is_needed = is_recycled(self.model, volume) || is_of_a_replica_to_come(self.model, volume);
-        if !is_needed || !is_beside_lasting_data(self.model, volume) {
-            return true;
-        }
+    /// Whether `volume` has a substitute.
+    ///
+    /// If it `is_awaited`, no claim that has a volume elsewhere counts: that may be another volume's replacement.
+    pub fn count_one_for(&mut self, volume: &'a Volume, is_awaited: bool) -> bool {
         if self.settled.contains(&*volume.object.uid) {
             return true;
         }
@@ -55,7 +52,7 @@ impl<'m, 'a> Substitutes<'m, 'a> {
             self.served.remove(place);
             return true;
         }
-        if !is_tied && self.count_replacement(volume) {
+        if !is_awaited && self.count_replacement(volume) {
             return true;
         }
         self.count_spare(|spare| spare.can_stand_for(volume))
@@ -108,24 +105,8 @@ pub(super) fn is_recycled<'a>(model: &Model<'a>, volume: &'a Volume) -> bool {
     !volume.is_retained() && is_let_go(model, volume)
 }
 
-/// Whether a StatefulSet has yet to make the claim of `volume` again, which it does whatever the volume's policy.
-fn is_of_a_replica_to_come(model: &Model<'_>, volume: &Volume) -> bool {
-    let Some(old) = volume.claim.as_ref().filter(|old| old.uid.is_some() && !volume.is_set_aside()) else {
-        return false;
-    };
-    let (namespace, name) = old.key();
-    if model.links.claim(namespace, name).is_some() {
-        return false;
-    }
-    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.key().0 == namespace);
-    sets.any(|set| {
-        let replica = set.pod_with_claim(name).and_then(split_ordinal);
-        replica.is_some_and(|(_, ordinal)| set.ordinals.contains(&ordinal))
-    })
-}
-
 /// Whether a claim that waited for a volume like this one could be given a disk with lasting data.
-fn is_beside_lasting_data<'a>(model: &Model<'a>, volume: &Volume) -> bool {
+pub(super) fn is_beside_lasting_data<'a>(model: &Model<'a>, volume: &Volume) -> bool {
     let mut alike = model.snapshot.volumes.iter().filter(|other| other.class == volume.class);
     let lasts = |other: &'a Volume| other.may_have_data() && !is_let_go(model, other);
     volume.publisher.is_some() && volume.class.is_some() && !is_all_cloud(model) && alike.any(lasts)

@@ -14,6 +14,7 @@ use super::{
     needs::Needs,
     next_claims::{NextClaim, claims_beside, destination_of, home_of, promised_to, template_of},
     twins::Twins,
+    upcoming::Upcoming,
     verdict::{Fact, Request},
 };
 use crate::diagnosis::{
@@ -31,13 +32,23 @@ pub(super) struct Vacancies<'m, 'a> {
     /// These are found on first use, which most runs do not come to.
     free: Option<Free<'a>>,
     chosen: Vec<Promise<'a>>,
+    /// The uid of the set and the name of each upcoming claim that a volume has been counted for.
+    upcoming: HashSet<(&'a str, String)>,
     /// What the Pods of the chosen volumes will ask of each Node.
     added: HashMap<&'a str, Resources>,
 }
 
 impl<'m, 'a> Vacancies<'m, 'a> {
     pub fn new(model: &'m Model<'a>, twins: &'m Twins<'m, 'a>, request: &'a Request) -> Self {
-        Vacancies { model, twins, request, free: None, chosen: Vec::new(), added: HashMap::new() }
+        Vacancies {
+            model,
+            twins,
+            request,
+            free: None,
+            chosen: Vec::new(),
+            upcoming: HashSet::new(),
+            added: HashMap::new(),
+        }
     }
 
     /// Returns `None` if the claim after `claim` needs no promise, or has one from an earlier run.
@@ -81,13 +92,26 @@ impl<'m, 'a> Vacancies<'m, 'a> {
     /// Counts on a free volume to stand for `kept`. The Pod that will need it may have a disk that is moved, so under a
     /// move it has to be on the new Node.
     pub fn take_one_like(&mut self, kept: &Volume) -> bool {
+        self.take_first(|volume| volume.can_stand_for(kept))
+    }
+
+    pub fn count_on_one_for_upcoming(&mut self, claim: Upcoming<'a>) -> Result<(), Hold<'a>> {
+        let key = (&*claim.set.object.uid, claim.name.clone());
+        if !self.upcoming.contains(&key) && !self.take_first(|volume| claim.fits(volume)) {
+            return Err(Hold::NoVacancyForUpcoming(claim));
+        }
+        self.upcoming.insert(key);
+        Ok(())
+    }
+
+    fn take_first(&mut self, fits: impl Fn(&Volume) -> bool) -> bool {
         let Vacancies { model, twins, request, .. } = *self;
         let free = self.free.get_or_insert_with(|| find_free(model, twins, request));
         for (node, volumes) in free.values_mut() {
             if matches!(&request.fact, Fact::MovedTo(to) if to != node.name()) {
                 continue;
             }
-            let suits = |volume: &&Volume| volume.can_stand_for(kept) && stays_free(twins, volume);
+            let suits = |volume: &&Volume| fits(volume) && stays_free(twins, volume);
             if let Some(place) = volumes.iter().position(suits) {
                 volumes.remove(place);
                 return true;

@@ -42,7 +42,7 @@ impl Request {
         self.question.nodes.iter().any(|named| named == node)
     }
 
-    pub(super) fn is_a_move(&self) -> bool {
+    pub fn is_a_move(&self) -> bool {
         matches!(self.fact, Fact::MovedTo(_))
     }
 

@@ -149,14 +149,51 @@ async fn a_move_to_the_wrong_node_reserves_nothing_while_it_waits() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_replica_that_is_yet_to_be_made_needs_a_substitute_even_under_retain() {
+async fn no_volume_is_reserved_that_a_replica_to_come_needs() {
     let incident = with_static_disks(&["data"]);
     incident.add_stateful_set();
-    let kept = json!({ "storageClassName": "disks", "persistentVolumeReclaimPolicy": "Retain" });
-    incident.patch(VOLUMES, "dead-data-db-0", json!({ "spec": kept }));
     incident.lose(Loss::NotReady);
-    incident.server.remove(CLAIMS, "data-db-0");
-    assert_refused(&incident, "dead --disks-lost", NO_SUBSTITUTE).await;
+    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 2 } }));
+    add_free_disk(&incident, "live", "for-data");
+    add_free_disk(&incident, "dead", "spare");
+    let args = "dead --disks-lost --claim default/data";
+    assert_refused(&incident, args, NO_VACANCY).await;
+    assert_refused(&incident, &format!("{args} --new-volume spare"), "has yet to make the claim data-db-1").await;
+    add_free_disk(&incident, "live", "for-the-replica");
+    incident.recover(args).await.exits(Done);
+}
+
+/// The Pod `next` waits for its claim of the same name.
+fn add_waiting_claim(incident: &Incident) {
+    incident.server.put(PODS, "next", pod(Some(("ReplicaSet", "web")), "next"));
+    incident.server.put(CLAIMS, "next", json!({ "spec": { "storageClassName": "disks" } }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_spare_is_reserved_that_a_claim_is_waiting_for() {
+    let incident = with_static_disks(&["data"]);
+    incident.lose(Loss::NotReady);
+    add_waiting_claim(&incident);
+    incident.settle();
+    add_free_disk(&incident, "dead", "spare");
+    assert_refused(&incident, "dead --disks-lost", "would suit default/next").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replacement_elsewhere_does_not_count_while_another_claim_waits() {
+    let incident = with_static_disks(&["data", "web-1-tmp"]);
+    incident.server.put(PODS, "web-1", running(pod(Some(("ReplicaSet", "web")), "web-1-tmp"), "dead"));
+    let evicted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "deletionGracePeriodSeconds": 30 });
+    incident.patch(PODS, "web-1", json!({ "metadata": evicted }));
+    let owner = json!({ "kind": "Pod", "name": "web-1", "uid": incident.uid(PODS, "web-1"), "controller": true });
+    incident.patch(CLAIMS, "web-1-tmp", json!({ "metadata": { "ownerReferences": [owner] } }));
+    incident.lose(Loss::NotReady);
+    add_ephemeral_claim_elsewhere(&incident, ("ReplicaSet", "web"), "web-2");
+    date(&incident, CLAIMS, "web-1-tmp", 2020);
+    date(&incident, CLAIMS, "web-2-tmp", 2021);
+    incident.recover("dead --powered-off --dry-run").await.exits(Done);
+    add_waiting_claim(&incident);
+    assert_refused(&incident, "dead --powered-off", "would be kept").await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -182,6 +219,9 @@ async fn a_move_that_names_only_another_nodes_claim_does_not_pass_for_done() {
     for _ in 0..2 {
         incident.recover("dead --moved-to live --claim default/data").await.exits(Done);
     }
+    incident.recover("dead --moved-to live").await.exits(Done);
+    incident.server.put(NODES, "other", node("other", "other", true));
+    assert!(incident.recover("dead --moved-to other").await.exit != Some(Done));
 }
 
 #[tokio::test(start_paused = true)]
