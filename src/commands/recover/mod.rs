@@ -61,9 +61,7 @@ pub async fn run_on(cluster: &Arc<Cluster>, args: &Recover, stop: &Stop, stdout:
     summary::check_names(&first)?;
     if first.jobs.is_empty() && first.held.is_empty() {
         summary::note_earlier_move(&first, &request.fact, cluster.transport.session().kubectl());
-        if summary::is_moved_elsewhere(&first, &request.fact) {
-            bail!("nothing was moved or reserved, because the volumes are on another Node; keep the provisioner off");
-        }
+        summary::check_idle_move(&first, &request.fact)?;
     }
     run.ledger.open(&first, reading.snapshot.now);
     let approval = Approval::of(&first);

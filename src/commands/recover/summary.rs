@@ -51,16 +51,24 @@ pub fn check_names(plan: &Plan<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Whether the disks have been moved, but to another Node than the one that `fact` names.
-pub fn is_moved_elsewhere(plan: &Plan<'_>, fact: &Fact) -> bool {
-    let Fact::MovedTo(to) = fact else { return false };
+/// A move with nothing to do must not pass for a finished one, since the user then starts the provisioner.
+pub fn check_idle_move(plan: &Plan<'_>, fact: &Fact) -> Result<()> {
+    let Fact::MovedTo(to) = fact else { return Ok(()) };
     let mut nodes = Vec::new();
     for (_, trace) in &plan.signs {
         if let Sign::Moved(_, node) = trace.sign {
             nodes.push(node.name());
         }
     }
-    !nodes.is_empty() && !nodes.contains(&&**to)
+    let is_misspelt =
+        |name: &Unanswered<'_>| matches!(name, Unanswered::UnknownName { suggestions, .. } if !suggestions.is_empty());
+    if nodes.is_empty() && plan.unanswered.iter().any(is_misspelt) {
+        bail!("nothing was moved or reserved; keep the provisioner off {to}, and check the old name with inspect");
+    }
+    if !nodes.is_empty() && !nodes.contains(&&**to) {
+        bail!("nothing was moved or reserved, because the volumes are on another Node; keep the provisioner off {to}");
+    }
+    Ok(())
 }
 
 /// Whoever has moved a disk to the wrong Node is likely to try the same command with the right one.

@@ -114,10 +114,10 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
              that no dead node has. {NAME_THE_DISK}",
             name_of(claim.object.key())
         ),
-        Hold::NoVacancyForUpcoming(claim) => format!(
-            "{} has yet to make the claim {}, which would be left waiting once this has reserved the volumes that \
-             could be a dead machine's disks. It needs a free disk at a path that no dead node has. {NAME_THE_DISK}",
-            claim.set.object, claim.name
+        Hold::NoVacancyForUpcoming(set, claim) => format!(
+            "{set} has yet to make the claim {claim}, which could be left waiting once this has reserved the volumes \
+             that may be a dead machine's disks. It needs a free disk on a Node that can run its Pod, at a path that \
+             no dead node has. {NAME_THE_DISK}"
         ),
         Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
             let remedy = match at_risk {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::upcoming::Upcoming;
 use crate::diagnosis::{
     machines::Trace,
     objects::{Claim, Node, Owner, Pod, Reference, Volume},
@@ -61,8 +60,8 @@ pub enum Hold<'a> {
     HasDataSource,
     /// No free volume suits the claim that would take this one's place.
     NoVacancy(&'a Claim),
-    /// The run would reserve a volume that this claim could have had, and it has no other.
-    NoVacancyForUpcoming(Upcoming<'a>),
+    /// This StatefulSet has yet to make the claim of this name, and the run would reserve a volume that suits it.
+    NoVacancyForUpcoming(&'a Reference, String),
     /// The fence would keep the volume of this ephemeral claim, and the next Pod has no other.
     NeedsItsOldDisk {
         claim: &'a Claim,

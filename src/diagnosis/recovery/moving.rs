@@ -198,6 +198,9 @@ fn own_twins<'a>(
     for twin in twins_on(model, volume, from, to) {
         if !twin.may_have_data() {
             twins.push(twin);
+        } else if twin.is_retained() && waits_for_claim_of(twin, volume) {
+            // A mistaken `--disks-lost` has promised it, and was stopped. No other claim can get it.
+            continue;
         } else if !twin.is_retained() || !is_released(model, twin) {
             return Err(Hold::TwinHasClaim(twin));
         } else if !insists {
@@ -205,6 +208,11 @@ fn own_twins<'a>(
         }
     }
     Ok(twins)
+}
+
+fn waits_for_claim_of(twin: &Volume, volume: &Volume) -> bool {
+    let (Some(awaited), Some(own)) = (&twin.claim, &volume.claim) else { return false };
+    awaited.uid.is_none() && own.uid.is_some() && awaited.key() == own.key()
 }
 
 /// Whether its `claimRef` has the uid of a claim that has gone.

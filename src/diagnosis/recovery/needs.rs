@@ -1,4 +1,4 @@
-//! Judges whether the scheduler would put the successors of some Pods on a Node. In doubt, it would not.
+//! Judges whether the scheduler would put the replacements of some Pods on a Node. In doubt, it would not.
 
 use std::collections::HashMap;
 
@@ -58,7 +58,7 @@ impl<'a> Needs<'a> {
         let mut barring = node.taints.iter().filter(|taint| &*taint.effect != "PreferNoSchedule");
         // A Pod that does not exist yet is not known to tolerate anything.
         let is_tolerated = |taint| !self.pods.is_empty() && self.pods.iter().all(|pod| pod.tolerates(taint));
-        let is_admitted = |pod: &&Pod| !pod.placement.has_other_needs && admits(&pod.selector, node, Fields::Matched);
+        let is_admitted = |pod: &&Pod| can_be_judged(pod) && admits(&pod.selector, node, Fields::Matched);
         barring.all(is_tolerated)
             && self.pods.iter().all(is_admitted)
             && node.allocatable.has_room(self.requests, used)
@@ -79,6 +79,12 @@ impl Spread<'_> {
     fn replicas_beside(&self, node: &Node) -> usize {
         node.label(self.key).and_then(|value| self.replicas.get(value)).copied().unwrap_or_default()
     }
+}
+
+/// Replicas are found by the numbers in their claims' names, which only a StatefulSet's Pods are sure to have.
+fn can_be_judged(pod: &Pod) -> bool {
+    let keeps_apart = !pod.placement.apart_by.is_empty() || !pod.placement.spread_by.is_empty();
+    !pod.placement.has_other_needs && (!keeps_apart || pod.is_made_by("StatefulSet"))
 }
 
 /// The Ready Node on which each other replica has a disk or is promised one, by the replica's number.

@@ -105,7 +105,8 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
             }
             Fact::DisksLost | Fact::MovedTo(_) => {}
         }
-        volumes.retain(|volume| volume.claim.is_none());
+        // An earlier run may have reserved a twin, and counted on a volume that this one would take.
+        volumes.retain(|volume| !volume.may_have_data() && !volume.is_set_aside());
         volumes
     }
 
@@ -167,11 +168,8 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     /// Counts on a volume that the user has named to stand for `kept`, which has `claim`. No other will do, since it
     /// stays free until the claim is made, and the next run would count it again.
     fn take_free_volume(&mut self, kept: &'a Volume, claim: Option<&'a Claim>) -> bool {
-        if self.request.new_volumes.is_empty() {
-            return false;
-        }
         match claim {
-            Some(claim) => self.vacancies.count_on_one_for(claim).is_ok(),
+            Some(claim) => !self.request.new_volumes.is_empty() && self.vacancies.count_on_one_for(claim).is_ok(),
             None => self.vacancies.take_one_like(kept),
         }
     }

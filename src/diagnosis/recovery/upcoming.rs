@@ -6,16 +6,16 @@ use crate::diagnosis::{
     objects::{Demand, Volume, Workload},
 };
 
-#[derive(Clone)]
-pub struct Upcoming<'a> {
+pub(super) struct Upcoming<'a> {
     pub set: &'a Workload,
     pub name: String,
     demand: &'a Demand,
+    class: &'a str,
 }
 
 impl Upcoming<'_> {
-    pub(super) fn fits(&self, volume: &Volume) -> bool {
-        fits(self.demand, volume)
+    pub fn fits(&self, volume: &Volume) -> bool {
+        fits(self.demand, self.class, volume)
     }
 
     /// Whether the claim exists, a volume waits for its name, or its old volume gets a substitute anyway.
@@ -29,9 +29,17 @@ impl Upcoming<'_> {
     }
 }
 
-/// A template that names no class gets the default one, which may be any.
-fn fits(demand: &Demand, volume: &Volume) -> bool {
-    (demand.class.is_none() || demand.class == volume.class) && volume.meets(demand)
+fn fits(demand: &Demand, class: &str, volume: &Volume) -> bool {
+    volume.class.as_deref() == Some(class) && volume.meets(demand)
+}
+
+/// A template that names no class gets the default one, which the set's claims show.
+fn class_of<'a>(model: &Model<'a>, set: &'a Workload, template: &str, demand: &'a Demand) -> Option<&'a str> {
+    demand.class.as_deref().or_else(|| {
+        let name = format!("{template}-{}-{}", set.object.name, set.ordinals.start);
+        let first = model.snapshot.claims.iter().find(|claim| claim.object.key() == (set.object.key().0, &*name))?;
+        first.demand.class.as_deref()
+    })
 }
 
 /// The claims to come that could have had one of the `reserved` volumes. A set can ask for any number, so this is lazy.
@@ -42,14 +50,18 @@ pub(super) fn upcoming<'i, 'a>(
     let mut templates = Vec::new();
     for set in &model.snapshot.workloads {
         for (template, demand) in &set.templates {
-            if reserved.iter().any(|volume| fits(demand, volume) && is_beside_lasting_data(model, volume)) {
-                templates.push((set, template, demand));
+            if !reserved.iter().any(|volume| volume.publisher.is_some() && volume.meets(demand)) {
+                continue;
+            }
+            let Some(class) = class_of(model, set, template, demand) else { continue };
+            if reserved.iter().any(|volume| fits(demand, class, volume) && is_beside_lasting_data(model, volume)) {
+                templates.push((set, template, demand, class));
             }
         }
     }
-    let claims = templates.into_iter().flat_map(|(set, template, demand)| {
+    let claims = templates.into_iter().flat_map(|(set, template, demand, class)| {
         let name_of = move |ordinal: usize| format!("{template}-{}-{ordinal}", set.object.name);
-        set.ordinals.clone().map(move |ordinal| Upcoming { set, name: name_of(ordinal), demand })
+        set.ordinals.clone().map(move |ordinal| Upcoming { set, name: name_of(ordinal), demand, class })
     });
     claims.filter(|claim| !claim.is_provided_for(model))
 }

@@ -98,14 +98,18 @@ impl<'m, 'a> Vacancies<'m, 'a> {
     pub fn count_on_one_for_upcoming(&mut self, claim: Upcoming<'a>) -> Result<(), Hold<'a>> {
         let key = (&*claim.set.object.uid, claim.name.clone());
         if !self.upcoming.contains(&key) && !self.take_first(|volume| claim.fits(volume)) {
-            return Err(Hold::NoVacancyForUpcoming(claim));
+            return Err(Hold::NoVacancyForUpcoming(&claim.set.object, claim.name));
         }
         self.upcoming.insert(key);
         Ok(())
     }
 
+    /// With no Pod to judge a Node by, only the user can say that a volume will do.
     fn take_first(&mut self, fits: impl Fn(&Volume) -> bool) -> bool {
         let Vacancies { model, twins, request, .. } = *self;
+        if request.new_volumes.is_empty() {
+            return false;
+        }
         let free = self.free.get_or_insert_with(|| find_free(model, twins, request));
         for (node, volumes) in free.values_mut() {
             if matches!(&request.fact, Fact::MovedTo(to) if to != node.name()) {

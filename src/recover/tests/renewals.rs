@@ -88,6 +88,14 @@ async fn the_next_pod_of_a_deployment_is_not_left_waiting() {
     date(&incident, VOLUMES, "cache-0-scratch", 2030);
     assert_refused(&incident, "dead --powered-off --new-volume cache-0-scratch", NO_VACANCY).await;
     incident.server.remove(VOLUMES, "cache-0-scratch");
+    // Nothing shows where the other replicas of a Deployment are.
+    add_free_disk(&incident, "live", "beside-a-replica");
+    incident.recover("dead --powered-off --dry-run").await.exits(Done);
+    let apart =
+        json!({ "requiredDuringSchedulingIgnoredDuringExecution": [{ "topologyKey": "kubernetes.io/hostname" }] });
+    incident.patch(PODS, "cache-0", json!({ "spec": { "affinity": { "podAntiAffinity": apart } } }));
+    assert_refused(&incident, "dead --powered-off", NO_VACANCY).await;
+    incident.server.remove(VOLUMES, "beside-a-replica");
 
     let evicted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "deletionGracePeriodSeconds": 30 });
     incident.patch(PODS, "cache-0", json!({ "metadata": evicted }));

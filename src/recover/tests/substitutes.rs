@@ -154,13 +154,41 @@ async fn no_volume_is_reserved_that_a_replica_to_come_needs() {
     incident.add_stateful_set();
     incident.lose(Loss::NotReady);
     incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 2 } }));
-    add_free_disk(&incident, "live", "for-data");
+    let template = json!({ "metadata": { "name": "data" }, "spec": { "storageClassName": "disks" } });
+    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "volumeClaimTemplates": [template] } }));
+    add_free_disk(&incident, "live", "first");
     add_free_disk(&incident, "dead", "spare");
     let args = "dead --disks-lost --claim default/data";
-    assert_refused(&incident, args, NO_VACANCY).await;
-    assert_refused(&incident, &format!("{args} --new-volume spare"), "has yet to make the claim data-db-1").await;
-    add_free_disk(&incident, "live", "for-the-replica");
-    incident.recover(args).await.exits(Done);
+    add_free_disk(&incident, "live", "second");
+    assert_refused(&incident, args, "has yet to make the claim data-db-1").await;
+    incident.patch(VOLUMES, "spare", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
+    assert_refused(&incident, args, "has yet to make the claim data-db-1").await;
+    assert_refused(&incident, &format!("{args} --new-volume first"), NO_VACANCY).await;
+    incident.recover(&format!("{args} --new-volume first --new-volume second")).await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replica_to_come_of_another_class_holds_nothing_back() {
+    let incident = with_static_disks(&["data"]);
+    incident.add_stateful_set();
+    incident.lose(Loss::NotReady);
+    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 2 } }));
+    add_free_disk(&incident, "live", "free");
+    add_free_disk(&incident, "dead", "spare");
+    incident.recover("dead --disks-lost --claim default/data").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_twin_that_a_stopped_run_has_promised_does_not_block_the_move() {
+    let incident = with_static_disks(&["data"]);
+    incident.lose(Loss::NotReady);
+    incident.boot_as("new");
+    incident.settle();
+    let promised = json!({ "namespace": "default", "name": "data" });
+    let spec = json!({ "claimRef": promised, "persistentVolumeReclaimPolicy": "Retain" });
+    incident.patch(VOLUMES, "new-data", json!({ "spec": spec }));
+    incident.recover("dead --moved-to new").await.exits(Done);
+    assert_eq!(volume_of(&incident, "data"), "dead-data");
 }
 
 /// The Pod `next` waits for its claim of the same name.
@@ -211,6 +239,7 @@ async fn the_hint_for_a_volume_with_no_claim_names_none() {
 async fn a_move_that_names_only_another_nodes_claim_does_not_pass_for_done() {
     let incident = with_static_disks(&["data", "logs"]);
     incident.lose(Loss::NotReady);
+    assert!(incident.recover("deadd --moved-to live").await.exit != Some(Done));
     incident.server.put(CLAIMS, "elsewhere", claim(None));
     assert_refused(&incident, "dead --moved-to live --claim default/elsewhere", "Keep the provisioner off").await;
     add_second_dead_node(&incident, "far");
