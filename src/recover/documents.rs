@@ -22,6 +22,8 @@ pub struct Securing<'a> {
     pub claim: Option<&'a Claim>,
     /// Whether to reserve it if it has no `claimRef`.
     pub reserves: bool,
+    /// Whether to reserve it even if it is waiting for a claim's name.
+    pub withdraws_promise: bool,
 }
 
 impl Securing<'_> {
@@ -38,10 +40,11 @@ impl Securing<'_> {
             patch["metadata"]["ownerReferences"] = json!(owners);
         }
         let own = &volume["spec"]["claimRef"];
+        let is_promised = own["uid"].is_null() && own["namespace"] != NO_NAMESPACE;
         if let Some(Claim { object, .. }) = self.claim.filter(|claim| own["uid"] != *claim.object.uid) {
             patch["spec"]["claimRef"] =
                 json!({ "namespace": object.namespace, "name": object.name, "uid": object.uid });
-        } else if self.reserves && own.is_null() {
+        } else if (self.reserves && own.is_null()) || (self.withdraws_promise && is_promised) {
             patch["spec"]["claimRef"] = reservation();
         }
         patch

@@ -18,8 +18,8 @@
 //!
 //! **It leaves no claim waiting for twins that are yet to come.** A claim that a static provisioner serves is made anew
 //! only after a free volume has been *promised* to its name, which Kubernetes then binds. A disk that another claim
-//! would have had is kept or reserved only if that claim has a substitute. Where the claim has no name yet, that rests
-//! on a judgement of the scheduler, or on the user's word, and either can be wrong. A move makes the twins that the new Node lacks, reserved,
+//! would have had is kept or reserved only if that claim has a substitute. That is a volume which is
+//! bound or promised, and never one that is merely free. A move makes the twins that the new Node lacks, reserved,
 //! before the provisioner can. They stay there after a further move, as the moved volume's name does for its first
 //! node.
 //!

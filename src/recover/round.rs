@@ -154,7 +154,9 @@ impl<'a, O: Observer> Round<'a, O> {
         let mut volumes = Vec::new();
         match job {
             Job::Fence(fence) => volumes.extend(fence.volumes.iter().map(plainly)),
-            Job::Spare(spare) => volumes.push((spare.volume, Securing { given_up_with, claim: None, reserves: true })),
+            Job::Spare(spare) => {
+                volumes.push((spare.volume, Securing { given_up_with, reserves: true, ..Securing::default() }))
+            }
             Job::GiveUp(job) => {
                 let securing = Securing { given_up_with, claim: Some(job.claim), ..Securing::default() };
                 if let Some(volume) = job.volume {
@@ -174,7 +176,7 @@ impl<'a, O: Observer> Round<'a, O> {
 
     async fn reserve(&self, archive: &Archive, job: &'a Job<'a>) -> Result<(), Halt> {
         for Reservation { twin, .. } in job.twins() {
-            let securing = Securing { reserves: true, ..Securing::default() };
+            let securing = Securing { reserves: true, withdraws_promise: true, ..Securing::default() };
             self.ends(Action::Reserve, &twin.object, self.steps(archive, job).secure(twin, securing).await)?;
         }
         for guard in job.guards() {

@@ -110,14 +110,19 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. One that could be a dead machine's \
-             disk does not count. Each of the Pod's claims needs a free disk on a Node that can run the Pod, at a path \
+             disk does not count, nor does a Node that cannot be judged for the Pod. Each of the Pod's claims needs a free disk on a Node that can run the Pod, at a path \
              that no dead node has. {NAME_THE_DISK}",
             name_of(claim.object.key())
         ),
-        Hold::NoVacancyForUpcoming(set, claim) => format!(
-            "{set} has yet to make the claim {claim}, which could be left waiting once this has reserved the volumes \
-             that may be a dead machine's disks. It needs a free disk on a Node that can run its Pod, at a path that \
-             no dead node has. {NAME_THE_DISK}"
+        Hold::Upcoming(set, claim) => format!(
+            "{set} has yet to make the claim {claim}, and this would keep or reserve a disk that suits it. So that it \
+             does not wait, first set an empty volume aside for it, and for any later replica's, as under \"Substitutes\" \
+             in docs/recover.md"
+        ),
+        Hold::NotYetReplaced(pod) => format!(
+            "The Pod after {} will have an ephemeral claim, for which no volume can be set aside until it exists. \
+             Delete that Pod, without --force, and run this again",
+            pod.object
         ),
         Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
             let remedy = match at_risk {
@@ -134,13 +139,12 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
                 name_of(claim.object.key())
             )
         }
-        Hold::NoSubstitute { volume, node } => format!(
-            "{} would be kept after its claim {} has gone, so the next claim could be left waiting. It needs a free \
-             disk like it on {}, at a path that no dead node has. {NAME_THE_DISK}. If no claim will ever need \
-             its place, set Retain on it instead",
+        Hold::NoSubstitute(volume) => format!(
+            "{} would be kept after its claim {} has gone, so the next claim could be left waiting. If that will have \
+             the same name, set an empty volume aside for it, as under \"Substitutes\" in docs/recover.md. If none \
+             will be made for now, set Retain on this one",
             volume.object,
-            volume.claim.as_ref().map(|claim| name_of(claim.key())).unwrap_or_default(),
-            node.unwrap_or("a Node that can run its Pod"),
+            volume.claim.as_ref().map(|claim| name_of(claim.key())).unwrap_or_default()
         ),
         Hold::MoveWaits(to, shortage) => format!(
             "{}. When every Reserve step is Done, you may start the provisioner on {to}, if that has no other dead \

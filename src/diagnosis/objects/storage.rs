@@ -75,14 +75,6 @@ impl Volume {
             && demand.access_modes.iter().all(|mode| self.access_modes.contains(mode))
     }
 
-    /// Whether it meets every claim that `other` does.
-    pub fn can_stand_for(&self, other: &Volume) -> bool {
-        self.class == other.class
-            && self.size() >= other.size()
-            && self.is_block == other.is_block
-            && other.access_modes.iter().all(|mode| self.access_modes.contains(mode))
-    }
-
     /// Whether its `claimRef` names `claim`, and not an earlier one of the same name.
     pub fn is_for(&self, claim: &Claim) -> bool {
         self.claim.as_ref().is_some_and(|own| {

@@ -60,8 +60,8 @@ pub enum Hold<'a> {
     HasDataSource,
     /// No free volume suits the claim that would take this one's place.
     NoVacancy(&'a Claim),
-    /// This StatefulSet has yet to make the claim of this name, and the run would reserve a volume that suits it.
-    NoVacancyForUpcoming(&'a Reference, String),
+    /// This StatefulSet has yet to make the claim of this name, and the run would withhold a volume that suits it.
+    Upcoming(&'a Reference, String),
     /// The fence would keep the volume of this ephemeral claim, and the next Pod has no other.
     NeedsItsOldDisk {
         claim: &'a Claim,
@@ -70,11 +70,9 @@ pub enum Hold<'a> {
         at_risk: Option<&'a Volume>,
     },
     /// The run would keep this volume, whose claim goes, and the next claim would have no other.
-    NoSubstitute {
-        volume: &'a Volume,
-        /// The Node that needs another, if no other will do.
-        node: Option<&'a str>,
-    },
+    NoSubstitute(&'a Volume),
+    /// The Pod that replaces this one will have an ephemeral claim, whose name is not known yet.
+    NotYetReplaced(&'a Pod),
     /// A move to this Node is sound and its twins are reserved, but it is short of a volume for this reason.
     MoveWaits(&'a str, Box<Hold<'a>>),
     /// `--claim` names none of the claims that are still to be moved.

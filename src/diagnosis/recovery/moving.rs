@@ -196,11 +196,8 @@ fn own_twins<'a>(
 ) -> Result<Vec<&'a Volume>, Hold<'a>> {
     let mut twins = Vec::new();
     for twin in twins_on(model, volume, from, to) {
-        if !twin.may_have_data() {
+        if !twin.may_have_data() || waits_for_claim_of(twin, volume) {
             twins.push(twin);
-        } else if twin.is_retained() && waits_for_claim_of(twin, volume) {
-            // A mistaken `--disks-lost` has promised it, and was stopped. No other claim can get it.
-            continue;
         } else if !twin.is_retained() || !is_released(model, twin) {
             return Err(Hold::TwinHasClaim(twin));
         } else if !insists {
@@ -210,6 +207,7 @@ fn own_twins<'a>(
     Ok(twins)
 }
 
+/// A mistaken `--disks-lost` leaves `twin` so, if it is stopped after its promise.
 fn waits_for_claim_of(twin: &Volume, volume: &Volume) -> bool {
     let (Some(awaited), Some(own)) = (&twin.claim, &volume.claim) else { return false };
     awaited.uid.is_none() && own.uid.is_some() && awaited.key() == own.key()

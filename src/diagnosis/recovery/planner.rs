@@ -81,7 +81,7 @@ struct Planner<'p, 'a> {
     vacancies: Vacancies<'p, 'a>,
     /// Each accepted node's fence, until it is known whether that goes ahead.
     fences: BTreeMap<&'a str, Fence<'a>>,
-    /// These go with the first claim that is given up, or the first volume that is moved.
+    /// These go with the first job that gives a claim up, moves a volume or fences a node.
     for_waiting_claims: Vec<Promise<'a>>,
     /// Why a move would leave a claim waiting.
     shortage: Option<Held<'a>>,
@@ -364,7 +364,10 @@ impl<'a> Planner<'_, 'a> {
         {
             twins.retain(|reservation| self.reserved.insert((node, reservation.twin.object.name.clone())));
         }
-        if let Job::GiveUp(GiveUp { promises, .. }) | Job::Move(Move { promises, .. }) = &mut job {
+        if let Job::Fence(Fence { promises, .. })
+        | Job::GiveUp(GiveUp { promises, .. })
+        | Job::Move(Move { promises, .. }) = &mut job
+        {
             promises.append(&mut self.for_waiting_claims);
         }
         if let Job::Move(Move { guards, .. }) | Job::Protect(Protection { guards, .. }) = &mut job {

@@ -1,9 +1,8 @@
-//! Makes sure that keeping a volume leaves no claim waiting for one.
+//! Makes sure that taking a disk out of use leaves no claim waiting for one.
 //!
-//! When a claim goes, Kubernetes erases its volume and offers it again, but a run puts that under `Retain`. With no
-//! other volume, the next claim would wait for good, and take the first disk of a dead machine to be published. So the
-//! claims that wait or are about to be made get a volume here, and every other kept volume needs a
-//! [substitute](super::substitutes).
+//! A run keeps volumes that Kubernetes would erase and offer again, and reserves free ones. A claim that needed one of
+//! those would wait, and take the first disk of a dead machine to be published. So each such claim is promised a volume
+//! by name. If it has no name yet, or no volume suits it, the node is held back. Nothing here relies on the scheduler.
 
 use super::{
     hold::Hold,
@@ -11,7 +10,7 @@ use super::{
     next_claims::{NextClaim, template_of},
     substitutes::{Substitutes, is_beside_lasting_data, is_let_go, is_recycled},
     twins::Twins,
-    upcoming::upcoming,
+    upcoming,
     vacancies::Vacancies,
     verdict::{Fact, Request},
 };
@@ -39,41 +38,37 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         node: &'a str,
         vacancies: &'r mut Vacancies<'m, 'a>,
     ) -> Self {
-        let substitutes = Substitutes::new(model, request, node);
+        let substitutes = Substitutes::new(model, node);
         Renewals { model, twins, request, node, vacancies, substitutes }
     }
 
     /// Adds to `fence` the promises that go with it, and returns those for the claims that are waiting already.
     pub fn provide(mut self, mut fence: Option<&mut Fence<'a>>) -> Result<Vec<Promise<'a>>, Hold<'a>> {
-        let is_only_a_fence = self.request.fact == Fact::PoweredOff;
-        let promises = if is_only_a_fence { Vec::new() } else { self.for_waiting_claims()? };
+        let model = self.model;
+        let reserved = self.to_be_reserved(fence.as_deref());
+        let mut withheld = reserved.clone();
+        let kept = if self.request.fact == Fact::PoweredOff {
+            fence.as_ref().map(|fence| fence.volumes.clone()).unwrap_or_default()
+        } else {
+            // The policy is not asked, since an earlier run may have changed it.
+            withheld.extend(self.volumes().filter(|volume| is_let_go(model, volume) && !volume.is_set_aside()));
+            self.volumes().collect()
+        };
+        let promises = self.for_waiting_claims(&withheld)?;
         if let Some(fence) = &mut fence {
             fence.promises = self.for_next_pods(&fence.pods)?;
         }
-        let kept = if is_only_a_fence {
-            fence.as_ref().map(|fence| fence.volumes.clone()).unwrap_or_default()
-        } else {
-            self.volumes().collect()
-        };
         for volume in kept {
+            upcoming::none_had(model, volume)?;
             self.has_substitute(volume)?;
         }
-        let reserved = self.to_be_reserved(fence.as_deref());
-        for claim in upcoming(self.model, &reserved) {
-            self.vacancies.count_on_one_for_upcoming(claim)?;
-        }
+        upcoming::none_needs(model, &reserved)?;
         Ok(promises)
     }
 
-    /// Provides for the claims that would get one of the machine's disks if it came back, and were not for this run.
-    fn for_waiting_claims(&mut self) -> Result<Vec<Promise<'a>>, Hold<'a>> {
+    /// Provides for the claims that could have had one of the `withheld` volumes, or whose Pod's other disk is moved.
+    fn for_waiting_claims(&mut self, withheld: &[&'a Volume]) -> Result<Vec<Promise<'a>>, Hold<'a>> {
         let Renewals { model, request, .. } = *self;
-        // The policy is not asked, since an earlier run may have changed it.
-        let is_withheld = |volume: &&'a Volume| {
-            let is_a_lost_spare = request.fact == Fact::DisksLost && volume.claim.is_none();
-            is_a_lost_spare || (is_let_go(model, volume) && !volume.is_set_aside())
-        };
-        let withheld = Vec::from_iter(self.volumes().filter(is_withheld));
         let mut promises = Vec::new();
         for next_claim in waiting_claims(model, request) {
             let claim = next_claim.claim;
@@ -105,8 +100,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
             }
             Fact::DisksLost | Fact::MovedTo(_) => {}
         }
-        // An earlier run may have reserved a twin, and counted on a volume that this one would take.
-        volumes.retain(|volume| !volume.may_have_data() && !volume.is_set_aside());
+        volumes.retain(|volume| volume.claim.is_none());
         volumes
     }
 
@@ -115,21 +109,18 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         let Renewals { model, request, .. } = *self;
         let mut promises = Vec::new();
         for &pod in pods {
-            let is_tied = self.is_tied(pod);
-            let can_start = !is_tied || request.is_a_move();
+            if self.is_tied(pod) && !request.is_a_move() {
+                continue;
+            }
             // An evicted Pod has been replaced already, and a DaemonSet has its own Pod on the new Node.
             let is_yet_to_be_replaced = pod.object.deleted.is_none() && !pod.is_made_by("DaemonSet");
             for claim in model.links.claims_that_go_with(pod).filter(|claim| is_made_anew(model, pod, claim)) {
                 let Some(next_claim) = NextClaim::needing_a_promise(model, request, claim) else { continue };
-                let would_be_recycled = next_claim.old_volume.is_some_and(|old| is_recycled(model, old));
-                if is_tied && self.substitutes.count_spare(|spare| next_claim.fits(spare)) {
-                    self.substitutes.note_provided(next_claim);
-                } else if can_start && pod.is_made_by("StatefulSet") {
+                if pod.is_made_by("StatefulSet") {
                     promises.extend(self.vacancies.take(claim)?);
                     self.substitutes.note_provided(next_claim);
-                } else if can_start && is_yet_to_be_replaced && would_be_recycled {
-                    self.vacancies.count_on_one_for(claim)?;
-                    self.substitutes.note_provided(next_claim);
+                } else if is_yet_to_be_replaced && claim.is_ephemeral() {
+                    return Err(Hold::NotYetReplaced(pod));
                 }
             }
         }
@@ -144,10 +135,10 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         let claim = model.links.claim_of(volume);
         let pod = claim.and_then(|claim| model.links.pods_using(claim).first().copied());
         let is_tied = !request.is_a_move() && pod.is_some_and(|pod| self.is_tied(pod));
-        // A claim that still waits has shown that it can use no free volume elsewhere.
+        // A claim that still waits has shown that it needs this volume, whichever others have been replaced.
         let is_wanted = || waiting_claims(model, request).iter().any(|waiting| waiting.fits(volume));
         let is_awaited = is_tied || (request.fact == Fact::PoweredOff && is_wanted());
-        if self.substitutes.count_one_for(volume, is_awaited) || (!is_awaited && self.take_free_volume(volume, claim)) {
+        if self.substitutes.count_one_for(volume, is_awaited) {
             return Ok(());
         }
         // A StatefulSet that has been scaled down can make a Pod the owner of its lasting claims too.
@@ -158,19 +149,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
                 let mut volumes = lasting.filter_map(|other| model.links.volume_of(other));
                 Err(Hold::NeedsItsOldDisk { claim, pod, at_risk: volumes.find(|volume| !volume.is_retained()) })
             }
-            (Fact::MovedTo(to), _) => Err(Hold::NoSubstitute { volume, node: Some(to) }),
-            (Fact::PoweredOff | Fact::DisksLost, _) => {
-                Err(Hold::NoSubstitute { volume, node: is_tied.then_some(self.node) })
-            }
-        }
-    }
-
-    /// Counts on a volume that the user has named to stand for `kept`, which has `claim`. No other will do, since it
-    /// stays free until the claim is made, and the next run would count it again.
-    fn take_free_volume(&mut self, kept: &'a Volume, claim: Option<&'a Claim>) -> bool {
-        match claim {
-            Some(claim) => !self.request.new_volumes.is_empty() && self.vacancies.count_on_one_for(claim).is_ok(),
-            None => self.vacancies.take_one_like(kept),
+            _ => Err(Hold::NoSubstitute(volume)),
         }
     }
 

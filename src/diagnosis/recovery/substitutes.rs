@@ -1,14 +1,13 @@
-//! Finds a *substitute* for each volume that Kubernetes would erase and offer again, but that a run keeps.
+//! Matches each volume that Kubernetes would erase and offer again, but that a run keeps, with a claim that has another.
 //!
-//! The Pod that needs such a volume next may not exist yet, as when a StatefulSet starts its replicas in turn. So this
-//! counts volumes, and predicts no Pods: with a substitute for each, every claim that had a volume can have one again.
+//! That other volume is its *substitute*. Only one that is bound or promised counts, since a free one can go to any
+//! claim, or be on a Node that cannot run the Pod.
 
 use std::collections::HashSet;
 
 use super::{
     next_claims::{NextClaim, home_of, is_all_cloud},
     twins::outage_of,
-    verdict::{Fact, Request},
 };
 use crate::diagnosis::{
     model::Model,
@@ -18,9 +17,8 @@ use crate::diagnosis::{
 /// The count for one node. Each substitute stands for only one volume.
 pub(super) struct Substitutes<'m, 'a> {
     model: &'m Model<'a>,
-    request: &'a Request,
     node: &'a str,
-    /// The uids of the free volumes and the claims that have been counted.
+    /// The uids of the claims that have been counted.
     counted: HashSet<&'a str>,
     /// The uids of the volumes whose next claim is provided for.
     settled: HashSet<&'a str>,
@@ -29,8 +27,8 @@ pub(super) struct Substitutes<'m, 'a> {
 }
 
 impl<'m, 'a> Substitutes<'m, 'a> {
-    pub fn new(model: &'m Model<'a>, request: &'a Request, node: &'a str) -> Self {
-        Substitutes { model, request, node, counted: HashSet::new(), settled: HashSet::new(), served: Vec::new() }
+    pub fn new(model: &'m Model<'a>, node: &'a str) -> Self {
+        Substitutes { model, node, counted: HashSet::new(), settled: HashSet::new(), served: Vec::new() }
     }
 
     /// Notes that `next_claim` is sure of a volume.
@@ -52,24 +50,7 @@ impl<'m, 'a> Substitutes<'m, 'a> {
             self.served.remove(place);
             return true;
         }
-        if !is_awaited && self.count_replacement(volume) {
-            return true;
-        }
-        self.count_spare(|spare| spare.can_stand_for(volume))
-    }
-
-    /// Counts on one of the machine's own free disks, which is sure to come back only if it is merely off.
-    pub fn count_spare(&mut self, fits: impl Fn(&Volume) -> bool) -> bool {
-        if self.request.fact != Fact::PoweredOff {
-            return false;
-        }
-        for cut_off in self.model.cut_off_with(self.node) {
-            let volume = cut_off.volume;
-            if volume.claim.is_none() && fits(volume) && self.counted.insert(&volume.object.uid) {
-                return true;
-            }
-        }
-        false
+        is_promised_another(self.model, volume) || (!is_awaited && self.count_replacement(volume))
     }
 
     /// Counts on a claim that has taken the place of the one that had `volume`, and has got a volume elsewhere.
@@ -89,6 +70,13 @@ impl<'m, 'a> Substitutes<'m, 'a> {
         }
         false
     }
+}
+
+/// Whether a volume is waiting for the next claim that has the name of the one of `volume`.
+fn is_promised_another(model: &Model<'_>, volume: &Volume) -> bool {
+    let Some(old) = &volume.claim else { return false };
+    let mut promised = model.snapshot.volumes.iter().filter_map(|other| other.claim.as_ref());
+    promised.any(|next| next.uid.is_none() && next.key() == old.key())
 }
 
 /// Whether the claim of `volume` has gone, or goes with its Pod.

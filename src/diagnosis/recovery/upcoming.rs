@@ -1,67 +1,76 @@
-//! The claims that a StatefulSet has yet to make, since it starts its replicas in turn.
+//! Holds a run back for the claims that a StatefulSet has yet to make, since it starts its replicas in turn.
+//!
+//! Such a claim has no Pod by which to pick a Node, so the user sets a volume aside for its name.
 
-use super::substitutes::{is_beside_lasting_data, is_recycled};
+use super::{
+    hold::Hold,
+    substitutes::{is_beside_lasting_data, is_let_go},
+};
 use crate::diagnosis::{
     model::Model,
     objects::{Demand, Volume, Workload},
+    replicas::split_ordinal,
 };
 
-pub(super) struct Upcoming<'a> {
-    pub set: &'a Workload,
-    pub name: String,
-    demand: &'a Demand,
-    class: &'a str,
-}
-
-impl Upcoming<'_> {
-    pub fn fits(&self, volume: &Volume) -> bool {
-        fits(self.demand, self.class, volume)
+/// Refuses if a claim to come could have had one of the free volumes that are to be `reserved`.
+pub(super) fn none_needs<'a>(model: &Model<'a>, reserved: &[&'a Volume]) -> Result<(), Hold<'a>> {
+    let at_risk = Vec::from_iter(reserved.iter().filter(|volume| is_beside_lasting_data(model, volume)));
+    if at_risk.is_empty() {
+        return Ok(());
     }
-
-    /// Whether the claim exists, a volume waits for its name, or its old volume gets a substitute anyway.
-    fn is_provided_for<'a>(&self, model: &Model<'a>) -> bool {
-        let key = (self.set.object.key().0, &*self.name);
-        let serves_it = |volume: &'a Volume| {
-            let Some(claim) = volume.claim.as_ref().filter(|claim| claim.key() == key) else { return false };
-            claim.uid.is_none() || is_recycled(model, volume)
-        };
-        model.links.claim(key.0, key.1).is_some() || model.snapshot.volumes.iter().any(serves_it)
-    }
-}
-
-fn fits(demand: &Demand, class: &str, volume: &Volume) -> bool {
-    volume.class.as_deref() == Some(class) && volume.meets(demand)
-}
-
-/// A template that names no class gets the default one, which the set's claims show.
-fn class_of<'a>(model: &Model<'a>, set: &'a Workload, template: &str, demand: &'a Demand) -> Option<&'a str> {
-    demand.class.as_deref().or_else(|| {
-        let name = format!("{template}-{}-{}", set.object.name, set.ordinals.start);
-        let first = model.snapshot.claims.iter().find(|claim| claim.object.key() == (set.object.key().0, &*name))?;
-        first.demand.class.as_deref()
-    })
-}
-
-/// The claims to come that could have had one of the `reserved` volumes. A set can ask for any number, so this is lazy.
-pub(super) fn upcoming<'i, 'a>(
-    model: &'i Model<'a>,
-    reserved: &'i [&'a Volume],
-) -> impl Iterator<Item = Upcoming<'a>> + use<'i, 'a> {
-    let mut templates = Vec::new();
     for set in &model.snapshot.workloads {
         for (template, demand) in &set.templates {
-            if !reserved.iter().any(|volume| volume.publisher.is_some() && volume.meets(demand)) {
-                continue;
-            }
-            let Some(class) = class_of(model, set, template, demand) else { continue };
-            if reserved.iter().any(|volume| fits(demand, class, volume) && is_beside_lasting_data(model, volume)) {
-                templates.push((set, template, demand, class));
+            let name_of = |ordinal: usize| format!("{template}-{}-{ordinal}", set.object.name);
+            let class = class_of(model, set, &name_of(set.ordinals.start), demand);
+            if at_risk.iter().any(|volume| volume.class.as_deref() == class && volume.meets(demand)) {
+                for ordinal in set.ordinals.clone() {
+                    is_provided_for(model, set, &name_of(ordinal))?;
+                }
             }
         }
     }
-    let claims = templates.into_iter().flat_map(|(set, template, demand, class)| {
-        let name_of = move |ordinal: usize| format!("{template}-{}-{ordinal}", set.object.name);
-        set.ordinals.clone().map(move |ordinal| Upcoming { set, name: name_of(ordinal), demand, class })
-    });
-    claims.filter(|claim| !claim.is_provided_for(model))
+    Ok(())
+}
+
+/// Refuses if `kept` has been released by a claim that a StatefulSet will make again, whatever its policy.
+pub(super) fn none_had<'a>(model: &Model<'a>, kept: &'a Volume) -> Result<(), Hold<'a>> {
+    let Some((namespace, name)) = kept.claim.as_ref().map(|old| old.key()) else { return Ok(()) };
+    if kept.is_set_aside() || !is_let_go(model, kept) || !is_beside_lasting_data(model, kept) {
+        return Ok(());
+    }
+    for set in model.snapshot.workloads.iter().filter(|set| set.object.key().0 == namespace) {
+        if replica_with(set, name).is_some_and(|ordinal| set.ordinals.contains(&ordinal)) {
+            is_provided_for(model, set, name)?;
+        }
+    }
+    Ok(())
+}
+
+/// A claim that exists is provided for elsewhere.
+fn is_provided_for<'a>(model: &Model<'a>, set: &'a Workload, name: &str) -> Result<(), Hold<'a>> {
+    let key = (set.object.key().0, name);
+    let waits_for_it = |volume: &Volume| volume.claim.as_ref().is_some_and(|own| own.key() == key && own.uid.is_none());
+    if model.links.claim(key.0, name).is_some() || model.snapshot.volumes.iter().any(waits_for_it) {
+        return Ok(());
+    }
+    Err(Hold::Upcoming(&set.object, name.into()))
+}
+
+/// The number of the replica that has a claim of this name. An ephemeral one is called SET-ORDINAL-VOLUME.
+fn replica_with(set: &Workload, claim: &str) -> Option<usize> {
+    if let Some(pod) = set.pod_with_claim(claim) {
+        return split_ordinal(pod).map(|(_, ordinal)| ordinal);
+    }
+    if &*set.object.kind.name != "StatefulSet" {
+        return None;
+    }
+    let (ordinal, _) = claim.strip_prefix(&*set.object.name)?.strip_prefix('-')?.split_once('-')?;
+    ordinal.parse().ok()
+}
+
+/// A template that names no class gets the default one, which the set's `first` claim shows.
+fn class_of<'a>(model: &Model<'a>, set: &Workload, first: &str, demand: &'a Demand) -> Option<&'a str> {
+    let key = (set.object.key().0, first);
+    let of_first = || model.snapshot.claims.iter().find(|claim| claim.object.key() == key)?.demand.class.as_deref();
+    demand.class.as_deref().or_else(of_first)
 }

@@ -14,7 +14,6 @@ use super::{
     needs::Needs,
     next_claims::{NextClaim, claims_beside, destination_of, home_of, promised_to, template_of},
     twins::Twins,
-    upcoming::Upcoming,
     verdict::{Fact, Request},
 };
 use crate::diagnosis::{
@@ -32,23 +31,13 @@ pub(super) struct Vacancies<'m, 'a> {
     /// These are found on first use, which most runs do not come to.
     free: Option<Free<'a>>,
     chosen: Vec<Promise<'a>>,
-    /// The uid of the set and the name of each upcoming claim that a volume has been counted for.
-    upcoming: HashSet<(&'a str, String)>,
     /// What the Pods of the chosen volumes will ask of each Node.
     added: HashMap<&'a str, Resources>,
 }
 
 impl<'m, 'a> Vacancies<'m, 'a> {
     pub fn new(model: &'m Model<'a>, twins: &'m Twins<'m, 'a>, request: &'a Request) -> Self {
-        Vacancies {
-            model,
-            twins,
-            request,
-            free: None,
-            chosen: Vec::new(),
-            upcoming: HashSet::new(),
-            added: HashMap::new(),
-        }
+        Vacancies { model, twins, request, free: None, chosen: Vec::new(), added: HashMap::new() }
     }
 
     /// Returns `None` if the claim after `claim` needs no promise, or has one from an earlier run.
@@ -78,50 +67,6 @@ impl<'m, 'a> Vacancies<'m, 'a> {
             }
             Maker::Recover | Maker::StatefulSet { .. } | Maker::Controller(_) | Maker::Nobody => self.take(claim),
         }
-    }
-
-    /// Like [`Self::take`], for a claim whose next name is not known. That can be promised nothing, so the volume has
-    /// to stay free.
-    pub fn count_on_one_for(&mut self, claim: &'a Claim) -> Result<(), Hold<'a>> {
-        match self.take(claim)? {
-            Some(promise) if !stays_free(self.twins, promise.volume) => Err(Hold::NoVacancy(claim)),
-            Some(_) | None => Ok(()),
-        }
-    }
-
-    /// Counts on a free volume to stand for `kept`. The Pod that will need it may have a disk that is moved, so under a
-    /// move it has to be on the new Node.
-    pub fn take_one_like(&mut self, kept: &Volume) -> bool {
-        self.take_first(|volume| volume.can_stand_for(kept))
-    }
-
-    pub fn count_on_one_for_upcoming(&mut self, claim: Upcoming<'a>) -> Result<(), Hold<'a>> {
-        let key = (&*claim.set.object.uid, claim.name.clone());
-        if !self.upcoming.contains(&key) && !self.take_first(|volume| claim.fits(volume)) {
-            return Err(Hold::NoVacancyForUpcoming(&claim.set.object, claim.name));
-        }
-        self.upcoming.insert(key);
-        Ok(())
-    }
-
-    /// With no Pod to judge a Node by, only the user can say that a volume will do.
-    fn take_first(&mut self, fits: impl Fn(&Volume) -> bool) -> bool {
-        let Vacancies { model, twins, request, .. } = *self;
-        if request.new_volumes.is_empty() {
-            return false;
-        }
-        let free = self.free.get_or_insert_with(|| find_free(model, twins, request));
-        for (node, volumes) in free.values_mut() {
-            if matches!(&request.fact, Fact::MovedTo(to) if to != node.name()) {
-                continue;
-            }
-            let suits = |volume: &&Volume| fits(volume) && stays_free(twins, volume);
-            if let Some(place) = volumes.iter().position(suits) {
-                volumes.remove(place);
-                return true;
-            }
-        }
-        false
     }
 
     fn chosen_for(&self, claim: &Claim) -> Option<Promise<'a>> {
@@ -184,11 +129,6 @@ impl<'m, 'a> Vacancies<'m, 'a> {
         self.chosen.extend(promises);
         Some(())
     }
-}
-
-/// A twin that is not promised is reserved, even if the user has named it.
-fn stays_free(twins: &Twins<'_, '_>, volume: &Volume) -> bool {
-    volume.claim.is_none() && twins.owners_of(volume).is_empty()
 }
 
 /// The volumes that the user has named, or else all that are not reserved and cannot have a dead machine's data.

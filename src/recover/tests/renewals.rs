@@ -36,16 +36,15 @@ async fn an_ephemeral_claim_does_not_wait_for_a_machine_that_is_yet_to_die() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_pod_that_keeps_a_disk_on_the_machine_needs_a_spare_there() {
+async fn a_pod_that_keeps_a_disk_on_the_machine_is_given_no_volume_elsewhere() {
     let incident = with_an_ephemeral_claim(&["scratch", "data"]);
     incident.server.put(NODES, "other", node("other", "other", true));
     add_free_disk(&incident, "other", "free");
     assert_refused(&incident, "dead --powered-off", "the next Pod has no other").await;
     add_free_disk(&incident, "dead", "spare");
-    // The spare may not have been put in the new machine.
+    // Another claim could take the spare, or it may not have been put in the new machine.
+    assert_refused(&incident, "dead --powered-off", "the next Pod has no other").await;
     assert_only_reserves(&incident, "dead --moved-to live", NO_VACANCY).await;
-    incident.recover("dead --powered-off").await.exits(Done);
-    assert!(incident.get(VOLUMES, "free")["spec"]["claimRef"].is_null());
 }
 
 #[tokio::test(start_paused = true)]
@@ -82,20 +81,10 @@ async fn the_next_pod_of_a_deployment_is_not_left_waiting() {
     add_static_disk(&incident, "lasting");
     let owner = json!({ "kind": "ReplicaSet", "name": "cache", "controller": true });
     incident.patch(PODS, "cache-0", json!({ "metadata": { "ownerReferences": [owner] } }));
-    assert_refused(&incident, "dead --powered-off", NO_VACANCY).await;
-    // No promise would save a twin from being reserved.
-    add_free_disk(&incident, "live", "cache-0-scratch");
-    date(&incident, VOLUMES, "cache-0-scratch", 2030);
-    assert_refused(&incident, "dead --powered-off --new-volume cache-0-scratch", NO_VACANCY).await;
-    incident.server.remove(VOLUMES, "cache-0-scratch");
-    // Nothing shows where the other replicas of a Deployment are.
-    add_free_disk(&incident, "live", "beside-a-replica");
-    incident.recover("dead --powered-off --dry-run").await.exits(Done);
-    let apart =
-        json!({ "requiredDuringSchedulingIgnoredDuringExecution": [{ "topologyKey": "kubernetes.io/hostname" }] });
-    incident.patch(PODS, "cache-0", json!({ "spec": { "affinity": { "podAntiAffinity": apart } } }));
-    assert_refused(&incident, "dead --powered-off", NO_VACANCY).await;
-    incident.server.remove(VOLUMES, "beside-a-replica");
+    // The scheduler could give a free volume to another claim, or be unable to use its Node.
+    add_free_disk(&incident, "live", "unsure");
+    assert_refused(&incident, "dead --powered-off --new-volume unsure", "Delete that Pod, without --force").await;
+    incident.server.remove(VOLUMES, "unsure");
 
     let evicted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "deletionGracePeriodSeconds": 30 });
     incident.patch(PODS, "cache-0", json!({ "metadata": evicted }));
@@ -129,4 +118,17 @@ async fn no_forced_delete_is_suggested_that_would_erase_a_lasting_claim() {
     let deleted = json!({ "deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["example.com/hold"] });
     incident.patch(CLAIMS, "withdrawn", json!({ "metadata": deleted }));
     assert_refused(&incident, "dead --powered-off", "Set Retain on PersistentVolume dead-withdrawn first").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_node_is_picked_for_a_deployment_that_keeps_its_replicas_apart() {
+    let incident = with_a_pod_on(&["data"]);
+    add_free_disk(&incident, "live", "free");
+    let owner = json!({ "kind": "ReplicaSet", "name": "cache", "controller": true });
+    incident.patch(PODS, "cache-0", json!({ "metadata": { "ownerReferences": [owner] } }));
+    incident.recover("dead --disks-lost --dry-run").await.exits(Done);
+    let terms = json!([{ "topologyKey": "kubernetes.io/hostname" }]);
+    let apart = json!({ "podAntiAffinity": { "requiredDuringSchedulingIgnoredDuringExecution": terms } });
+    incident.patch(PODS, "cache-0", json!({ "spec": { "affinity": apart } }));
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
 }

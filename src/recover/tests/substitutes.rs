@@ -13,6 +13,10 @@ fn with_a_released_volume() -> Incident {
     incident
 }
 
+fn set_aside(incident: &Incident, volume: &str, claim: &str) {
+    incident.patch(VOLUMES, volume, json!({ "spec": { "claimRef": { "namespace": "default", "name": claim } } }));
+}
+
 /// A Pod of `controller` has an ephemeral claim, which is bound on `live`.
 fn add_ephemeral_claim_elsewhere(incident: &Incident, controller: (&str, &str), pod_name: &str) {
     let name = format!("{pod_name}-tmp");
@@ -22,36 +26,6 @@ fn add_ephemeral_claim_elsewhere(incident: &Incident, controller: (&str, &str), 
     incident.server.put(CLAIMS, &name, new);
     add_free_disk(incident, "live", &format!("for-{name}"));
     assert_eq!(volume_of(incident, &name), format!("for-{name}"));
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_move_needs_a_disk_like_each_released_one_on_the_new_node() {
-    let incident = with_a_released_volume();
-    incident.server.put(NODES, "other", node("other", "other", true));
-    add_free_disk(&incident, "other", "far");
-    assert_only_reserves(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
-    add_free_disk(&incident, "live", "small");
-    incident.patch(VOLUMES, "small", json!({ "spec": { "capacity": { "storage": "1Ki" } } }));
-    assert_refused(&incident, "dead --moved-to live --new-volume far --new-volume small", NO_SUBSTITUTE).await;
-    // A spare may have been left behind in the old machine.
-    add_free_disk(&incident, "dead", "spare");
-    assert_refused(&incident, "dead --moved-to live", NO_SUBSTITUTE).await;
-    add_free_disk(&incident, "live", "added");
-    incident.recover("dead --moved-to live --new-volume added").await.exits(Done);
-    assert_eq!(incident.recover("dead --moved-to live").await.exits(Done).steps(), [""; 0]);
-}
-
-#[tokio::test(start_paused = true)]
-async fn one_disk_stands_for_only_one_volume() {
-    let incident = with_static_disks(&["data", "one", "two"]);
-    incident.lose(Loss::NotReady);
-    incident.server.remove(CLAIMS, "one");
-    incident.server.remove(CLAIMS, "two");
-    add_free_disk(&incident, "live", "spare");
-    assert_only_reserves(&incident, "dead --moved-to live --new-volume spare", NO_SUBSTITUTE).await;
-    add_free_disk(&incident, "live", "added");
-    incident.recover("dead --moved-to live --new-volume spare --new-volume added").await.exits(Done);
-    assert!(incident.get(VOLUMES, "added")["spec"]["claimRef"].is_null());
 }
 
 #[tokio::test(start_paused = true)]
@@ -97,21 +71,11 @@ async fn every_fact_counts_the_volume_of_a_claim_that_goes_with_a_pod() {
             let refusal = if is_ephemeral && fact == "--powered-off" { "would be kept" } else { NO_SUBSTITUTE };
             assert_only_reserves(&incident, &format!("dead {fact}"), refusal).await;
             add_free_disk(&incident, "other", "free");
-            incident.recover(&format!("dead {fact} --new-volume free")).await.exits(Done);
+            assert_refused(&incident, &format!("dead {fact} --new-volume free"), refusal).await;
+            set_aside(&incident, "free", "going");
+            incident.recover(&format!("dead {fact}")).await.exits(Done);
         }
     }
-}
-
-#[tokio::test(start_paused = true)]
-async fn giving_disks_up_needs_a_substitute_on_another_machine() {
-    let incident = with_a_released_volume();
-    add_free_disk(&incident, "dead", "spare");
-    add_free_disk(&incident, "live", "first");
-    assert_refused(&incident, "dead --disks-lost --new-volume spare", NO_SUBSTITUTE).await;
-    add_free_disk(&incident, "live", "second");
-    // The run for the next node would count the same volume again.
-    assert_refused(&incident, "dead --disks-lost", NO_SUBSTITUTE).await;
-    incident.recover("dead --disks-lost --new-volume first --new-volume second").await.exits(Done);
 }
 
 #[tokio::test(start_paused = true)]
@@ -149,25 +113,6 @@ async fn a_move_to_the_wrong_node_reserves_nothing_while_it_waits() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn no_volume_is_reserved_that_a_replica_to_come_needs() {
-    let incident = with_static_disks(&["data"]);
-    incident.add_stateful_set();
-    incident.lose(Loss::NotReady);
-    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 2 } }));
-    let template = json!({ "metadata": { "name": "data" }, "spec": { "storageClassName": "disks" } });
-    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "volumeClaimTemplates": [template] } }));
-    add_free_disk(&incident, "live", "first");
-    add_free_disk(&incident, "dead", "spare");
-    let args = "dead --disks-lost --claim default/data";
-    add_free_disk(&incident, "live", "second");
-    assert_refused(&incident, args, "has yet to make the claim data-db-1").await;
-    incident.patch(VOLUMES, "spare", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
-    assert_refused(&incident, args, "has yet to make the claim data-db-1").await;
-    assert_refused(&incident, &format!("{args} --new-volume first"), NO_VACANCY).await;
-    incident.recover(&format!("{args} --new-volume first --new-volume second")).await.exits(Done);
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_replica_to_come_of_another_class_holds_nothing_back() {
     let incident = with_static_disks(&["data"]);
     incident.add_stateful_set();
@@ -189,6 +134,7 @@ async fn a_twin_that_a_stopped_run_has_promised_does_not_block_the_move() {
     incident.patch(VOLUMES, "new-data", json!({ "spec": spec }));
     incident.recover("dead --moved-to new").await.exits(Done);
     assert_eq!(volume_of(&incident, "data"), "dead-data");
+    assert_eq!(incident.get(VOLUMES, "new-data")["spec"]["claimRef"]["namespace"], "nrt-gc.invalid");
 }
 
 /// The Pod `next` waits for its claim of the same name.
@@ -263,4 +209,49 @@ async fn a_claim_that_a_stateful_set_has_scaled_away_is_not_taken_for_scratch() 
     incident.patch(CLAIMS, "data-db-0", json!({ "metadata": { "ownerReferences": [owner] } }));
     incident.lose(Loss::NotReady);
     assert_refused(&incident, "dead --powered-off", NO_SUBSTITUTE).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_volume_is_reserved_that_a_replica_to_come_needs() {
+    let incident = with_static_disks(&["data"]);
+    incident.add_stateful_set();
+    incident.lose(Loss::NotReady);
+    let template = json!({ "metadata": { "name": "data" }, "spec": { "storageClassName": "disks" } });
+    incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 2, "volumeClaimTemplates": [template] } }));
+    for (node, disk) in [("live", "first"), ("live", "second"), ("dead", "spare")] {
+        add_free_disk(&incident, node, disk);
+    }
+    let args = "dead --disks-lost --claim default/data";
+    assert_refused(&incident, args, "has yet to make the claim data-db-1").await;
+    set_aside(&incident, "second", "data-db-1");
+    incident.recover(args).await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_replica_to_come_needs_a_substitute_whatever_the_old_volumes_policy() {
+    for name in ["db-1-tmp", "data-db-1"] {
+        let incident = with_static_disks(&["data", name]);
+        incident.add_stateful_set();
+        incident.lose(Loss::NotReady);
+        incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 2 } }));
+        let kept = json!({ "spec": { "persistentVolumeReclaimPolicy": "Retain" } });
+        incident.patch(VOLUMES, &format!("dead-{name}"), kept);
+        incident.server.remove(CLAIMS, name);
+        assert_only_reserves(&incident, "dead --moved-to live", &format!("has yet to make the claim {name}")).await;
+        add_free_disk(&incident, "live", "added");
+        set_aside(&incident, "added", name);
+        incident.recover("dead --moved-to live").await.exits(Done);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_twin_is_reserved_that_a_claim_is_waiting_for() {
+    let incident = with_static_disks(&["data", "logs"]);
+    incident.lose(Loss::NotReady);
+    add_waiting_claim(&incident);
+    incident.patch(CLAIMS, "next", json!({ "spec": { "selector": { "matchLabels": { "fast": "yes" } } } }));
+    incident.server.put(NODES, "new", node("new", "another", false));
+    add_free_disk(&incident, "new", "logs");
+    date(&incident, NODES, "new", 2030);
+    assert_refused(&incident, "dead --disks-lost --claim default/data", "would suit default/next").await;
 }
