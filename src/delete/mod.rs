@@ -8,7 +8,7 @@
 //! no guard holds back. Only [`Evidence`](crate::orphan::Evidence) yields a finding, and it refuses Nodes or Leases
 //! that were read before the objects. It asks one function, [`possible_owners`](crate::orphan::possible_owners),
 //! whether a Node or the holder of a Lease could own an object, and it judges a Lease by the time at which that was
-//! read. A plan is not evidence, and can only strike orphans from the list.
+//! read. The file of `prune -f` is not evidence, and can only strike orphans from the list.
 //!
 //! **Those Nodes were all the Nodes, and current.** `prune` has them from a consistent list, which is whole or is an
 //! error. `watch` has them from [`NodeWatch::current`](crate::api::NodeWatch::current), which answers only once the

@@ -111,7 +111,7 @@ impl<'a> Model<'a> {
 
     /// Whether `recover` has given `volume` up, and no claim has taken it since.
     pub fn is_given_up(&self, volume: &'a Volume) -> bool {
-        volume.is_set_aside() && self.links.claim_of(volume).is_none()
+        volume.is_written_off() && self.links.claim_of(volume).is_none()
     }
 
     /// The memos for `node` whose claim or volume has gone, each with its bearer.

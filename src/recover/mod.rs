@@ -3,29 +3,31 @@
 //! # Why it is safe
 //!
 //! **It erases no data.** Kubernetes and its provisioners erase a disk only when its volume is released under the
-//! policy `Delete`. [`Round::carry_out`] sets every volume of the plan to `Retain` before it writes anything else, and
-//! stops a node's other work if one fails. An [`Edit`](edit::Edit) that deletes a claim or a volume, or clears a
-//! volume's finalizers, takes a [`Retained`](edit::Retained). Only a read of that volume within the same check yields
-//! one, since a GitOps tool can set the policy back. A moved volume is made again under `Retain` too.
-//! The plan also has the volumes of the claims that go with a Pod, because it owns them or they wait only for it.
+//! policy `Delete`. [`Round::carry_out`] sets `Retain` on each volume whose claim is to go or to be moved before it
+//! fences or deletes anything, and does neither on a node where that fails. This includes the claims that go with a
+//! Pod, because it owns them or they wait only for it. An [`Edit`](edit::Edit) that deletes a claim or a volume, or
+//! clears a volume's finalizers, takes a [`Retained`](edit::Retained). Only a read of that volume within the same check
+//! yields one, since a GitOps tool can set the policy back. A moved volume is made again under `Retain` too.
 //!
 //! **It gives no disk to another claim.** A volume that is given up is not deleted, so no provisioner publishes its
-//! disk again, and one that somebody else has deleted holds its claim back. A volume with no claim is reserved, and so
-//! is each *twin*: a volume on another Node that may stand for any dead machine's disk. That is done before any job
-//! that leads to a new claim. A twin looks like an empty disk, so a node whose own disk has one gives nothing up, and
-//! moves nothing elsewhere, unless the user names the claim. A move with no witness is marked on the volume, so that
-//! the real disk is still looked for while a Pod runs on the wrong one.
+//! disk again. If somebody else has deleted it, its claim is given up only when the user names that. The node's free
+//! volumes are reserved. So are *twins*, the volumes on other Nodes that may stand for a dead machine's disk: all of
+//! them before a claim is deleted, and before a move those on the new Node. A twin looks like an empty disk, so a node
+//! whose own disk has one gives nothing up unless the user names the claim or the twin. A move with no firm witness can
+//! be to the wrong Node. It reserves the machine's twins everywhere, and is marked on the volume, so that the real disk
+//! is still looked for while a Pod runs on the wrong one.
 //!
 //! **It leaves no claim waiting for twins that are yet to come.** A claim that a static provisioner serves is made anew
 //! only after a free volume has been *promised* to its name, which Kubernetes then binds. A disk that another claim
-//! would have had is kept or reserved only if that claim has a substitute. That is a volume which is
-//! bound or promised, and never one that is merely free. A move makes the twins that the new Node lacks, reserved,
-//! before the provisioner can. They stay there after a further move, as the moved volume's name does for its first
-//! node.
+//! would have had is retained or reserved only if that claim is bound or promised elsewhere. The exception is a move's
+//! twins, which are reserved whoever needs them. A move also makes the twins that the new Node lacks, reserved, before
+//! the provisioner can. They stay there after a further move, as the moved volume's name does for its first node.
 //!
-//! **The evidence is whole.** Every write takes a [`Verdict`](crate::diagnosis::recovery::Verdict), which only the
-//! planner makes. That gives up or moves nothing unless every source of a sign of life was read, every Pod included,
-//! and none shows use. A hint of life yields only to a user who names the claim.
+//! **The evidence is whole.** Every write that begins a step takes a [`Verdict`](crate::diagnosis::recovery::Verdict),
+//! which only the planner makes. That gives up or moves nothing unless every source of a sign of life was read, every
+//! Pod included, and none shows the claim in use. Use of the machine's other disks stops it too, unless that is on the
+//! Node that they are being moved to. A hint of life stops a give-up unless the user names the claim, and is the
+//! witness for a move. A claim that has been deleted already is finished whatever those other signs say.
 //!
 //! **The evidence is recent.** [`read_evidence`] refuses a snapshot that took over 90 s, and its Nodes are good for 30
 //! s more. After that, and after a prompt, the plan is made again from a new snapshot, within what the user approved.
@@ -45,7 +47,7 @@
 //! What remains is the user's word that the machine is off, and a Node that returns or a Pod that starts within those
 //! allowances. Either can cost an outage or a second writer. Neither erases a disk. A claim that goes with a Pod is
 //! deleted by Kubernetes, some time after the fence, so a tool that sets its volume back to `Delete` by then is missed.
-//! So is a twin that is published after the run, which any claim that waits can take.
+//! So is a twin that is published after the run, and a disk that returns at another path. Any claim can take those.
 
 mod documents;
 mod edit;

@@ -51,7 +51,7 @@ fn for_unlisted_writes<'a>(job: &Job<'a>) -> Vec<Right<'a>> {
     let rename = |claim: &'a Reference| (collection_of(claim), Verb::Patch);
     let mut rights = Vec::new();
     match job {
-        Job::Fence(_) | Job::Spare(_) | Job::Protect(_) => {}
+        Job::Provide(_) | Job::Fence(_) | Job::Spare(_) | Job::Protect(_) => {}
         Job::GiveUp(job) => {
             if job.volume.is_none_or(|volume| volume.object.deleted.is_some()) {
                 rights.extend(stand_in);

@@ -65,14 +65,19 @@ impl<'a, O: Observer> Round<'a, O> {
     pub async fn carry_out(self, archive: &mut Archive) -> Result<HashSet<&'a str>> {
         self.save(archive, self.jobs.iter().flat_map(Job::touched)).await?;
 
-        self.phase(self.jobs, |job| job, async |job| self.retain(archive, job).await).await;
-        self.phase(self.jobs, |job| job, async |job| self.reserve(archive, job).await).await;
-        self.halt_nodes_of(|_| true);
-        let noted = self.phase(self.jobs, |job| job, async |job| self.note(archive, job).await).await;
+        // A later plan cannot tell which volumes this one has taken out of use, so waiting claims are served first.
+        let (provisions, mut jobs) = self.jobs.iter().partition::<Vec<_>, _>(|job| matches!(job, Job::Provide(_)));
+        self.phase(&provisions, |job| job, async |job| self.reserve(archive, job).await).await;
+        self.halt_nodes_of(&jobs, |_| true);
+        self.phase(&jobs, |job| job, async |job| self.retain(archive, job).await).await;
+        jobs.retain(|job| !matches!(job, Job::Spare(_)));
+        self.phase(&jobs, |job| job, async |job| self.reserve(archive, job).await).await;
+        self.halt_nodes_of(&jobs, |_| true);
+        let noted = self.phase(&jobs, |job| job, async |job| self.note(archive, job).await).await;
         let noted = Vec::from_iter(noted.into_iter().flatten());
-        self.halt_nodes_of(|_| true);
-        self.phase(self.jobs, |job| job, async |job| self.fence(archive, job).await).await;
-        self.halt_nodes_of(|job| matches!(job, Job::Fence(_)));
+        self.halt_nodes_of(&jobs, |_| true);
+        self.phase(&jobs, |job| job, async |job| self.fence(archive, job).await).await;
+        self.halt_nodes_of(&jobs, |job| matches!(job, Job::Fence(_)));
         let endings = self.phase(&noted, |noted| noted.job, async |noted| self.replace(archive, noted).await).await;
 
         let bearers = endings.iter().flat_map(|ending| &ending.bearer).map(|bearer| &bearer.object);
@@ -108,8 +113,9 @@ impl<'a, O: Observer> Round<'a, O> {
         succeeded
     }
 
-    /// Halts every job on a node where a job that `matters` has been halted. What has been deleted is still made again.
-    fn halt_nodes_of(&self, matters: impl Fn(&Job<'_>) -> bool) {
+    /// Halts the `unfinished` jobs of each node where a job that `matters` has been halted. What has been deleted is
+    /// still made again.
+    fn halt_nodes_of(&self, unfinished: &[&'a Job<'a>], matters: impl Fn(&Job<'_>) -> bool) {
         let mut halted = self.halted.borrow_mut();
         let mut nodes = HashMap::new();
         for job in self.jobs.iter().filter(|job| matters(job)) {
@@ -117,7 +123,7 @@ impl<'a, O: Observer> Round<'a, O> {
                 keep_worse(&mut nodes, job.verdict().node(), halt);
             }
         }
-        for job in self.jobs.iter().filter(|job| !matches!(job, Job::Resume(_) | Job::Spare(_))) {
+        for job in unfinished.iter().filter(|job| !matches!(job, Job::Resume(_))) {
             for &halt in job.verdict().standings().iter().filter_map(|standing| nodes.get(standing.name)) {
                 keep_worse(&mut halted, job.id(), halt);
             }
@@ -165,7 +171,7 @@ impl<'a, O: Observer> Round<'a, O> {
                 volumes.extend(job.other_volumes.iter().map(plainly));
             }
             Job::Move(job) => volumes.push((job.volume, Securing { claim: job.claim, ..Securing::default() })),
-            Job::Protect(_) | Job::Resume(_) => {}
+            Job::Provide(_) | Job::Protect(_) | Job::Resume(_) => {}
         }
         for (volume, securing) in volumes {
             let action = if securing.reserves && volume.claim.is_none() { Action::Reserve } else { Action::Retain };
@@ -194,7 +200,7 @@ impl<'a, O: Observer> Round<'a, O> {
             Job::GiveUp(job) => self.part_of(Action::Delete, &job.claim.object, steps.note_give_up(job).await)?,
             Job::Move(job) => self.part_of(Action::Move, &job.volume.object, steps.note_move(job).await)?,
             Job::Resume(job) => (job.memo.clone(), job.bearer.object.name.to_string()),
-            Job::Fence(_) | Job::Spare(_) | Job::Protect(_) => return Ok(None),
+            Job::Provide(_) | Job::Fence(_) | Job::Spare(_) | Job::Protect(_) => return Ok(None),
         };
         Ok(Some(Noted { job, memo, bearer }))
     }
@@ -229,7 +235,7 @@ impl<'a, O: Observer> Round<'a, O> {
                 }
             }
             Job::Resume(job) => self.resume_move(steps, job).await?,
-            Job::Fence(_) | Job::Spare(_) | Job::Protect(_) => {}
+            Job::Provide(_) | Job::Fence(_) | Job::Spare(_) | Job::Protect(_) => {}
         }
         let waiting_pod = self.part_of(action, deleted, steps.replace_claim(memo).await)?;
         let bearer = self.part_of(action, deleted, self.writer.read::<Volume>(VOLUMES, bearer).await)?;

@@ -198,3 +198,56 @@ fn bad_arguments_are_refused_and_names_are_completed() {
     assert_eq!(complete("recover dead --moved-to l").stdout, "live\n:4\n");
     assert!(complete("recover dead --disks").stdout.starts_with("--disks-lost\t"));
 }
+
+/// The first shell block after `heading` in the runbook.
+fn from_runbook(heading: &str) -> &'static str {
+    let section = include_str!("../../docs/recover.md").split_once(heading).unwrap().1;
+    section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0
+}
+
+#[test]
+fn the_runbook_erases_only_a_released_disk_that_no_other_volume_has() {
+    let cluster = cluster();
+    let shell = cluster.shell();
+    let volume = |name: &str, node: &str, path: &str| {
+        let mut volume = local_volume(name, where_label(HOSTNAME, &[node]));
+        volume["spec"]["local"]["path"] = path.into();
+        volume["spec"]["persistentVolumeReclaimPolicy"] = "Retain".into();
+        volume
+    };
+    let steps = from_runbook("### Reusing a disk").split_once('\n').unwrap().1;
+    let erase =
+        |claim: &str| run_line(&shell, &format!("PATH=$PATH:/usr/bin:/bin RELEASED=old CLAIM={claim}\n{steps}"));
+    let policy = || cluster.get(&VOLUME, "old")["spec"]["persistentVolumeReclaimPolicy"].take();
+    cluster.create_bound(volume("old", "new", "/mnt/a"), "scratch");
+    cluster.create_bound(volume("on-another-node", "new-2", "/mnt/a"), "far");
+    cluster.create_bound(volume("at-another-path", "new", "/srv/mnt/a"), "near");
+    let mut reserved = volume("reserved", "new", "/mnt/a");
+    reserved["spec"]["claimRef"] = json!({ "namespace": "nrt-gc.invalid", "name": "reserved" });
+    cluster.create(&VOLUME, [reserved]);
+
+    erase("scratch").exits(1);
+    cluster.set_status(&VOLUME, "old", json!({ "phase": "Released" }));
+    erase("another").exits(1);
+    cluster.create_bound(volume("moved", "new", "/mnt/a"), "data");
+    assert!(erase("scratch").exits(1).stdout.contains("moved"));
+    assert_eq!(policy(), "Retain");
+
+    cluster.patch(&VOLUME, "moved", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
+    erase("scratch").exits(0);
+    assert_eq!(policy(), "Delete");
+}
+
+#[test]
+fn the_runbook_sets_only_a_free_volume_aside() {
+    let cluster = cluster();
+    cluster.create(&VOLUME, [disk_on("live", "free")]);
+    cluster.create_bound(disk_on("live", "bound"), "data");
+    let command = from_runbook("### Substitutes").replace("NAMESPACE", "default");
+    for (volume, claim, exit, holder) in
+        [("free", "next", 0, "next"), ("free", "later", 1, "next"), ("bound", "next", 1, "data")]
+    {
+        run_line(&cluster.shell(), &command.replace("VOLUME", volume).replace("CLAIM", claim)).exits(exit);
+        assert_eq!(cluster.get(&VOLUME, volume)["spec"]["claimRef"]["name"], holder);
+    }
+}

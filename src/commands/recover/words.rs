@@ -276,7 +276,7 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
                 given_up.push(give_up);
             }
             Job::Move(job) => *moved.entry(job.to.name()).or_default() += 1,
-            Job::Spare(_) | Job::Protect(_) | Job::Resume(_) => {}
+            Job::Provide(_) | Job::Spare(_) | Job::Protect(_) | Job::Resume(_) => {}
         }
         for pod in pods {
             if pod.controller.is_none() && !pod.is_finished() {

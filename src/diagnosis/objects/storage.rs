@@ -113,7 +113,7 @@ impl Volume {
     }
 
     /// Whether `recover` has given it up, and nothing can erase it or give it to a new claim.
-    pub fn is_set_aside(&self) -> bool {
+    pub fn is_written_off(&self) -> bool {
         self.given_up_with.is_some() && self.is_retained() && self.claim.is_some()
     }
 

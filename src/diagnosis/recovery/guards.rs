@@ -52,13 +52,13 @@ pub(super) fn unpublished<'a>(model: &Model<'a>, disks: &[&'a Volume], from: &st
     guards
 }
 
-/// Whether `volume` is set aside on its old node rather than moved.
+/// Whether `volume` is written off on its old node rather than moved.
 ///
 /// The provisioner publishes an empty disk again by itself, so a move would only make two volumes of it. A reserved
-/// volume at the path of a moved one has to stay, in case the disk is still there. That is set aside before the move, by
-/// which it is known even while the moved volume does not exist.
+/// volume at the path of a moved one has to stay, in case the disk is still there. It is written off before the move,
+/// so that the next run knows it even while the moved volume does not exist.
 pub(super) fn stays_behind(twins: &Twins<'_, '_>, node: &str, volume: &Volume) -> bool {
     let is_beside_data = twins.astray_at(volume).any(|astray| astray.node == node);
-    let is_a_guard = volume.is_reserved() && (volume.is_set_aside() || is_beside_data);
+    let is_a_guard = volume.is_reserved() && (volume.is_written_off() || is_beside_data);
     is_a_guard || (volume.publisher.is_some() && !volume.may_have_data())
 }

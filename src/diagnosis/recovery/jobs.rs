@@ -1,5 +1,7 @@
 //! What a plan consists of. Each job has a [`Verdict`], so only the planner can make one.
 
+use std::slice;
+
 use jiff::Timestamp;
 
 use super::{hold::Held, verdict::Verdict};
@@ -29,7 +31,9 @@ impl Plan<'_> {
         let promises = self.jobs.iter().flat_map(Job::promises);
         let promised = Vec::from_iter(promises.map(|promise| &promise.volume.object));
         for job in &mut self.jobs {
-            if let Job::Fence(Fence { twins, .. }) | Job::GiveUp(GiveUp { twins, .. }) = job {
+            if let Job::Fence(Fence { twins, .. }) | Job::GiveUp(GiveUp { twins, .. }) | Job::Move(Move { twins, .. }) =
+                job
+            {
                 twins.retain(|reservation| !promised.contains(&&reservation.twin.object));
             }
         }
@@ -37,12 +41,19 @@ impl Plan<'_> {
 }
 
 pub enum Job<'a> {
+    Provide(Provision<'a>),
     Fence(Fence<'a>),
     Spare(Spare<'a>),
     GiveUp(GiveUp<'a>),
     Move(Move<'a>),
     Protect(Protection<'a>),
     Resume(Resume<'a>),
+}
+
+/// Gives a volume to a claim that is waiting, before the node's other jobs take one out of use that it could have had.
+pub struct Provision<'a> {
+    pub verdict: Verdict<'a>,
+    pub promise: Promise<'a>,
 }
 
 /// Lets the Pods and the attached volumes of a node go.
@@ -140,12 +151,11 @@ pub struct Move<'a> {
     pub to: &'a Node,
     /// Each label key by which the volume names its node, with the new Node's value.
     pub labels: Vec<(&'a str, &'a str)>,
-    /// The twins on the new Node: its own, and those of the machine's other disks.
+    /// Every twin on the new Node. With no firm witness for the move, also the machine's twins on other Nodes.
     pub twins: Vec<Reservation<'a>>,
     /// With no firm witness for the move, this is the earliest time at which the disk can have left its node.
     pub unconfirmed_since: Option<Timestamp>,
     pub guards: Vec<Guard<'a>>,
-    pub promises: Vec<Promise<'a>>,
     /// The stand-in that an earlier run has made.
     pub bearer: Option<&'a Volume>,
 }
@@ -175,7 +185,8 @@ pub struct Resume<'a> {
 impl<'a> Job<'a> {
     pub fn verdict(&self) -> &Verdict<'a> {
         match self {
-            Job::Fence(Fence { verdict, .. })
+            Job::Provide(Provision { verdict, .. })
+            | Job::Fence(Fence { verdict, .. })
             | Job::Spare(Spare { verdict, .. })
             | Job::GiveUp(GiveUp { verdict, .. })
             | Job::Move(Move { verdict, .. })
@@ -187,6 +198,7 @@ impl<'a> Job<'a> {
     /// Tells a job from the others, and stays the same from one plan to the next: a node's name, or an object's uid.
     pub fn id(&self) -> &'a str {
         match self {
+            Job::Provide(provision) => &provision.promise.claim.object.uid,
             Job::Fence(fence) => fence.verdict.node(),
             Job::Spare(Spare { volume, .. }) | Job::Move(Move { volume, .. }) => &volume.object.uid,
             Job::GiveUp(give_up) => &give_up.claim.object.uid,
@@ -202,30 +214,29 @@ impl<'a> Job<'a> {
             | Job::Move(Move { twins, .. })
             | Job::Protect(Protection { twins, .. })
             | Job::Resume(Resume { twins, .. }) => twins,
-            Job::Spare(_) => &[],
+            Job::Provide(_) | Job::Spare(_) => &[],
         }
     }
 
     pub fn guards(&self) -> &[Guard<'a>] {
         match self {
             Job::Move(Move { guards, .. }) | Job::Protect(Protection { guards, .. }) => guards,
-            Job::Fence(_) | Job::Spare(_) | Job::GiveUp(_) | Job::Resume(_) => &[],
+            Job::Provide(_) | Job::Fence(_) | Job::Spare(_) | Job::GiveUp(_) | Job::Resume(_) => &[],
         }
     }
 
     pub fn promises(&self) -> &[Promise<'a>] {
         match self {
-            Job::Fence(Fence { promises, .. })
-            | Job::GiveUp(GiveUp { promises, .. })
-            | Job::Move(Move { promises, .. }) => promises,
-            Job::Spare(_) | Job::Protect(_) | Job::Resume(_) => &[],
+            Job::Provide(provision) => slice::from_ref(&provision.promise),
+            Job::Fence(Fence { promises, .. }) | Job::GiveUp(GiveUp { promises, .. }) => promises,
+            Job::Spare(_) | Job::Move(_) | Job::Protect(_) | Job::Resume(_) => &[],
         }
     }
 
     pub fn replicas(&self) -> Option<Replicas> {
         match self {
             Job::GiveUp(give_up) => give_up.replicas,
-            Job::Fence(_) | Job::Spare(_) | Job::Move(_) | Job::Protect(_) | Job::Resume(_) => None,
+            Job::Provide(_) | Job::Fence(_) | Job::Spare(_) | Job::Move(_) | Job::Protect(_) | Job::Resume(_) => None,
         }
     }
 }

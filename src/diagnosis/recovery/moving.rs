@@ -39,7 +39,7 @@ pub(super) fn moving<'a>(
             storage.is_out_of_reach(model)?;
         }
         is_no_other_machine(twins, from, volume, to)?;
-        is_on(model, twins, storage, volume, to, witness)?;
+        disk_may_be_on(model, twins, storage, volume, to, witness)?;
     }
     let mut wanted = Vec::new();
     for twin in own_twins(model, volume, from.name, to, storage.is_named() || has_begun)? {
@@ -48,8 +48,13 @@ pub(super) fn moving<'a>(
     let mut disks = disks_of(model, twins, from.name);
     wanted.extend(published(model, &disks, from.name, to));
     // A Pod that starts on the new Node can have a claim that waits, and would take any dead machine's disk there.
-    for twin in twins.all().iter().filter(|twin| twin.node.name() == to.name()) {
-        wanted.push(Reservation::of(twin.volume, twin.original));
+    // Unless a firm witness shows otherwise, this machine's disks can also be wherever else they have twins.
+    let is_confirmed = witness == Some(Lead::Firm);
+    for twin in twins.all() {
+        let may_be_the_real_disk = !is_confirmed && disks.iter().any(|disk| disk.object == twin.original.object);
+        if twin.node.name() == to.name() || may_be_the_real_disk {
+            wanted.push(Reservation::of(twin.volume, twin.original));
+        }
     }
     // A volume on a Ready Node is not astray, if its move there was confirmed.
     disks.push(volume);
@@ -63,10 +68,8 @@ pub(super) fn moving<'a>(
         to,
         twins: still_needed(wanted)?,
         labels: labels(model, volume, to)?,
-        unconfirmed_since: (witness != Some(Lead::Firm))
-            .then(|| earliest_move(model, from.name, volume).unwrap_or_default()),
+        unconfirmed_since: (!is_confirmed).then(|| earliest_move(model, from.name, volume).unwrap_or_default()),
         guards: unpublished(model, &disks, from.name, to),
-        promises: Vec::new(),
         bearer,
     })
 }
@@ -115,7 +118,7 @@ fn is_no_other_machine<'a>(
 
 /// A `local` volume fails to mount on the wrong machine, unless that has a disk of its own at the path. A `hostPath`
 /// can be created there empty, and a CSI driver has records of its own. So those two always need a witness.
-fn is_on<'a>(
+fn disk_may_be_on<'a>(
     model: &Model<'a>,
     twins: &Twins<'_, 'a>,
     storage: &Storage<'_, 'a>,

@@ -1,6 +1,9 @@
 //! Puts a plan together: first the nodes, then their storage, and last their fences.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    mem,
+};
 
 use super::{
     approval::Approval,
@@ -8,7 +11,7 @@ use super::{
     give_up::{give_up, spare},
     guards::stays_behind,
     hold::{Held, Hold},
-    jobs::{Fence, GiveUp, Job, Move, Plan, Promise, Protection, Spare},
+    jobs::{Fence, GiveUp, Job, Move, Plan, Protection, Provision, Spare},
     moving::{moving, resume},
     renewals::Renewals,
     twins::Twins,
@@ -38,7 +41,7 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         approval,
         vacancies: Vacancies::new(&model, &twins, request),
         fences: BTreeMap::new(),
-        for_waiting_claims: Vec::new(),
+        provisions: Vec::new(),
         shortage: None,
         plan: Plan::default(),
         reserved: HashSet::new(),
@@ -66,6 +69,7 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
     for named in accepted.values() {
         planner.plan_fence(named);
     }
+    planner.plan_provisions();
     planner.find_unknown_names();
     planner.plan.drop_promised_reservations();
     planner.plan
@@ -81,8 +85,8 @@ struct Planner<'p, 'a> {
     vacancies: Vacancies<'p, 'a>,
     /// Each accepted node's fence, until it is known whether that goes ahead.
     fences: BTreeMap<&'a str, Fence<'a>>,
-    /// These go with the first job that gives a claim up, moves a volume or fences a node.
-    for_waiting_claims: Vec<Promise<'a>>,
+    /// Each accepted node's promises to claims that are waiting, until it is known whether any of its jobs goes ahead.
+    provisions: Vec<Provision<'a>>,
     /// Why a move would leave a claim waiting.
     shortage: Option<Held<'a>>,
     plan: Plan<'a>,
@@ -157,10 +161,7 @@ impl<'a> Planner<'_, 'a> {
         match renewals.provide(fence.as_mut()) {
             Ok(promises) => {
                 for promise in promises {
-                    // A claim can be waiting for the disks of several nodes.
-                    if self.for_waiting_claims.iter().all(|known| known.claim.object != promise.claim.object) {
-                        self.for_waiting_claims.push(promise);
-                    }
+                    self.provisions.push(Provision { verdict: named.verdict.clone(), promise });
                 }
             }
             Err(hold) if self.request.is_a_move() => {
@@ -188,13 +189,13 @@ impl<'a> Planner<'_, 'a> {
         let give_ups = self.plan.jobs.iter().filter(|job| matches!(job, Job::GiveUp(_)));
         let giving_up = BTreeSet::from_iter(give_ups.map(|job| job.verdict().node()));
         for storage in found.iter().filter(|storage| storage.claim.is_none()) {
-            let Some(volume) = storage.volume.filter(|volume| !volume.is_set_aside()) else { continue };
+            let Some(volume) = storage.volume.filter(|volume| !volume.is_written_off()) else { continue };
             if request.claims.is_empty() {
                 let job = spare(model, twins, storage, volume).map(Job::Spare);
                 self.add(storage.node(), &volume.object.uid, &volume.object, job);
             } else if giving_up.contains(storage.node()) {
                 // A new claim could otherwise be given another disk of the same machine.
-                self.set_aside(storage, volume);
+                self.write_off(storage, volume);
             }
         }
     }
@@ -214,7 +215,7 @@ impl<'a> Planner<'_, 'a> {
         let is_undisputed = self.request.claims.is_empty() && self.plan.held.is_empty();
         if is_undisputed || self.plan.jobs.iter().any(|job| matches!(job, Job::Move(_))) {
             for (storage, volume) in staying {
-                self.set_aside(storage, volume);
+                self.write_off(storage, volume);
             }
         }
     }
@@ -259,8 +260,8 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// This needs no checks of its own, since it loses nothing and only goes along with the node's other jobs.
-    fn set_aside(&mut self, storage: &Storage<'_, 'a>, volume: &'a Volume) {
-        if !volume.is_set_aside() && !volume.object.is_kept {
+    fn write_off(&mut self, storage: &Storage<'_, 'a>, volume: &'a Volume) {
+        if !volume.is_written_off() && !volume.object.is_kept {
             let job = Job::Spare(Spare { verdict: storage.verdict(), volume });
             self.add(storage.node(), &volume.object.uid, &volume.object, Ok(job));
         }
@@ -314,8 +315,7 @@ impl<'a> Planner<'_, 'a> {
 
     /// If all that the user has asked for on a node is held back, the fact is in doubt, and the node is left as it is.
     fn plan_fence(&mut self, named: &Named<'a>) {
-        let is_on_it = |job: &&Job<'a>| job.verdict().standings().iter().any(|standing| standing.name == named.name);
-        let has_work = self.plan.jobs.iter().filter(is_on_it).any(|job| matches!(job, Job::GiveUp(_) | Job::Move(_)));
+        let has_work = self.jobs_on(named.name).any(|job| matches!(job, Job::GiveUp(_) | Job::Move(_)));
         let is_in_doubt = self.plan.held.iter().any(|held| held.node == named.name);
         let is_wanted = match self.approval {
             Some(approval) => approval.covers(named.name) && !is_in_doubt,
@@ -326,6 +326,22 @@ impl<'a> Planner<'_, 'a> {
         {
             self.push(Job::Fence(fence));
         }
+    }
+
+    fn plan_provisions(&mut self) {
+        let mut provided = HashSet::new();
+        for provision in mem::take(&mut self.provisions) {
+            let goes_ahead = self.jobs_on(provision.verdict.node()).any(|job| !matches!(job, Job::Resume(_)));
+            // A claim can be waiting for the disks of several nodes.
+            if goes_ahead && provided.insert(&provision.promise.claim.object.uid) {
+                self.plan.jobs.push(Job::Provide(provision));
+            }
+        }
+    }
+
+    fn jobs_on(&self, node: &str) -> impl Iterator<Item = &Job<'a>> {
+        let is_on_it = move |job: &&Job<'a>| job.verdict().standings().iter().any(|standing| standing.name == node);
+        self.plan.jobs.iter().filter(is_on_it)
     }
 
     /// A claim that has been given up may be gone for good, and is no mistake.
@@ -363,12 +379,6 @@ impl<'a> Planner<'_, 'a> {
             &mut job
         {
             twins.retain(|reservation| self.reserved.insert((node, reservation.twin.object.name.clone())));
-        }
-        if let Job::Fence(Fence { promises, .. })
-        | Job::GiveUp(GiveUp { promises, .. })
-        | Job::Move(Move { promises, .. }) = &mut job
-        {
-            promises.append(&mut self.for_waiting_claims);
         }
         if let Job::Move(Move { guards, .. }) | Job::Protect(Protection { guards, .. }) = &mut job {
             guards.retain(|guard| self.reserved.insert((node, guard.object.name.clone())));

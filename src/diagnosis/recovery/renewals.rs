@@ -1,8 +1,14 @@
 //! Makes sure that taking a disk out of use leaves no claim waiting for one.
 //!
-//! A run keeps volumes that Kubernetes would erase and offer again, and reserves free ones. A claim that needed one of
-//! those would wait, and take the first disk of a dead machine to be published. So each such claim is promised a volume
-//! by name. If it has no name yet, or no volume suits it, the node is held back. Nothing here relies on the scheduler.
+//! A run *withholds* two sorts of volume: it retains those that Kubernetes would erase and offer again, and reserves
+//! free ones. A claim that needed one would wait, and take the first disk of a dead machine to be published. So each
+//! such claim is promised a volume by name. If it has no name yet, or no volume suits it, the node is held back.
+//! Nothing here relies on the scheduler.
+//!
+//! For example, `cache-0` has the only scratch disk of its class. A fence deletes its ephemeral claim and retains that
+//! disk, so the next `cache-0` would wait for ever. The fence goes ahead only once another disk is promised to it.
+//!
+//! A Pod is *tied* if the next one can run only on the same machine. A volume elsewhere is of no use to that.
 
 use super::{
     hold::Hold,
@@ -10,7 +16,7 @@ use super::{
     next_claims::{NextClaim, template_of},
     substitutes::{Substitutes, is_beside_lasting_data, is_let_go, is_recycled},
     twins::Twins,
-    upcoming,
+    upcoming::{no_future_replica_had, no_future_replica_needs},
     vacancies::Vacancies,
     verdict::{Fact, Request},
 };
@@ -47,22 +53,22 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         let model = self.model;
         let reserved = self.to_be_reserved(fence.as_deref());
         let mut withheld = reserved.clone();
-        let kept = if self.request.fact == Fact::PoweredOff {
+        let retained = if self.request.fact == Fact::PoweredOff {
             fence.as_ref().map(|fence| fence.volumes.clone()).unwrap_or_default()
         } else {
             // The policy is not asked, since an earlier run may have changed it.
-            withheld.extend(self.volumes().filter(|volume| is_let_go(model, volume) && !volume.is_set_aside()));
+            withheld.extend(self.volumes().filter(|volume| is_let_go(model, volume) && !volume.is_written_off()));
             self.volumes().collect()
         };
         let promises = self.for_waiting_claims(&withheld)?;
         if let Some(fence) = &mut fence {
             fence.promises = self.for_next_pods(&fence.pods)?;
         }
-        for volume in kept {
-            upcoming::none_had(model, volume)?;
+        for volume in retained {
+            no_future_replica_had(model, volume)?;
             self.has_substitute(volume)?;
         }
-        upcoming::none_needs(model, &reserved)?;
+        no_future_replica_needs(model, &reserved)?;
         Ok(promises)
     }
 
@@ -94,7 +100,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         let mut volumes = Vec::new();
         match self.request.fact {
             Fact::PoweredOff => volumes.extend(fence.iter().flat_map(|fence| &fence.twins).map(|own| own.twin)),
-            Fact::DisksLost if self.volumes().any(|volume| !volume.is_set_aside()) => {
+            Fact::DisksLost if self.volumes().any(|volume| !volume.is_written_off()) => {
                 volumes.extend(self.volumes());
                 volumes.extend(self.twins.all().iter().map(|twin| twin.volume));
             }

@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
                 steps.push(retain(&job.volume));
                 steps.push(Step::on_volume(Action::Move, job.volume, Detail::MovedTo(job.to.name())));
             }
-            Job::Protect(_) => {}
+            Job::Provide(_) | Job::Protect(_) => {}
             Job::Resume(job) => {
                 let detail = match &job.memo.sequel {
                     Sequel::Move { to, .. } => Detail::MovedTo(to),
@@ -139,7 +139,7 @@ impl<'a> Job<'a> {
                     others.push(&claim.object);
                 }
             }
-            Job::Protect(_) => {}
+            Job::Provide(_) | Job::Protect(_) => {}
             Job::Resume(job) => {
                 volumes.push(&job.bearer);
                 pods.extend(&job.pods);

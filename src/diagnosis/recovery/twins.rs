@@ -92,7 +92,7 @@ impl<'t, 'a> Twins<'t, 'a> {
         let dead = BTreeSet::from_iter(unsettled.iter().map(|astray| astray.node));
         let mut nodes = BTreeSet::from_iter(dead.into_iter().flat_map(|node| self.successors(node)));
         let wanted =
-            unsettled.iter().filter(|astray| astray.volume.publisher.is_some() && !astray.volume.is_set_aside());
+            unsettled.iter().filter(|astray| astray.volume.publisher.is_some() && !astray.volume.is_written_off());
         if let Some(earliest) = wanted.map(|astray| earliest_move(model, astray.node, astray.volume)).min() {
             let newcomers = model.nodes.all.iter().filter(|node| node.object.created > earliest);
             nodes.extend(newcomers.filter(|node| !node.is_cloud_instance()).map(Node::name));
@@ -126,7 +126,7 @@ impl<'t, 'a> Twins<'t, 'a> {
         // Reserving a twin settles nothing about whose data it has.
         let mut unclaimed = Vec::from_iter(&model.snapshot.volumes);
         unclaimed.retain(|volume| !volume.may_have_data() && !volume.is_guard() && !is_accounted_for(model, volume));
-        unclaimed.retain(|volume| !volume.is_set_aside() || !model.cut_off.contains_key(&*volume.object.name));
+        unclaimed.retain(|volume| !volume.is_written_off() || !model.cut_off.contains_key(&*volume.object.name));
 
         let mut twins = Vec::new();
         for &Astray { volume: original, node: original_node, is_settled } in &self.astray {

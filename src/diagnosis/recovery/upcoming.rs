@@ -13,7 +13,7 @@ use crate::diagnosis::{
 };
 
 /// Refuses if a claim to come could have had one of the free volumes that are to be `reserved`.
-pub(super) fn none_needs<'a>(model: &Model<'a>, reserved: &[&'a Volume]) -> Result<(), Hold<'a>> {
+pub(super) fn no_future_replica_needs<'a>(model: &Model<'a>, reserved: &[&'a Volume]) -> Result<(), Hold<'a>> {
     let at_risk = Vec::from_iter(reserved.iter().filter(|volume| is_beside_lasting_data(model, volume)));
     if at_risk.is_empty() {
         return Ok(());
@@ -33,9 +33,9 @@ pub(super) fn none_needs<'a>(model: &Model<'a>, reserved: &[&'a Volume]) -> Resu
 }
 
 /// Refuses if `kept` has been released by a claim that a StatefulSet will make again, whatever its policy.
-pub(super) fn none_had<'a>(model: &Model<'a>, kept: &'a Volume) -> Result<(), Hold<'a>> {
+pub(super) fn no_future_replica_had<'a>(model: &Model<'a>, kept: &'a Volume) -> Result<(), Hold<'a>> {
     let Some((namespace, name)) = kept.claim.as_ref().map(|old| old.key()) else { return Ok(()) };
-    if kept.is_set_aside() || !is_let_go(model, kept) || !is_beside_lasting_data(model, kept) {
+    if kept.is_written_off() || !is_let_go(model, kept) || !is_beside_lasting_data(model, kept) {
         return Ok(());
     }
     for set in model.snapshot.workloads.iter().filter(|set| set.object.key().0 == namespace) {

@@ -181,6 +181,6 @@ fn may_give<'a>(twins: &Twins<'_, 'a>, request: &Request, volume: &Volume, next_
     }
     let owners = twins.owners_of(volume);
     let is_its_own = |twin: &Twin<'a>| next_claim.old_volume.is_some_and(|old| old.object == twin.original.object);
-    let is_lost = |twin: &Twin<'a>| twin.original.is_set_aside() || request.gives_up(twin.original_node);
+    let is_lost = |twin: &Twin<'a>| twin.original.is_written_off() || request.gives_up(twin.original_node);
     owners.is_empty() || (owners.iter().any(is_its_own) && owners.iter().all(|twin| is_its_own(twin) || is_lost(twin)))
 }

@@ -153,6 +153,37 @@ async fn no_spare_is_reserved_that_a_claim_is_waiting_for() {
     assert_refused(&incident, "dead --disks-lost", "would suit default/next").await;
 }
 
+/// A claim waits, and could have the only volume of the deleted Node `dead`. The user has seen `empty` to be so.
+fn with_only_a_spare_that_a_claim_waits_for() -> Incident {
+    let incident = Incident::empty();
+    add_free_disk(&incident, "dead", "spare");
+    incident.patch(VOLUMES, "spare", json!({ "metadata": { "ownerReferences": null } }));
+    add_free_disk(&incident, "live", "empty");
+    incident.patch(VOLUMES, "empty", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
+    incident.lose(Loss::Missing);
+    add_waiting_claim(&incident);
+    incident
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_waiting_claim_gets_its_volume_from_a_run_that_only_reserves() {
+    let incident = with_only_a_spare_that_a_claim_waits_for();
+    incident.recover("dead --disks-lost --new-volume empty").await.exits(Done);
+    assert_eq!(volume_of(&incident, "next"), "empty");
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_spare_is_reserved_until_the_waiting_claim_has_its_volume() {
+    let incident = with_only_a_spare_that_a_claim_waits_for();
+    let is_the_promise = |seen: &Seen| seen.body["spec"]["claimRef"]["name"] == "next";
+    incident.server.script(move |seen| if is_the_promise(seen) { Fault::Status(403) } else { Fault::None });
+    incident.recover("dead --disks-lost --new-volume empty").await.exits(Failed);
+    assert!(incident.get(VOLUMES, "spare")["spec"]["claimRef"].is_null());
+    incident.server.heal();
+    incident.recover("dead --disks-lost --new-volume empty").await.exits(Done);
+    assert_eq!(volume_of(&incident, "next"), "empty");
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_replacement_elsewhere_does_not_count_while_another_claim_waits() {
     let incident = with_static_disks(&["data", "web-1-tmp"]);

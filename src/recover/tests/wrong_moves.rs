@@ -169,3 +169,21 @@ async fn a_disk_that_a_second_move_leaves_behind_is_not_published_again() {
         incident.assert_disks_are_safe();
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_move_with_no_firm_witness_reserves_the_twins_on_other_nodes() {
+    for (to, machine, flags, is_reserved) in
+        [("dead.lab", "other", "", true), ("wrong", "other", " --claim default/data", true), ("new", "dead", "", false)]
+    {
+        let incident = Incident::empty();
+        incident.add_disk("data", json!({}));
+        incident.lose(Loss::NotReady);
+        incident.server.put(NODES, to, node(to, machine, true));
+        incident.server.put(NODES, "host", node("host", "host", true));
+        date(&incident, NODES, "host", 2030);
+        incident.server.put(VOLUMES, "twin", local_volume(&incident.get(NODES, "host"), "data"));
+        incident.recover(&format!("dead --moved-to {to}{flags}")).await.exits(Done);
+        let holder = &incident.get(VOLUMES, "twin")["spec"]["claimRef"]["namespace"];
+        assert_eq!(holder == "nrt-gc.invalid", is_reserved, "{to}");
+    }
+}
