@@ -13,15 +13,15 @@
 //! disk again. If somebody else has deleted it, its claim is given up only when the user names that. The node's free
 //! volumes are reserved. So are *twins*, the volumes on other Nodes that may stand for a dead machine's disk: all of
 //! them before a claim is deleted, and before a move those on the new Node. A twin looks like an empty disk, so a node
-//! whose own disk has one gives nothing up unless the user names the claim or the twin. A move with no firm witness can
-//! be to the wrong Node. It reserves the machine's twins everywhere, and is marked on the volume, so that the real disk
-//! is still looked for while a Pod runs on the wrong one.
+//! whose own disk has one gives nothing up unless the user names the claim or the twin. A move can be to the wrong
+//! Node, so it reserves the machine's twins everywhere. If there is one elsewhere, or no firm witness, the volume is
+//! marked, so that the real disk is still looked for while a Pod runs on the wrong one.
 //!
 //! **It leaves no claim waiting for twins that are yet to come.** A claim that a static provisioner serves is made anew
 //! only after a free volume has been *promised* to its name, which Kubernetes then binds. A disk that another claim
-//! would have had is retained or reserved only if that claim is bound or promised elsewhere. The exception is a move's
-//! twins, which are reserved whoever needs them. A move also makes the twins that the new Node lacks, reserved, before
-//! the provisioner can. They stay there after a further move, as the moved volume's name does for its first node.
+//! would have had is retained or reserved only if that claim is bound or promised elsewhere. Only the twins on a move's
+//! new Node are reserved whoever needs them. A move also makes the twins that this Node lacks, reserved, before the
+//! provisioner can. They stay there after a further move, as the moved volume's name does for its first node.
 //!
 //! **The evidence is whole.** Every write that begins a step takes a [`Verdict`](crate::diagnosis::recovery::Verdict),
 //! which only the planner makes. That gives up or moves nothing unless every source of a sign of life was read, every

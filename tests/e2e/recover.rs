@@ -219,6 +219,7 @@ fn the_runbook_erases_only_a_released_disk_that_no_other_volume_has() {
     let erase =
         |claim: &str| run_line(&shell, &format!("PATH=$PATH:/usr/bin:/bin RELEASED=old CLAIM={claim}\n{steps}"));
     let policy = || cluster.get(&VOLUME, "old")["spec"]["persistentVolumeReclaimPolicy"].take();
+    cluster.create_nodes([machine("new"), machine("new-2"), not_ready("dead", 9)]);
     cluster.create_bound(volume("old", "new", "/mnt/a"), "scratch");
     cluster.create_bound(volume("on-another-node", "new-2", "/mnt/a"), "far");
     cluster.create_bound(volume("at-another-path", "new", "/srv/mnt/a"), "near");
@@ -231,9 +232,13 @@ fn the_runbook_erases_only_a_released_disk_that_no_other_volume_has() {
     erase("another").exits(1);
     cluster.create_bound(volume("moved", "new", "/mnt/a"), "data");
     assert!(erase("scratch").exits(1).stdout.contains("moved"));
-    assert_eq!(policy(), "Retain");
-
     cluster.patch(&VOLUME, "moved", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
+    for node in ["dead", "deleted"] {
+        cluster.create_bound(volume(node, node, "/mnt/a"), node);
+        assert!(erase("scratch").exits(1).stdout.ends_with(&format!("on dead nodes: {node}\n")));
+        cluster.set_status(&VOLUME, node, json!({ "phase": "Released" }));
+    }
+    assert_eq!(policy(), "Retain");
     erase("scratch").exits(0);
     assert_eq!(policy(), "Delete");
 }

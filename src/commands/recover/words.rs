@@ -121,7 +121,7 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         ),
         Hold::NotYetReplaced(pod) => format!(
             "The Pod after {} will have an ephemeral claim, for which no volume can be set aside until it exists. \
-             Delete that Pod, without --force, and run this again",
+             Delete that Pod, without --force and with --wait=false, and run this again",
             pod.object
         ),
         Hold::NeedsItsOldDisk { claim, pod, at_risk } => {
@@ -178,6 +178,10 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             "The Node {} has an unclaimed volume at the same path, and could as well have the disk. Look at the disks. \
              {overrule}",
             twin.node.name()
+        ),
+        Hold::OtherNewcomer(name) => format!(
+            "The Node {name} is new too, and could as well have the disk. Look at the disks before you start the \
+             provisioner there. {overrule}"
         ),
         Hold::OtherOriginal(node, other) => format!(
             "{} had the same path on {node}, so the disk on the new Node could as well be that one. Look at the \
@@ -304,8 +308,8 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
     }
     if plan.jobs.iter().any(|job| matches!(job, Job::Move(job) if job.unconfirmed_since.is_some())) {
         cautions.push(format!(
-            "Nothing in the cluster confirms that. Once you have seen the data there, remove the annotation \
-             {UNCONFIRMED_SINCE} from the volumes."
+            "The cluster does not confirm that. Until you have seen the data there, keep the provisioner off any other \
+             machine that could have it. Then remove the annotation {UNCONFIRMED_SINCE} from the volumes."
         ));
     }
     if !given_up.is_empty() {

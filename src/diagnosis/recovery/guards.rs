@@ -1,4 +1,4 @@
-//! Keeps every claim from the disks that a move says are on the new Node, whether or not they are published yet.
+//! Keeps every claim from the disks that are being moved, whether or not they are published yet.
 
 use super::{
     jobs::{Guard, Reservation},
@@ -19,6 +19,17 @@ pub(super) fn disks_of<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, from: &str)
         }
     }
     volumes
+}
+
+/// The twins that `disks` have on other Nodes than `to`. A machine's id does not show that its disks went with it.
+pub(super) fn published_elsewhere<'a>(twins: &Twins<'_, 'a>, disks: &[&'a Volume], to: &str) -> Vec<Reservation<'a>> {
+    let mut wanted = Vec::new();
+    for twin in twins.all() {
+        if twin.node.name() != to && disks.iter().any(|disk| disk.object == twin.original.object) {
+            wanted.push(Reservation::of(twin.volume, twin.original));
+        }
+    }
+    wanted
 }
 
 /// The unclaimed volumes that `to` has for `disks`.

@@ -92,6 +92,9 @@ pub enum Hold<'a> {
     /// The disk could as well be on this twin's Node as on the one that the user has named. `--claim` overrules this
     /// one.
     TwinElsewhere(Twin<'a>),
+    /// The disk could as well be on this Node, which is new and has published nothing at its path. `--claim` overrules
+    /// this one.
+    OtherNewcomer(&'a str),
     /// The new Node's disk could as well be the one that this other node has had for this volume. `--claim` overrules
     /// this one.
     OtherOriginal(&'a str, &'a Volume),

@@ -151,9 +151,9 @@ pub struct Move<'a> {
     pub to: &'a Node,
     /// Each label key by which the volume names its node, with the new Node's value.
     pub labels: Vec<(&'a str, &'a str)>,
-    /// Every twin on the new Node. With no firm witness for the move, also the machine's twins on other Nodes.
+    /// Every twin on the new Node, and the machine's twins on other Nodes.
     pub twins: Vec<Reservation<'a>>,
-    /// With no firm witness for the move, this is the earliest time at which the disk can have left its node.
+    /// If the disk may be on another Node after all, this is the earliest time at which it can have left its own.
     pub unconfirmed_since: Option<Timestamp>,
     pub guards: Vec<Guard<'a>>,
     /// The stand-in that an earlier run has made.

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 
 use super::{
-    guards::{disks_of, published, unpublished},
+    guards::{disks_of, published, published_elsewhere, unpublished},
     hold::Hold,
     jobs::{Move, Reservation, Resume},
-    twins::{Twins, earliest_move, outage_of, still_needed, twins_on},
+    twins::{BEFORE_AN_OUTAGE, Twins, earliest_move, outage_of, still_needed, twins_on},
     verdict::{Named, Standing, Storage},
 };
 use crate::diagnosis::{
@@ -48,14 +48,12 @@ pub(super) fn moving<'a>(
     let mut disks = disks_of(model, twins, from.name);
     wanted.extend(published(model, &disks, from.name, to));
     // A Pod that starts on the new Node can have a claim that waits, and would take any dead machine's disk there.
-    // Unless a firm witness shows otherwise, this machine's disks can also be wherever else they have twins.
-    let is_confirmed = witness == Some(Lead::Firm);
-    for twin in twins.all() {
-        let may_be_the_real_disk = !is_confirmed && disks.iter().any(|disk| disk.object == twin.original.object);
-        if twin.node.name() == to.name() || may_be_the_real_disk {
-            wanted.push(Reservation::of(twin.volume, twin.original));
-        }
+    for twin in twins.all().iter().filter(|twin| twin.node.name() == to.name()) {
+        wanted.push(Reservation::of(twin.volume, twin.original));
     }
+    let elsewhere = published_elsewhere(twins, &disks, to.name());
+    let is_confirmed = witness == Some(Lead::Firm) && elsewhere.is_empty();
+    wanted.extend(elsewhere);
     // A volume on a Ready Node is not astray, if its move there was confirmed.
     disks.push(volume);
 
@@ -164,6 +162,9 @@ fn is_the_only_fit<'a>(
             return Err(Hold::OtherPredecessor(other.node));
         }
     }
+    if let Some(other) = unpublished_newcomer(model, from, volume, to) {
+        return Err(Hold::OtherNewcomer(other.name()));
+    }
     let last_known = earliest_move(model, from, volume).max(outage_of(model, from));
     let was_there_before = |object: &Reference| object.created.is_some() && object.created < last_known;
     for twin in twins_on(model, volume, from, to).into_iter().filter(|twin| !twin.is_guard()) {
@@ -172,6 +173,16 @@ fn is_the_only_fit<'a>(
         }
     }
     Ok(())
+}
+
+/// Another Node that has joined since the outage, where the provisioner would publish the disk if it were there.
+fn unpublished_newcomer<'a>(model: &Model<'a>, from: &str, volume: &'a Volume, to: &Node) -> Option<&'a Node> {
+    volume.publisher?;
+    // A deleted Node no longer dates its outage.
+    let outage = outage_of(model, from).or_else(|| to.object.created?.checked_sub(BEFORE_AN_OUTAGE).ok());
+    let since = outage.max(earliest_move(model, from, volume));
+    let mut newcomers = model.nodes.all.iter().filter(|node| node.object.created > since && !node.is_cloud_instance());
+    newcomers.find(|node| ![from, to.name()].contains(&node.name()) && twins_on(model, volume, from, node).is_empty())
 }
 
 /// The new Node's value for each key that names nodes. It must meet every other requirement as that stands.

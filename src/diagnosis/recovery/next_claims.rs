@@ -63,8 +63,19 @@ pub(super) fn claims_beside<'a>(model: &Model<'a>, claim: &'a Claim) -> Vec<&'a 
 
 /// The volume that is waiting for the claim after `claim`.
 pub(super) fn promised_to<'a>(model: &Model<'a>, claim: &'a Claim) -> Option<&'a Volume> {
-    let mut promised = model.snapshot.volumes.iter().filter(|volume| volume.is_promised_to(claim));
-    promised.find(|volume| volume.object.deleted.is_none() && volume.meets(demand_after(model, claim)))
+    promised_to_name(model, claim.object.key()).into_iter().find(|volume| volume.is_promised_to(claim))
+}
+
+/// The volumes that are waiting for the next claim of this name, and that meet as much as is known of its demand.
+pub(super) fn promised_to_name<'a>(model: &Model<'a>, key: (&str, &str)) -> Vec<&'a Volume> {
+    let of_last_claim = || model.links.claim(key.0, key.1).map(|claim| &claim.demand);
+    let demand = template_named(model, key).or_else(of_last_claim);
+    let mut volumes = Vec::from_iter(&model.snapshot.volumes);
+    volumes.retain(|volume| {
+        let is_waiting = volume.claim.as_ref().is_some_and(|own| own.key() == key && own.uid.is_none());
+        is_waiting && volume.object.deleted.is_none() && demand.is_none_or(|demand| volume.meets(demand))
+    });
+    volumes
 }
 
 /// The volume of `claim`, if a Ready Node can reach that.
@@ -86,6 +97,10 @@ fn demand_after<'a>(model: &Model<'a>, claim: &'a Claim) -> &'a Demand {
 }
 
 pub(super) fn template_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Demand> {
-    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.namespace == claim.object.namespace);
-    sets.find_map(|set| set.template_of(&claim.object.name))
+    template_named(model, claim.object.key())
+}
+
+fn template_named<'a>(model: &Model<'a>, (namespace, name): (&str, &str)) -> Option<&'a Demand> {
+    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.key().0 == namespace);
+    sets.find_map(|set| set.template_of(name))
 }

@@ -240,7 +240,9 @@ impl<'a> Planner<'_, 'a> {
             let node = storage.node();
             let Some(volume) = storage.volume.filter(|volume| !stays_behind(twins, node, volume)) else { continue };
             match moving(model, twins, storage, volume, to) {
-                Ok(Move { verdict, to, twins, guards, .. }) => {
+                Ok(Move { verdict, to, mut twins, guards, .. }) => {
+                    // A twin on another Node may be the very disk that is short.
+                    twins.retain(|reservation| model.reaching(reservation.twin).any(|node| node.name() == to.name()));
                     let hold = Hold::MoveWaits(to.name(), Box::new(shortage.hold));
                     if !twins.is_empty() || !guards.is_empty() {
                         let job = Job::Protect(Protection { verdict, to, twins, guards });

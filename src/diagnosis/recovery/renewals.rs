@@ -11,6 +11,7 @@
 //! A Pod is *tied* if the next one can run only on the same machine. A volume elsewhere is of no use to that.
 
 use super::{
+    guards::{disks_of, published_elsewhere},
     hold::Hold,
     jobs::{Fence, Promise},
     next_claims::{NextClaim, template_of},
@@ -95,16 +96,22 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         Ok(promises)
     }
 
-    /// The free volumes that the run takes out of use. A move has to reserve its twins whoever needs them.
+    /// The free volumes that the run takes out of use. A move has to reserve the new Node's twins whoever needs them.
     fn to_be_reserved(&self, fence: Option<&Fence<'a>>) -> Vec<&'a Volume> {
         let mut volumes = Vec::new();
-        match self.request.fact {
+        match &self.request.fact {
             Fact::PoweredOff => volumes.extend(fence.iter().flat_map(|fence| &fence.twins).map(|own| own.twin)),
             Fact::DisksLost if self.volumes().any(|volume| !volume.is_written_off()) => {
                 volumes.extend(self.volumes());
                 volumes.extend(self.twins.all().iter().map(|twin| twin.volume));
             }
-            Fact::DisksLost | Fact::MovedTo(_) => {}
+            Fact::MovedTo(to) => {
+                let disks = disks_of(self.model, self.twins, self.node);
+                if disks.iter().any(|disk| self.has(disk)) {
+                    volumes.extend(published_elsewhere(self.twins, &disks, to).iter().map(|own| own.twin));
+                }
+            }
+            Fact::DisksLost => {}
         }
         volumes.retain(|volume| volume.claim.is_none());
         volumes

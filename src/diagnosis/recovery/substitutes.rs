@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::{
-    next_claims::{NextClaim, home_of, is_all_cloud},
+    next_claims::{NextClaim, home_of, is_all_cloud, promised_to_name},
     twins::outage_of,
 };
 use crate::diagnosis::{
@@ -74,9 +74,7 @@ impl<'m, 'a> Substitutes<'m, 'a> {
 
 /// Whether a volume is waiting for the next claim that has the name of the one of `volume`.
 fn is_promised_another(model: &Model<'_>, volume: &Volume) -> bool {
-    let Some(old) = &volume.claim else { return false };
-    let mut promised = model.snapshot.volumes.iter().filter_map(|other| other.claim.as_ref());
-    promised.any(|next| next.uid.is_none() && next.key() == old.key())
+    volume.claim.as_ref().is_some_and(|old| !promised_to_name(model, old.key()).is_empty())
 }
 
 /// Whether the claim of `volume` has gone, or goes with its Pod.

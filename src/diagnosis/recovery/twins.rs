@@ -22,7 +22,7 @@ use crate::diagnosis::{
 };
 
 /// A Node dates only the last change of its readiness. Its disks can have been taken out well before that.
-const BEFORE_AN_OUTAGE: SignedDuration = SignedDuration::from_hours(7 * 24);
+pub(super) const BEFORE_AN_OUTAGE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// A volume with data, and a node whose machine may still have its disk.
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@
 
 use super::{
     hold::Hold,
+    next_claims::promised_to_name,
     substitutes::{is_beside_lasting_data, is_let_go},
 };
 use crate::diagnosis::{
@@ -49,8 +50,7 @@ pub(super) fn no_future_replica_had<'a>(model: &Model<'a>, kept: &'a Volume) -> 
 /// A claim that exists is provided for elsewhere.
 fn is_provided_for<'a>(model: &Model<'a>, set: &'a Workload, name: &str) -> Result<(), Hold<'a>> {
     let key = (set.object.key().0, name);
-    let waits_for_it = |volume: &Volume| volume.claim.as_ref().is_some_and(|own| own.key() == key && own.uid.is_none());
-    if model.links.claim(key.0, name).is_some() || model.snapshot.volumes.iter().any(waits_for_it) {
+    if model.links.claim(key.0, name).is_some() || !promised_to_name(model, key).is_empty() {
         return Ok(());
     }
     Err(Hold::Upcoming(&set.object, name.into()))

@@ -286,3 +286,20 @@ async fn no_twin_is_reserved_that_a_claim_is_waiting_for() {
     date(&incident, NODES, "new", 2030);
     assert_refused(&incident, "dead --disks-lost --claim default/data", "would suit default/next").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_volume_that_is_too_small_for_its_claim_is_no_substitute() {
+    let incident = with_static_disks(&["data", "logs-web-0"]);
+    incident.lose(Loss::NotReady);
+    incident.server.remove(CLAIMS, "logs-web-0");
+    incident.settle();
+    let demand = json!({ "storageClassName": "disks", "resources": { "requests": { "storage": "5Gi" } } });
+    let template = json!({ "metadata": { "name": "logs" }, "spec": demand });
+    incident.server.put(STATEFUL_SETS, "web", json!({ "spec": { "replicas": 1, "volumeClaimTemplates": [template] } }));
+    add_free_disk(&incident, "live", "added");
+    set_aside(&incident, "added", "logs-web-0");
+    incident.patch(VOLUMES, "added", json!({ "spec": { "capacity": { "storage": "1Gi" } } }));
+    assert_only_reserves(&incident, "dead --moved-to live", "has yet to make the claim logs-web-0").await;
+    incident.patch(VOLUMES, "added", json!({ "spec": { "capacity": { "storage": "5Gi" } } }));
+    incident.recover("dead --moved-to live").await.exits(Done);
+}

@@ -170,20 +170,55 @@ async fn a_disk_that_a_second_move_leaves_behind_is_not_published_again() {
     }
 }
 
+/// The new Node `host` has a free volume at the path of the only disk of `dead`.
+fn with_a_twin_on_another_node() -> Incident {
+    let incident = with_static_disks(&["data"]);
+    incident.lose(Loss::NotReady);
+    incident.server.put(NODES, "host", node("host", "host", true));
+    date(&incident, NODES, "host", 2030);
+    add_free_disk(&incident, "host", "data");
+    incident
+}
+
 #[tokio::test(start_paused = true)]
-async fn a_move_with_no_firm_witness_reserves_the_twins_on_other_nodes() {
-    for (to, machine, flags, is_reserved) in
-        [("dead.lab", "other", "", true), ("wrong", "other", " --claim default/data", true), ("new", "dead", "", false)]
+async fn a_move_reserves_the_twins_on_other_nodes_whatever_its_witness() {
+    for (to, machine, flags) in
+        [("dead.lab", "other", ""), ("wrong", "other", " --claim default/data"), ("new", "dead", "")]
     {
-        let incident = Incident::empty();
-        incident.add_disk("data", json!({}));
-        incident.lose(Loss::NotReady);
+        let incident = with_a_twin_on_another_node();
         incident.server.put(NODES, to, node(to, machine, true));
-        incident.server.put(NODES, "host", node("host", "host", true));
-        date(&incident, NODES, "host", 2030);
-        incident.server.put(VOLUMES, "twin", local_volume(&incident.get(NODES, "host"), "data"));
         incident.recover(&format!("dead --moved-to {to}{flags}")).await.exits(Done);
-        let holder = &incident.get(VOLUMES, "twin")["spec"]["claimRef"]["namespace"];
-        assert_eq!(holder == "nrt-gc.invalid", is_reserved, "{to}");
+        assert_eq!(incident.get(VOLUMES, "data")["spec"]["claimRef"]["namespace"], "nrt-gc.invalid", "{to}");
+        assert!(incident.get(VOLUMES, "dead-data")["metadata"]["annotations"]["nrt-gc/unconfirmed-since"].is_string());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_reserves_no_twin_elsewhere_that_a_replica_to_come_needs() {
+    let incident = with_a_twin_on_another_node();
+    incident.server.put(NODES, "dead.lab", node("dead.lab", "other", true));
+    let template = json!({ "metadata": { "name": "logs" }, "spec": { "storageClassName": "disks" } });
+    incident.server.put(STATEFUL_SETS, "web", json!({ "spec": { "replicas": 1, "volumeClaimTemplates": [template] } }));
+    assert_only_reserves(&incident, "dead --moved-to dead.lab", "has yet to make the claim logs-web-0").await;
+    assert!(incident.get(VOLUMES, "data")["spec"]["claimRef"].is_null());
+
+    let aside = json!({ "spec": { "claimRef": { "namespace": "default", "name": "logs-web-0" } } });
+    incident.patch(VOLUMES, "data", aside);
+    incident.recover("dead --moved-to dead.lab").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_with_no_witness_asks_about_another_new_node_that_has_published_nothing() {
+    for loss in LOSSES {
+        let incident = with_static_disks(&["data"]);
+        incident.lose(loss);
+        for name in ["eight", "nine"] {
+            incident.server.put(NODES, name, node(name, name, true));
+            date(&incident, NODES, name, 2030);
+        }
+        assert_refused(&incident, "dead --moved-to eight", "The Node nine is new too").await;
+        incident.recover("dead --moved-to eight --claim default/data --dry-run").await.exits(Done);
+        date(&incident, NODES, "nine", 2000);
+        incident.recover("dead --moved-to eight").await.exits(Done);
     }
 }
