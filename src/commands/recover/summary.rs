@@ -129,7 +129,8 @@ pub fn sum_up(ledger: &Ledger, is_a_move: bool, backup: Option<&Path>, kubectl: 
     }
     if !done(Action::Delete, "PersistentVolumeClaim").is_empty() {
         log::info!(
-            "Each Pod starts once its new claim has a volume. The old volumes stay under Retain, unless they had been deleted"
+            "Each Pod starts once its new claim has a volume. The old volumes stay under Retain, unless they had been \
+             deleted"
         );
     }
     let has_kept = [Action::Retain, Action::Reserve].iter().any(|action| !done(*action, "PersistentVolume").is_empty());

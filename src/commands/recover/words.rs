@@ -90,8 +90,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             )
         }
         Hold::OwnedClaimInUse(claim, user) => format!(
-            "Kubernetes would delete {claim} with the Pod that owns it, and {} uses it. Stop that Pod first, or take the \
-             owner off the claim",
+            "Kubernetes would delete {claim} with the Pod that owns it, and {} uses it. Stop that Pod first, or take \
+             the owner off the claim",
             user.object
         ),
         Hold::VolumeWouldGo => format!(
@@ -110,14 +110,14 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. One that could be a dead machine's \
-             disk does not count, nor does a Node that cannot be judged for the Pod. Each of the Pod's claims needs a free disk on a Node that can run the Pod, at a path \
-             that no dead node has. {NAME_THE_DISK}",
+             disk does not count, nor does a Node that cannot be judged for the Pod. Each of the Pod's claims needs a free \
+             disk on a Node that can run the Pod, at a path that no dead node has. {NAME_THE_DISK}",
             name_of(claim.object.key())
         ),
         Hold::Upcoming(set, claim) => format!(
             "{set} has yet to make the claim {claim}, and this would keep or reserve a disk that suits it. So that it \
-             does not wait, first set an empty volume aside for it, and for any later replica's, as under \"Substitutes\" \
-             in docs/recover.md"
+             does not wait, first set an empty volume aside for it, and for any later replica's, as under \
+             \"Substitutes\" in docs/recover.md"
         ),
         Hold::NotYetReplaced(pod) => format!(
             "The Pod after {} will have an ephemeral claim, for which no volume can be set aside until it exists. \
@@ -170,8 +170,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         }
         Hold::NoWitness(name) => {
             format!(
-                "Nothing shows that the machine is now {name}, and this volume could start empty there, or on other data. \
-                 {overrule}"
+                "Nothing shows that the machine is now {name}, and this volume could start empty there, or on other \
+                 data. {overrule}"
             )
         }
         Hold::TwinElsewhere(twin) => format!(

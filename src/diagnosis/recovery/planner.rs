@@ -231,8 +231,8 @@ impl<'a> Planner<'_, 'a> {
         has_data && is_idle && !is_a_rerun && !found.iter().any(Storage::is_chosen)
     }
 
-    /// Finding a disk can take hours, and needs the provisioner. So a move that is sound but for the `shortage` reserves
-    /// its twins. If none is sound, that is all that the user is told.
+    /// Finding a disk can take hours, and needs the provisioner. So a move that is sound but for the `shortage`
+    /// reserves its twins. If none is sound, that is all that the user is told.
     fn plan_protection(&mut self, found: &[Storage<'_, 'a>], to: &'a str, shortage: Held<'a>) {
         let Planner { model, twins, .. } = *self;
         let mut unsound = Vec::new();

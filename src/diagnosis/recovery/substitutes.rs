@@ -1,4 +1,5 @@
-//! Matches each volume that Kubernetes would erase and offer again, but that a run keeps, with a claim that has another.
+//! Matches each volume that Kubernetes would erase and offer again, but that a run keeps, with a claim that has
+//! another.
 //!
 //! That other volume is its *substitute*. Only one that is bound or promised counts, since a free one can go to any
 //! claim, or be on a Node that cannot run the Pod.
