@@ -1,9 +1,17 @@
 //! The helpers that stage objects for the other tests give what a real cluster does, in each field that tells a state.
 
+use std::collections::BTreeSet;
+
 use crate::{
     prelude::*,
     support::{admin::Admin, control_plane::ControlPlane},
 };
+
+/// Two loops of the node controller add these, in either order.
+fn taints(object: &Value) -> BTreeSet<String> {
+    let taints = object["spec"]["taints"].as_array().into_iter().flatten();
+    BTreeSet::from_iter(taints.map(|taint| format!("{}:{}", taint["key"], taint["effect"])))
+}
 
 /// What `object` shows of its state, without names, ids and times.
 fn state(object: &Value) -> Value {
@@ -16,7 +24,7 @@ fn state(object: &Value) -> Value {
     json!({
         "phase": object["status"]["phase"],
         "conditions": (["Ready", "PodScheduled"].map(told)),
-        "taints": [each("/spec/taints", "key"), each("/spec/taints", "effect")],
+        "taints": taints(object),
         "addresses": each("/status/addresses", "type"),
         "owners": each("/metadata/ownerReferences", "kind"),
         "finalizers": object["metadata"]["finalizers"],
@@ -60,6 +68,7 @@ fn staged_objects_are_like_real_ones() {
 
         dead.cut_power();
         real.until(&POD, &db.pod(), "is evicted", |pod| !pod["metadata"]["deletionTimestamp"].is_null());
+        real.until(&NODE, "dead", "has both taints", |node| taints(node).len() >= 2);
         staged.evict(&db.pod());
         assert_alike(staged, real, &NODE, "dead");
         assert_alike(staged, real, &POD, &db.pod());
