@@ -205,38 +205,68 @@ fn from_runbook(heading: &str) -> &'static str {
     section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0
 }
 
+fn retained(name: &str, node: &str, path: &str) -> Value {
+    let mut volume = local_volume(name, where_label(HOSTNAME, &[node]));
+    volume["spec"]["local"]["path"] = path.into();
+    volume["spec"]["persistentVolumeReclaimPolicy"] = "Retain".into();
+    volume
+}
+
+fn reserved(name: &str, node: &str, path: &str) -> Value {
+    let mut volume = retained(name, node, path);
+    volume["spec"]["claimRef"] = json!({ "namespace": "nrt-gc.invalid", "name": "reserved" });
+    volume
+}
+
+#[test]
+fn the_runbook_frees_only_a_disk_whose_every_volume_is_reserved() {
+    let cluster = cluster();
+    let shell = cluster.shell();
+    let steps = from_runbook("### Freeing a reserved disk").split_once('\n').unwrap().1;
+    let steps = steps.replace("delete pv", "delete pv --wait=false");
+    let free = |path: &str| run_line(&shell, &format!("PATH=$PATH:/usr/bin:/bin HOST=new EMPTY_DISK={path}\n{steps}"));
+    cluster.create_bound(retained("moved", "new", "/mnt/a"), "data");
+    cluster.create(&VOLUME, [reserved("twin", "new", "/mnt/a"), reserved("empty", "new", "/mnt/b")]);
+    cluster.create(&VOLUME, [reserved("far", "new-2", "/mnt/b"), reserved("near", "new", "/srv/mnt/b")]);
+
+    free("/mnt/a").exits(1);
+    free("/mnt/c").exits(1);
+    free("/mnt/b").exits(0);
+    let mut left = cluster.names(&VOLUME);
+    left.retain(|name| cluster.get(&VOLUME, name)["metadata"]["deletionTimestamp"].is_null());
+    assert_eq!(left, ["far", "moved", "near", "twin"]);
+}
+
 #[test]
 fn the_runbook_erases_only_a_released_disk_that_no_other_volume_has() {
     let cluster = cluster();
     let shell = cluster.shell();
-    let volume = |name: &str, node: &str, path: &str| {
-        let mut volume = local_volume(name, where_label(HOSTNAME, &[node]));
-        volume["spec"]["local"]["path"] = path.into();
-        volume["spec"]["persistentVolumeReclaimPolicy"] = "Retain".into();
-        volume
-    };
     let steps = from_runbook("### Reusing a disk").split_once('\n').unwrap().1;
     let erase =
         |claim: &str| run_line(&shell, &format!("PATH=$PATH:/usr/bin:/bin RELEASED=old CLAIM={claim}\n{steps}"));
     let policy = || cluster.get(&VOLUME, "old")["spec"]["persistentVolumeReclaimPolicy"].take();
     cluster.create_nodes([machine("new"), machine("new-2"), not_ready("dead", 9)]);
-    cluster.create_bound(volume("old", "new", "/mnt/a"), "scratch");
-    cluster.create_bound(volume("on-another-node", "new-2", "/mnt/a"), "far");
-    cluster.create_bound(volume("at-another-path", "new", "/srv/mnt/a"), "near");
-    let mut reserved = volume("reserved", "new", "/mnt/a");
-    reserved["spec"]["claimRef"] = json!({ "namespace": "nrt-gc.invalid", "name": "reserved" });
-    cluster.create(&VOLUME, [reserved]);
+    cluster.create_bound(retained("old", "new", "/mnt/a"), "scratch");
+    cluster.create_bound(retained("on-another-node", "new-2", "/mnt/a"), "far");
+    cluster.create_bound(retained("at-another-path", "new", "/srv/mnt/a"), "near");
+    cluster.create(&VOLUME, [reserved("reserved", "new", "/mnt/a")]);
 
     erase("scratch").exits(1);
     cluster.set_status(&VOLUME, "old", json!({ "phase": "Released" }));
     erase("another").exits(1);
-    cluster.create_bound(volume("moved", "new", "/mnt/a"), "data");
+    cluster.create_bound(retained("moved", "new", "/mnt/a"), "data");
     assert!(erase("scratch").exits(1).stdout.contains("moved"));
     cluster.patch(&VOLUME, "moved", json!({ "spec": { "claimRef": { "namespace": "nrt-gc.invalid" } } }));
     for node in ["dead", "deleted"] {
-        cluster.create_bound(volume(node, node, "/mnt/a"), node);
-        assert!(erase("scratch").exits(1).stdout.ends_with(&format!("on dead nodes: {node}\n")));
+        cluster.create_bound(retained(node, node, "/mnt/a"), node);
+        assert!(erase("scratch").exits(1).stdout.contains(&format!("On dead nodes: {node}.")));
         cluster.set_status(&VOLUME, node, json!({ "phase": "Released" }));
+    }
+    let marks = [("deleted", "nrt-gc/given-up-with"), ("on-another-node", "nrt-gc/unconfirmed-since")];
+    for (name, mark) in marks {
+        cluster.patch(&VOLUME, name, json!({ "metadata": { "annotations": { mark: "2026-01-01T00:00:00Z" } } }));
+        assert!(erase("scratch").exits(1).stdout.contains(name), "{mark}");
+        cluster.patch(&VOLUME, name, json!({ "metadata": { "annotations": { mark: null } } }));
     }
     assert_eq!(policy(), "Retain");
     erase("scratch").exits(0);

@@ -154,6 +154,11 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::NothingNamed => "--claim names no claim that has a volume there, so nothing is moved or reserved. Keep \
                                the provisioner off, and run this again without --claim"
             .into(),
+        Hold::NothingToMove(other, volume) => format!(
+            "It has no data to move, but {other} has {}. Nothing is reserved, so keep the provisioner off, and check \
+             the old name with inspect. If that is right, --powered-off frees its Pods",
+            volume.object
+        ),
         Hold::NameUnknown(owner) => format!(
             "Its {} may make the new claim under another name, which could get a dead machine's disk. If it keeps the \
              name, give it a volume with --new-volume",

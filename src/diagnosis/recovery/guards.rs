@@ -21,15 +21,10 @@ pub(super) fn disks_of<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, from: &str)
     volumes
 }
 
-/// The twins that `disks` have on other Nodes than `to`. A machine's id does not show that its disks went with it.
-pub(super) fn published_elsewhere<'a>(twins: &Twins<'_, 'a>, disks: &[&'a Volume], to: &str) -> Vec<Reservation<'a>> {
-    let mut wanted = Vec::new();
-    for twin in twins.all() {
-        if twin.node.name() != to && disks.iter().any(|disk| disk.object == twin.original.object) {
-            wanted.push(Reservation::of(twin.volume, twin.original));
-        }
-    }
-    wanted
+/// Whether `disks` have a twin on another Node than `to`. A machine's id does not show that its disks went with it.
+pub(super) fn is_published_elsewhere(twins: &Twins<'_, '_>, disks: &[&Volume], to: &str) -> bool {
+    let mut elsewhere = twins.all().iter().filter(|twin| twin.node.name() != to);
+    elsewhere.any(|twin| disks.iter().any(|disk| disk.object == twin.original.object))
 }
 
 /// The unclaimed volumes that `to` has for `disks`.

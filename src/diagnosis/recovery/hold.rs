@@ -77,6 +77,8 @@ pub enum Hold<'a> {
     MoveWaits(&'a str, Box<Hold<'a>>),
     /// `--claim` names none of the claims that are still to be moved.
     NothingNamed,
+    /// The node has no data to move, whereas this other dead node has this volume.
+    NothingToMove(&'a str, &'a Volume),
     /// The claim's controller may give the new one another name, for which no volume can be kept.
     NameUnknown(&'a Owner),
     /// The Node is Ready, and its kubelet has not failed to mount the volume.

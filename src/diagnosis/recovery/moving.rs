@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{
-    guards::{disks_of, published, published_elsewhere, unpublished},
+    guards::{disks_of, is_published_elsewhere, published, unpublished},
     hold::Hold,
     jobs::{Move, Reservation, Resume},
     twins::{BEFORE_AN_OUTAGE, Twins, earliest_move, outage_of, still_needed, twins_on},
@@ -47,13 +47,12 @@ pub(super) fn moving<'a>(
     }
     let mut disks = disks_of(model, twins, from.name);
     wanted.extend(published(model, &disks, from.name, to));
-    // A Pod that starts on the new Node can have a claim that waits, and would take any dead machine's disk there.
-    for twin in twins.all().iter().filter(|twin| twin.node.name() == to.name()) {
-        wanted.push(Reservation::of(twin.volume, twin.original));
+    wanted.extend(twins.exposed()?);
+    let is_confirmed = witness == Some(Lead::Firm) && !is_published_elsewhere(twins, &disks, to.name());
+    // The user may have named the wrong old node, and starts the provisioner next.
+    if witness != Some(Lead::Firm) {
+        disks.extend(twins.expected().map(|astray| astray.volume));
     }
-    let elsewhere = published_elsewhere(twins, &disks, to.name());
-    let is_confirmed = witness == Some(Lead::Firm) && elsewhere.is_empty();
-    wanted.extend(elsewhere);
     // A volume on a Ready Node is not astray, if its move there was confirmed.
     disks.push(volume);
 

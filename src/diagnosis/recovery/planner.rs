@@ -52,9 +52,9 @@ pub fn plan<'a>(snapshot: &'a Snapshot, request: &'a Request, approval: Option<&
         Fact::PoweredOff => {}
         Fact::MovedTo(to) => {
             let found = planner.find_storage(&accepted);
-            if planner.names_nothing_to_move(&found) {
-                let node = found[0].node();
-                planner.plan.held.push(Held { node, id: node, object: None, hold: Hold::NothingNamed });
+            let vain = accepted.keys().find_map(|node| Some((*node, planner.moves_data(node, &found).err()?)));
+            if let Some((node, hold)) = vain {
+                planner.plan.held.push(Held { node, id: node, object: None, hold });
             } else if let Some(shortage) = planner.shortage.take() {
                 planner.plan_protection(&found, to, shortage);
             } else {
@@ -220,15 +220,25 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
-    /// A run that did nothing and exited with 0 would pass for a finished move, after which the provisioner is started.
-    fn names_nothing_to_move(&self, found: &[Storage<'_, 'a>]) -> bool {
-        let Planner { model, request, .. } = *self;
-        let Some(from) = found.first().map(Storage::node) else { return false };
-        let mut moved = model.snapshot.volumes.iter().filter(|volume| volume.moved_from.as_deref() == Some(from));
-        let is_a_rerun = moved.any(|volume| volume.claim.as_ref().is_some_and(|claim| request.names(claim.key())));
-        let has_data = found.iter().any(|storage| storage.volume.is_some_and(Volume::may_have_data));
-        let is_idle = self.approval.is_none() && self.plan.jobs.is_empty() && self.plan.held.is_empty();
-        has_data && is_idle && !is_a_rerun && !found.iter().any(Storage::is_chosen)
+    /// A run that moved no data and exited with 0 would pass for a finished move, and the provisioner would be started.
+    fn moves_data(&self, from: &str, found: &[Storage<'_, 'a>]) -> Result<(), Hold<'a>> {
+        let Planner { model, twins, request, .. } = *self;
+        if self.approval.is_some() || !self.plan.jobs.is_empty() || !self.plan.held.is_empty() {
+            return Ok(());
+        }
+        let volumes = model.snapshot.volumes.iter();
+        let mut moved = volumes.filter(|volume| volume.earlier_nodes().any(|node| node == from));
+        if found.iter().any(|storage| storage.volume.is_some_and(Volume::may_have_data)) {
+            let is_a_rerun = moved.any(|volume| volume.claim.as_ref().is_some_and(|claim| request.names(claim.key())));
+            if !is_a_rerun && !found.iter().any(Storage::is_chosen) {
+                return Err(Hold::NothingNamed);
+            }
+        } else if !moved.any(Volume::may_have_data)
+            && let Some(other) = twins.expected().find(|other| model.cut_off.contains_key(&*other.volume.object.name))
+        {
+            return Err(Hold::NothingToMove(other.node, other.volume));
+        }
+        Ok(())
     }
 
     /// Finding a disk can take hours, and needs the provisioner. So a move that is sound but for the `shortage`

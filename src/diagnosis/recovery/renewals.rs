@@ -11,7 +11,7 @@
 //! A Pod is *tied* if the next one can run only on the same machine. A volume elsewhere is of no use to that.
 
 use super::{
-    guards::{disks_of, published_elsewhere},
+    guards::disks_of,
     hold::Hold,
     jobs::{Fence, Promise},
     next_claims::{NextClaim, template_of},
@@ -108,7 +108,8 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
             Fact::MovedTo(to) => {
                 let disks = disks_of(self.model, self.twins, self.node);
                 if disks.iter().any(|disk| self.has(disk)) {
-                    volumes.extend(published_elsewhere(self.twins, &disks, to).iter().map(|own| own.twin));
+                    let elsewhere = self.twins.all().iter().filter(|twin| twin.node.name() != &**to);
+                    volumes.extend(elsewhere.map(|twin| twin.volume));
                 }
             }
             Fact::DisksLost => {}

@@ -52,7 +52,7 @@ impl<'t, 'a> Twins<'t, 'a> {
         self.all.get_or_init(|| self.find())
     }
 
-    /// What has to be reserved before any claim is made anew.
+    /// What has to be reserved before any Pod starts anew, since its claims or the next replica's could take any twin.
     pub fn exposed(&self) -> Result<&[Reservation<'a>], Hold<'a>> {
         let all = self.all().iter().map(|twin| Reservation::of(twin.volume, twin.original));
         self.exposed.get_or_init(|| still_needed(all)).as_deref().map_err(Hold::clone)
@@ -85,19 +85,23 @@ impl<'t, 'a> Twins<'t, 'a> {
         volume.is_guard() || was_moved_away || is_shared
     }
 
-    /// The Ready Nodes that a dead machine with data may have become. Its disks can be there at other paths.
-    pub fn possible_successors(&self) -> BTreeSet<&'a str> {
-        let model = self.model;
-        let unsettled = Vec::from_iter(self.astray.iter().filter(|astray| !astray.is_settled));
-        let dead = BTreeSet::from_iter(unsettled.iter().map(|astray| astray.node));
-        let mut nodes = BTreeSet::from_iter(dead.into_iter().flat_map(|node| self.successors(node)));
-        let wanted =
-            unsettled.iter().filter(|astray| astray.volume.publisher.is_some() && !astray.volume.is_written_off());
-        if let Some(earliest) = wanted.map(|astray| earliest_move(model, astray.node, astray.volume)).min() {
-            let newcomers = model.nodes.all.iter().filter(|node| node.object.created > earliest);
-            nodes.extend(newcomers.filter(|node| !node.is_cloud_instance()).map(Node::name));
-        }
-        nodes
+    /// What is astray, has not been given up, and would be published again wherever its disk turned up.
+    pub fn expected(&self) -> impl Iterator<Item = &Astray<'a>> {
+        let is_wanted = |volume: &Volume| volume.publisher.is_some() && !volume.is_written_off();
+        self.astray.iter().filter(move |astray| !astray.is_settled && is_wanted(astray.volume))
+    }
+
+    /// The earliest time at which an [expected](Self::expected) disk can have turned up, if there is one.
+    pub fn earliest_arrival(&self) -> Option<Timestamp> {
+        let times = self.expected().map(|astray| earliest_move(self.model, astray.node, astray.volume));
+        times.map(|time| time.unwrap_or(Timestamp::MIN)).min()
+    }
+
+    /// The Ready Nodes that a dead machine with data has most likely become.
+    pub fn all_successors(&self) -> BTreeSet<&'a str> {
+        let unsettled = self.astray.iter().filter(|astray| !astray.is_settled);
+        let dead = BTreeSet::from_iter(unsettled.map(|astray| astray.node));
+        BTreeSet::from_iter(dead.into_iter().flat_map(|node| self.successors(node)))
     }
 
     /// What is astray at the path of `volume`, from other nodes than `from`.

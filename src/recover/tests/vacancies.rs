@@ -273,3 +273,14 @@ async fn a_node_that_has_joined_since_could_be_the_dead_machine_with_other_paths
     assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
     incident.recover("dead --disks-lost --new-volume elsewhere").await.exits(Done);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_disk_that_appeared_late_at_another_path_goes_to_a_claim_only_if_it_is_named() {
+    let incident = with_a_pod_on(&["data"]);
+    date(&incident, CLAIMS, "data", 2001);
+    add_free_disk(&incident, "live", "next-slot");
+    date(&incident, VOLUMES, "next-slot", 2030);
+    assert_refused(&incident, "dead --disks-lost", NO_VACANCY).await;
+    incident.recover("dead --disks-lost --new-volume next-slot").await.exits(Done);
+    assert_eq!(volume_of(&incident, "data"), "next-slot");
+}

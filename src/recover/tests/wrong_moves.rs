@@ -222,3 +222,35 @@ async fn a_move_with_no_witness_asks_about_another_new_node_that_has_published_n
         incident.recover("dead --moved-to eight").await.exits(Done);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_move_from_a_node_without_data_does_not_pass_for_the_move_of_another() {
+    let incident = one_disk(Loss::NotReady);
+    incident.server.put(NODES, "idle", node("idle", "idle", false));
+    add_free_disk(&incident, "idle", "free");
+    for old_name in ["idle", "rack4-host17"] {
+        assert_refused(&incident, &format!("{old_name} --moved-to live"), "no data to move, but dead has").await;
+    }
+    incident.recover("dead --moved-to live").await.exits(Done);
+    incident.recover("idle --moved-to live").await.exits(Done);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_without_a_witness_guards_the_disks_of_the_other_dead_nodes() {
+    let incident = with_static_disks(&["data"]);
+    incident.lose(Loss::Missing);
+    add_second_dead_node(&incident, "other");
+    incident.patch(VOLUMES, "second-disk", json!({ "spec": { "storageClassName": "disks" } }));
+    let account = incident.recover("second --moved-to live").await.exits(Done);
+    assert!(json!(account.items).to_string().contains("pv/dead-data"), "{:?}", account.steps());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_reserves_the_twins_of_every_dead_node() {
+    let incident = one_disk(Loss::NotReady);
+    incident.boot_as("new");
+    add_second_dead_node(&incident, "other");
+    incident.settle();
+    let steps = incident.recover("second --moved-to live").await.exits(Done).steps();
+    assert!(steps.contains(&"Reserve PersistentVolume/new-data-db-0 Done".into()), "{steps:?}");
+}
