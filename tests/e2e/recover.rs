@@ -225,16 +225,24 @@ fn the_runbook_frees_only_a_disk_whose_every_volume_is_reserved() {
     let steps = from_runbook("### Freeing a reserved disk").split_once('\n').unwrap().1;
     let steps = steps.replace("delete pv", "delete pv --wait=false");
     let free = |path: &str| run_line(&shell, &format!("PATH=$PATH:/usr/bin:/bin HOST=new EMPTY_DISK={path}\n{steps}"));
+    cluster.create_nodes([machine("new"), machine("new-2")]);
     cluster.create_bound(retained("moved", "new", "/mnt/a"), "data");
     cluster.create(&VOLUME, [reserved("twin", "new", "/mnt/a"), reserved("empty", "new", "/mnt/b")]);
     cluster.create(&VOLUME, [reserved("far", "new-2", "/mnt/b"), reserved("near", "new", "/srv/mnt/b")]);
 
     free("/mnt/a").exits(1);
     free("/mnt/c").exits(1);
+    cluster.create_bound(retained("astray", "deleted", "/mnt/b"), "astray");
+    assert!(free("/mnt/b").exits(1).stdout.contains("astray"));
+    cluster.set_status(&VOLUME, "astray", json!({ "phase": "Released" }));
+    let mark = |since: Value| json!({ "metadata": { "annotations": { "nrt-gc/unconfirmed-since": since } } });
+    cluster.patch(&VOLUME, "astray", mark("2026-01-01T00:00:00Z".into()));
+    assert!(free("/mnt/b").exits(1).stdout.contains("astray"));
+    cluster.patch(&VOLUME, "astray", mark(Value::Null));
     free("/mnt/b").exits(0);
     let mut left = cluster.names(&VOLUME);
     left.retain(|name| cluster.get(&VOLUME, name)["metadata"]["deletionTimestamp"].is_null());
-    assert_eq!(left, ["far", "moved", "near", "twin"]);
+    assert_eq!(left, ["astray", "far", "moved", "near", "twin"]);
 }
 
 #[test]
@@ -262,7 +270,8 @@ fn the_runbook_erases_only_a_released_disk_that_no_other_volume_has() {
         assert!(erase("scratch").exits(1).stdout.contains(&format!("On dead nodes: {node}.")));
         cluster.set_status(&VOLUME, node, json!({ "phase": "Released" }));
     }
-    let marks = [("deleted", "nrt-gc/given-up-with"), ("on-another-node", "nrt-gc/unconfirmed-since")];
+    let unconfirmed = ["old", "on-another-node", "at-another-path"].map(|name| (name, "nrt-gc/unconfirmed-since"));
+    let marks = unconfirmed.into_iter().chain([("deleted", "nrt-gc/given-up-with")]);
     for (name, mark) in marks {
         cluster.patch(&VOLUME, name, json!({ "metadata": { "annotations": { mark: "2026-01-01T00:00:00Z" } } }));
         assert!(erase("scratch").exits(1).stdout.contains(name), "{mark}");

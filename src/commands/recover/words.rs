@@ -115,8 +115,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             name_of(claim.object.key())
         ),
         Hold::Upcoming(set, claim) => format!(
-            "{set} has yet to make the claim {claim}, and this would keep or reserve a disk that suits it. So that it \
-             does not wait, first set an empty volume aside for it, and for any later replica's, as under \
+            "{set} has yet to make the claim {claim}, and a disk that suits it would be kept, or could be a dead \
+             machine's. First set an empty volume aside for it, and for any later replica's, as under \
              \"Substitutes\" in docs/recover.md"
         ),
         Hold::NotYetReplaced(pod) => format!(

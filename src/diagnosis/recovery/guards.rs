@@ -27,6 +27,19 @@ pub(super) fn is_published_elsewhere(twins: &Twins<'_, '_>, disks: &[&Volume], t
     elsewhere.any(|twin| disks.iter().any(|disk| disk.object == twin.original.object))
 }
 
+/// The twins that a move of `disks` reserves. Another dead node's twin that no lead points to is left, unless it is on
+/// `to`: it may be the last spare, and [`renewals`](super::renewals) lets no claim start that could take it.
+pub(super) fn likely_twins<'a>(twins: &Twins<'_, 'a>, disks: &[&'a Volume], to: &str) -> Vec<Reservation<'a>> {
+    let mut wanted = Vec::new();
+    for twin in twins.all() {
+        let is_own = disks.iter().any(|disk| disk.object == twin.original.object);
+        if is_own || twin.node.name() == to || twins.lead(twin.original_node, twin.node).is_some() {
+            wanted.push(Reservation::of(twin.volume, twin.original));
+        }
+    }
+    wanted
+}
+
 /// The unclaimed volumes that `to` has for `disks`.
 pub(super) fn published<'a>(model: &Model<'a>, disks: &[&'a Volume], from: &str, to: &Node) -> Vec<Reservation<'a>> {
     let mut wanted = Vec::new();

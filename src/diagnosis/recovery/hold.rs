@@ -60,7 +60,7 @@ pub enum Hold<'a> {
     HasDataSource,
     /// No free volume suits the claim that would take this one's place.
     NoVacancy(&'a Claim),
-    /// This StatefulSet has yet to make the claim of this name, and the run would withhold a volume that suits it.
+    /// This StatefulSet has yet to make the claim of this name, and a volume that suits it is withheld or suspect.
     Upcoming(&'a Reference, String),
     /// The fence would keep the volume of this ephemeral claim, and the next Pod has no other.
     NeedsItsOldDisk {

@@ -10,6 +10,7 @@
 //! | --- | --- |
 //! | Astray | A volume with data, whose disk may still be in a dead node's machine |
 //! | Twin | An unclaimed volume on another Node that may stand for such a disk |
+//! | Suspect | A twin, or an unclaimed volume that could be such a disk at another path |
 //! | Guard | A twin that a move makes, reserved, before the provisioner can publish it |
 //! | Rival | Another dead node's volume that is astray at the same path |
 //! | Lead | A sign that a dead node's machine has become a certain Node. One that no rival shares is a *witness*. |

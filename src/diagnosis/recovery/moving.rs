@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{
-    guards::{disks_of, is_published_elsewhere, published, unpublished},
+    guards::{disks_of, is_published_elsewhere, likely_twins, published, unpublished},
     hold::Hold,
     jobs::{Move, Reservation, Resume},
     twins::{BEFORE_AN_OUTAGE, Twins, earliest_move, outage_of, still_needed, twins_on},
@@ -47,7 +47,7 @@ pub(super) fn moving<'a>(
     }
     let mut disks = disks_of(model, twins, from.name);
     wanted.extend(published(model, &disks, from.name, to));
-    wanted.extend(twins.exposed()?);
+    wanted.extend(likely_twins(twins, &disks, to.name()));
     let is_confirmed = witness == Some(Lead::Firm) && !is_published_elsewhere(twins, &disks, to.name());
     // The user may have named the wrong old node, and starts the provisioner next.
     if witness != Some(Lead::Firm) {

@@ -5,7 +5,10 @@
 //! empty disk, and a new claim can get any free volume. So each unclaimed volume counts as a twin if it has the path of
 //! any dead machine's disk, and has appeared late enough to be that disk.
 
-use std::{cell::OnceCell, collections::BTreeSet};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -41,18 +44,26 @@ pub(super) struct Twins<'t, 'a> {
     /// A fence seldom needs these, and finding them compares each volume that is astray with each free one.
     all: OnceCell<Vec<Twin<'a>>>,
     exposed: OnceCell<Result<Vec<Reservation<'a>>, Hold<'a>>>,
+    suspects: OnceCell<BTreeMap<&'a str, &'a Volume>>,
 }
 
 impl<'t, 'a> Twins<'t, 'a> {
     pub fn new(model: &'t Model<'a>, machines: &'t Machines<'t, 'a>) -> Self {
-        Twins { model, machines, astray: all_astray(model), all: OnceCell::new(), exposed: OnceCell::new() }
+        Twins {
+            model,
+            machines,
+            astray: all_astray(model),
+            all: OnceCell::new(),
+            exposed: OnceCell::new(),
+            suspects: OnceCell::new(),
+        }
     }
 
     pub fn all(&self) -> &[Twin<'a>] {
         self.all.get_or_init(|| self.find())
     }
 
-    /// What has to be reserved before any Pod starts anew, since its claims or the next replica's could take any twin.
+    /// What has to be reserved before any claim is made anew.
     pub fn exposed(&self) -> Result<&[Reservation<'a>], Hold<'a>> {
         let all = self.all().iter().map(|twin| Reservation::of(twin.volume, twin.original));
         self.exposed.get_or_init(|| still_needed(all)).as_deref().map_err(Hold::clone)
@@ -91,17 +102,10 @@ impl<'t, 'a> Twins<'t, 'a> {
         self.astray.iter().filter(move |astray| !astray.is_settled && is_wanted(astray.volume))
     }
 
-    /// The earliest time at which an [expected](Self::expected) disk can have turned up, if there is one.
-    pub fn earliest_arrival(&self) -> Option<Timestamp> {
-        let times = self.expected().map(|astray| earliest_move(self.model, astray.node, astray.volume));
-        times.map(|time| time.unwrap_or(Timestamp::MIN)).min()
-    }
-
-    /// The Ready Nodes that a dead machine with data has most likely become.
-    pub fn all_successors(&self) -> BTreeSet<&'a str> {
-        let unsettled = self.astray.iter().filter(|astray| !astray.is_settled);
-        let dead = BTreeSet::from_iter(unsettled.map(|astray| astray.node));
-        BTreeSet::from_iter(dead.into_iter().flat_map(|node| self.successors(node)))
+    /// The unclaimed volumes that could be a dead machine's disk, by name. That can turn up at any path, in a new Node
+    /// or in an old one, so these are more than the twins.
+    pub fn suspects(&self) -> &BTreeMap<&'a str, &'a Volume> {
+        self.suspects.get_or_init(|| self.find_suspects())
     }
 
     /// What is astray at the path of `volume`, from other nodes than `from`.
@@ -150,6 +154,26 @@ impl<'t, 'a> Twins<'t, 'a> {
             }
         }
         twins
+    }
+
+    fn find_suspects(&self) -> BTreeMap<&'a str, &'a Volume> {
+        let model = self.model;
+        let unsettled = self.astray.iter().filter(|astray| !astray.is_settled);
+        let dead = BTreeSet::from_iter(unsettled.map(|astray| astray.node));
+        let successors = BTreeSet::from_iter(dead.into_iter().flat_map(|node| self.successors(node)));
+        let earliest = self.expected().map(|astray| earliest_move(model, astray.node, astray.volume)).min();
+
+        let mut suspects = BTreeMap::from_iter(self.all().iter().map(|twin| (&*twin.volume.object.name, twin.volume)));
+        for volume in model.snapshot.volumes.iter().filter(|volume| !volume.may_have_data()) {
+            for node in model.reaching(volume).filter(|node| node.is_ready()) {
+                let appeared = volume.object.created.max(node.object.created);
+                let is_late = earliest.is_some_and(|earliest| appeared > earliest) && !node.is_cloud_instance();
+                if is_late || successors.contains(node.name()) {
+                    suspects.insert(&volume.object.name, volume);
+                }
+            }
+        }
+        suspects
     }
 }
 

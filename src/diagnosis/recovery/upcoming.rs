@@ -13,9 +13,9 @@ use crate::diagnosis::{
     replicas::split_ordinal,
 };
 
-/// Refuses if a claim to come could have had one of the free volumes that are to be `reserved`.
-pub(super) fn no_future_replica_needs<'a>(model: &Model<'a>, reserved: &[&'a Volume]) -> Result<(), Hold<'a>> {
-    let at_risk = Vec::from_iter(reserved.iter().filter(|volume| is_beside_lasting_data(model, volume)));
+/// Refuses if a claim to come could have had one of the free volumes that are `unusable`.
+pub(super) fn no_future_replica_needs<'a>(model: &Model<'a>, unusable: &[&'a Volume]) -> Result<(), Hold<'a>> {
+    let at_risk = Vec::from_iter(unusable.iter().filter(|volume| is_beside_lasting_data(model, volume)));
     if at_risk.is_empty() {
         return Ok(());
     }

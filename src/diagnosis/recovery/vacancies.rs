@@ -5,7 +5,7 @@
 //! bound as soon as the claim exists, so that never waits. The promise also decides the Pod's Node, which is why
 //! [`Needs`] is asked. A wrong answer from that leaves a Pod Pending, and costs no data.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::{
     give_up::has_begun,
@@ -133,19 +133,12 @@ impl<'m, 'a> Vacancies<'m, 'a> {
 
 /// The volumes that the user has named, or else all that are not reserved and cannot have a dead machine's data.
 fn find_free<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, request: &Request) -> Free<'a> {
-    let suspects = HashSet::<&str>::from_iter(twins.all().iter().map(|twin| &*twin.volume.object.name));
-    let successors = twins.all_successors();
-    let earliest_arrival = twins.earliest_arrival();
     let mut free = Free::new();
     for volume in model.snapshot.volumes.iter().filter(|volume| !volume.may_have_data()) {
         let Some(node) = model.reaching(volume).find(|node| node.is_ready()) else { continue };
         let is_being_moved_to = matches!(&request.fact, Fact::MovedTo(to) if to == node.name());
-        let is_on_a_successor = is_being_moved_to || successors.contains(node.name());
-        // A dead machine's disk can turn up at any path, in a new Node or in an old one.
-        let appeared = volume.object.created.max(node.object.created);
-        let is_late = earliest_arrival.is_some() && appeared > earliest_arrival && !node.is_cloud_instance();
-        let is_a_twin = suspects.contains(&*volume.object.name);
-        let is_suspect = is_on_a_successor || is_late || is_a_twin || volume.is_reserved();
+        let may_have_arrived = is_being_moved_to || twins.suspects().contains_key(&*volume.object.name);
+        let is_suspect = may_have_arrived || volume.is_reserved();
         let is_eligible = if request.new_volumes.is_empty() { !is_suspect } else { request.offers(volume) };
         let may_be_moved_onto = is_being_moved_to && twins.astray_at(volume).next().is_some();
         let is_untouchable = volume.object.deleted.is_some() || volume.object.is_kept;

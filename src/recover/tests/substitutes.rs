@@ -303,3 +303,19 @@ async fn a_volume_that_is_too_small_for_its_claim_is_no_substitute() {
     incident.patch(VOLUMES, "added", json!({ "spec": { "capacity": { "storage": "5Gi" } } }));
     incident.recover("dead --moved-to live").await.exits(Done);
 }
+
+#[tokio::test(start_paused = true)]
+async fn no_replica_is_let_start_that_could_take_a_dead_machines_disk_at_another_path() {
+    for args in ["dead --moved-to live", "dead --disks-lost --claim default/data --new-volume first"] {
+        let incident = with_static_disks(&["data"]);
+        incident.add_stateful_set();
+        incident.lose(Loss::NotReady);
+        let template = json!({ "metadata": { "name": "data" }, "spec": { "storageClassName": "disks" } });
+        incident.patch(STATEFUL_SETS, "db", json!({ "spec": { "replicas": 2, "volumeClaimTemplates": [template] } }));
+        add_free_disk(&incident, "live", "first");
+        incident.server.put(NODES, "new", node("new", "another", true));
+        add_free_disk(&incident, "new", "next-slot");
+        date(&incident, VOLUMES, "next-slot", 2030);
+        assert_only_reserves(&incident, args, "has yet to make the claim data-db-1").await;
+    }
+}

@@ -246,11 +246,21 @@ async fn a_move_without_a_witness_guards_the_disks_of_the_other_dead_nodes() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_move_reserves_the_twins_of_every_dead_node() {
+async fn a_move_reserves_the_witnessed_twins_of_every_dead_node() {
     let incident = one_disk(Loss::NotReady);
     incident.boot_as("new");
     add_second_dead_node(&incident, "other");
     incident.settle();
     let steps = incident.recover("second --moved-to live").await.exits(Done).steps();
     assert!(steps.contains(&"Reserve PersistentVolume/new-data-db-0 Done".into()), "{steps:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_move_leaves_a_spare_that_only_its_age_makes_another_nodes_twin() {
+    let incident = one_disk(Loss::NotReady);
+    date(&incident, CLAIMS, "data-db-0", 2001);
+    add_spare(&incident, 2030);
+    add_second_dead_node(&incident, "other");
+    incident.recover("second --moved-to live --claim default/data-db-1").await.exits(Done);
+    assert!(incident.get(VOLUMES, "spare-disk")["spec"]["claimRef"].is_null());
 }
