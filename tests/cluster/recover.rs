@@ -1,8 +1,8 @@
 //! `recover`, judged by the data. Every volume starts under the policy `Delete`.
 
-use std::{fs, time::Instant};
+use std::time::Instant;
 
-use crate::prelude::*;
+use crate::{prelude::*, support::shell::from_runbook};
 
 /// Runs the command that `inspect` prints with `flag` in it.
 #[track_caller]
@@ -87,10 +87,7 @@ fn disks_lost_starts_the_pod_empty_and_the_documented_steps_undo_a_mistake() {
         cluster.shell().run("recover dead --disks-lost --yes").exits(1);
         lift_taint(cluster, "dead");
         let afresh = db.lines(&other);
-        let runbook = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/recover.md")).unwrap();
-        let way_back = runbook.split_once("## The way back").unwrap().1;
-        let steps = way_back.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
-        let (example, steps) = steps.split_once('\n').unwrap();
+        let (example, steps) = from_runbook("## The way back").split_once('\n').unwrap();
         assert!(example.starts_with("NAMESPACE="), "{example}");
         let script = format!("NAMESPACE=default POD=db-0 CLAIM={} OLD_PV=db-on-dead HAS_A_DISK=\n{steps}", db.claim());
         Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish().exits(0);
@@ -139,10 +136,9 @@ fn disks_lost_gives_the_new_claim_the_replacement_disk_that_the_user_names() {
         cluster.shell().run(&command).exits(0).says("Nothing to do");
 
         // The other volume may be the dead machine's disk, so it is reserved until the documented command removes it.
-        let runbook = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/recover.md")).unwrap();
-        let free = runbook.lines().find(|line| line.ends_with("&& kubectl delete pv VOLUME")).unwrap();
-        for (volume, exit) in [("db-on-other", 0), ("db-on-replacement", 1)] {
-            let script = free.replace("VOLUME", volume);
+        let (_, steps) = from_runbook("### Freeing a reserved disk").split_once('\n').unwrap();
+        for (host, exit) in [("other", 0), ("replacement", 1)] {
+            let script = format!("PATH=$PATH:/usr/bin:/bin HOST={host} EMPTY_DISK=/var/lib/disks/db\n{steps}");
             Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish().exits(exit);
         }
         assert_eq!(cluster.names(&VOLUME), ["db-on-dead", "db-on-replacement"]);

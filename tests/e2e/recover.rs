@@ -5,7 +5,7 @@ use std::{fs, os::unix::fs::PermissionsExt};
 use crate::{
     inspect::{assert_says, cluster, commands, page, run_line, words},
     prelude::*,
-    support::{terminal::Terminal, workloads::*},
+    support::{shell::from_runbook, terminal::Terminal, workloads::*},
 };
 
 /// A StatefulSet with a Pod and a disk on each of `nodes`, which are NotReady, for each of `sets`.
@@ -197,12 +197,6 @@ fn bad_arguments_are_refused_and_names_are_completed() {
     assert_eq!(complete("recover de").stdout, "dead\n:4\n");
     assert_eq!(complete("recover dead --moved-to l").stdout, "live\n:4\n");
     assert!(complete("recover dead --disks").stdout.starts_with("--disks-lost\t"));
-}
-
-/// The first shell block after `heading` in the runbook.
-fn from_runbook(heading: &str) -> &'static str {
-    let section = include_str!("../../docs/recover.md").split_once(heading).unwrap().1;
-    section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0
 }
 
 fn retained(name: &str, node: &str, path: &str) -> Value {

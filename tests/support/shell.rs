@@ -138,3 +138,9 @@ impl Shell {
         Process::spawn(self.command("kubectl").args(args.split_whitespace())).finish()
     }
 }
+
+/// The first shell block after `heading` in the runbook.
+pub fn from_runbook(heading: &str) -> &'static str {
+    let section = include_str!("../../docs/recover.md").split_once(heading).unwrap().1;
+    section.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0
+}
