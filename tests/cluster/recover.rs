@@ -2,7 +2,10 @@
 
 use std::time::Instant;
 
-use crate::{prelude::*, support::shell::from_runbook};
+use crate::{
+    prelude::*,
+    support::{holds_in_time, shell::from_runbook},
+};
 
 /// Runs the command that `inspect` prints with `flag` in it.
 #[track_caller]
@@ -137,10 +140,15 @@ fn disks_lost_gives_the_new_claim_the_replacement_disk_that_the_user_names() {
 
         // The other volume may be the dead machine's disk, so it is reserved until the documented command removes it.
         let (_, steps) = from_runbook("### Freeing a reserved disk").split_once('\n').unwrap();
-        for (host, exit) in [("other", 0), ("replacement", 1)] {
+        let free = |host: &str| {
             let script = format!("PATH=$PATH:/usr/bin:/bin HOST={host} EMPTY_DISK=/var/lib/disks/db\n{steps}");
-            Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish().exits(exit);
-        }
-        assert_eq!(cluster.names(&VOLUME), ["db-on-dead", "db-on-replacement"]);
+            Process::spawn(cluster.shell().command("/bin/sh").args(["-ec", &script])).finish()
+        };
+        assert!(free("other").exits(1).stdout.contains("db-on-dead"));
+        cluster.delete(&VOLUME, ["db-on-dead"]);
+        assert!(holds_in_time(|| cluster.names(&VOLUME) == ["db-on-other", "db-on-replacement"]));
+        free("other").exits(0);
+        free("replacement").exits(1);
+        assert_eq!(cluster.names(&VOLUME), ["db-on-replacement"]);
     });
 }

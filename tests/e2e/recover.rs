@@ -229,10 +229,11 @@ fn the_runbook_frees_only_a_disk_whose_every_volume_is_reserved() {
     cluster.create_bound(retained("astray", "deleted", "/mnt/b"), "astray");
     assert!(free("/mnt/b").exits(1).stdout.contains("astray"));
     cluster.set_status(&VOLUME, "astray", json!({ "phase": "Released" }));
-    let mark = |since: Value| json!({ "metadata": { "annotations": { "nrt-gc/unconfirmed-since": since } } });
-    cluster.patch(&VOLUME, "astray", mark("2026-01-01T00:00:00Z".into()));
-    assert!(free("/mnt/b").exits(1).stdout.contains("astray"));
-    cluster.patch(&VOLUME, "astray", mark(Value::Null));
+    for mark in ["nrt-gc/unconfirmed-since", "nrt-gc/given-up-with"] {
+        cluster.patch(&VOLUME, "astray", json!({ "metadata": { "annotations": { mark: "2026-01-01T00:00:00Z" } } }));
+        assert!(free("/mnt/b").exits(1).stdout.contains("astray"), "{mark}");
+        cluster.patch(&VOLUME, "astray", json!({ "metadata": { "annotations": { mark: null } } }));
+    }
     free("/mnt/b").exits(0);
     let mut left = cluster.names(&VOLUME);
     left.retain(|name| cluster.get(&VOLUME, name)["metadata"]["deletionTimestamp"].is_null());
@@ -280,6 +281,7 @@ fn the_runbook_erases_only_a_released_disk_that_no_other_volume_has() {
 fn the_runbook_sets_only_a_free_volume_aside() {
     let cluster = cluster();
     cluster.create(&VOLUME, [disk_on("live", "free")]);
+    cluster.patch(&VOLUME, "free", json!({ "spec": { "persistentVolumeReclaimPolicy": "Delete" } }));
     cluster.create_bound(disk_on("live", "bound"), "data");
     let command = from_runbook("### Substitutes").replace("NAMESPACE", "default");
     for (volume, claim, exit, holder) in
@@ -288,4 +290,5 @@ fn the_runbook_sets_only_a_free_volume_aside() {
         run_line(&cluster.shell(), &command.replace("VOLUME", volume).replace("CLAIM", claim)).exits(exit);
         assert_eq!(cluster.get(&VOLUME, volume)["spec"]["claimRef"]["name"], holder);
     }
+    assert_eq!(cluster.get(&VOLUME, "free")["spec"]["persistentVolumeReclaimPolicy"], "Retain");
 }

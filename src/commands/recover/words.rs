@@ -147,8 +147,9 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
             volume.claim.as_ref().map(|claim| name_of(claim.key())).unwrap_or_default()
         ),
         Hold::MoveWaits(to, shortage) => format!(
-            "{}. When every Reserve step is Done, you may start the provisioner on {to}, if that has no other dead \
-             node's disks",
+            "{}. Only the disks' old paths are reserved, so keep the provisioner off {to} until every Reserve step is \
+             Done, and you have seen there that each disk has its data at its old path, and that none is another \
+             dead node's",
             hold(&Held { hold: (**shortage).clone(), ..*held }, now)
         ),
         Hold::NothingNamed => "--claim names no claim that has a volume there, so nothing is moved or reserved. Keep \

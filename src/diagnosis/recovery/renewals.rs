@@ -3,7 +3,7 @@
 //! A run *withholds* two sorts of volume: it retains those that Kubernetes would erase and offer again, and reserves
 //! free ones. A claim that needed one would wait, and take the first disk of a dead machine to be published. So each
 //! such claim is promised a volume by name. If it has no name yet, or no volume suits it, the node is held back.
-//! Nothing here relies on the scheduler. A claim that the run lets start is treated alike if it could take a suspect.
+//! Nothing here relies on the scheduler. A replica that the run lets start is treated alike if it could take a suspect.
 //!
 //! For example, `cache-0` has the only scratch disk of its class. A fence deletes its ephemeral claim and retains that
 //! disk, so the next `cache-0` would wait for ever. The fence goes ahead only once another disk is promised to it.
@@ -52,8 +52,8 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     /// Adds to `fence` the promises that go with it, and returns those for the claims that are waiting already.
     pub fn provide(mut self, mut fence: Option<&mut Fence<'a>>) -> Result<Vec<Promise<'a>>, Hold<'a>> {
         let model = self.model;
-        let unusable = self.unusable(fence.as_deref());
-        let mut withheld = unusable.clone();
+        let reserved = self.to_be_reserved(fence.as_deref());
+        let mut withheld = reserved.clone();
         let retained = if self.request.fact == Fact::PoweredOff {
             fence.as_ref().map(|fence| fence.volumes.clone()).unwrap_or_default()
         } else {
@@ -69,7 +69,8 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
             no_future_replica_had(model, volume)?;
             self.has_substitute(volume)?;
         }
-        no_future_replica_needs(model, &unusable)?;
+        no_future_replica_needs(model, &reserved)?;
+        no_future_replica_needs(model, &self.suspects_on_offer())?;
         Ok(promises)
     }
 
@@ -96,29 +97,45 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         Ok(promises)
     }
 
-    /// The free volumes that no claim may count on. A move has to reserve the new Node's twins whoever needs them.
-    fn unusable(&self, fence: Option<&Fence<'a>>) -> Vec<&'a Volume> {
+    /// The free volumes that the run may take out of use. A move reserves the new Node's twins whoever needs them.
+    fn to_be_reserved(&self, fence: Option<&Fence<'a>>) -> Vec<&'a Volume> {
         let mut volumes = Vec::new();
         match &self.request.fact {
             Fact::PoweredOff => volumes.extend(fence.iter().flat_map(|fence| &fence.twins).map(|own| own.twin)),
-            Fact::DisksLost if self.volumes().any(|volume| !volume.is_written_off()) => {
+            Fact::DisksLost if self.frees_storage() => {
                 volumes.extend(self.volumes());
-                volumes.extend(self.twins.suspects().values());
+                volumes.extend(self.twins.all().iter().map(|twin| twin.volume));
             }
-            Fact::MovedTo(to) => {
-                let disks = disks_of(self.model, self.twins, self.node);
-                if disks.iter().any(|disk| self.has(disk)) {
-                    let mut suspects = self.twins.suspects().clone();
-                    for twin in self.twins.all().iter().filter(|twin| twin.node.name() == &**to) {
-                        suspects.remove(&*twin.volume.object.name);
-                    }
-                    volumes.extend(suspects.into_values());
-                }
+            Fact::MovedTo(to) if self.frees_storage() => {
+                let elsewhere = self.twins.all().iter().filter(|twin| twin.node.name() != &**to);
+                volumes.extend(elsewhere.map(|twin| twin.volume));
             }
-            Fact::DisksLost => {}
+            Fact::DisksLost | Fact::MovedTo(_) => {}
         }
         volumes.retain(|volume| volume.claim.is_none());
         volumes
+    }
+
+    /// The free suspects that stay on offer. A claim that is waiting would have taken one already, but one that the run
+    /// lets start has had no chance to.
+    fn suspects_on_offer(&self) -> Vec<&'a Volume> {
+        if !self.frees_storage() {
+            return Vec::new();
+        }
+        let mut suspects = self.twins.suspects().clone();
+        for twin in self.twins.all() {
+            suspects.remove(&*twin.volume.object.name);
+        }
+        Vec::from_iter(suspects.into_values().filter(|volume| volume.claim.is_none()))
+    }
+
+    /// Whether the run still has a volume of the node to give up or to move.
+    fn frees_storage(&self) -> bool {
+        match self.request.fact {
+            Fact::PoweredOff => false,
+            Fact::DisksLost => self.volumes().any(|volume| !volume.is_written_off()),
+            Fact::MovedTo(_) => disks_of(self.model, self.twins, self.node).iter().any(|disk| self.has(disk)),
+        }
     }
 
     /// Only a StatefulSet keeps the names of its claims, so only those can be promised a volume before they exist.

@@ -96,7 +96,7 @@ async fn a_move_that_waits_for_a_disk_keeps_claims_from_every_disk_with_data() {
         let guard = step.strip_prefix("Reserve PersistentVolume/").unwrap().strip_suffix(" Done").unwrap();
         assert_eq!(incident.get(VOLUMES, guard)["spec"]["local"], incident.get(VOLUMES, original)["spec"]["local"]);
     }
-    assert_refused(&incident, "dead --moved-to live", "start the provisioner on live").await;
+    assert_refused(&incident, "dead --moved-to live", "keep the provisioner off live until").await;
 
     incident.patch(VOLUMES, "dead-web-1-tmp", json!({ "spec": { "persistentVolumeReclaimPolicy": "Retain" } }));
     incident.recover("dead --moved-to live").await.exits(Done);
@@ -318,4 +318,15 @@ async fn no_replica_is_let_start_that_could_take_a_dead_machines_disk_at_another
         date(&incident, VOLUMES, "next-slot", 2030);
         assert_only_reserves(&incident, args, "has yet to make the claim data-db-1").await;
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_that_has_not_taken_a_spare_on_the_new_node_does_not_hold_a_move_back() {
+    let incident = with_static_disks(&["data"]);
+    incident.lose(Loss::NotReady);
+    add_waiting_claim(&incident);
+    incident.settle();
+    add_free_disk(&incident, "live", "spare");
+    date(&incident, VOLUMES, "spare", 2030);
+    incident.recover("dead --moved-to live --dry-run").await.exits(Done);
 }
