@@ -3,7 +3,7 @@
 //! A run *withholds* two sorts of volume: it retains those that Kubernetes would erase and offer again, and reserves
 //! free ones. A claim that needed one would wait, and take the first disk of a dead machine to be published. So each
 //! such claim is promised a volume by name. If it has no name yet, or no volume suits it, the node is held back.
-//! Nothing here relies on the scheduler. A replica that the run lets start is treated alike if it could take a suspect.
+//! Nothing here relies on the scheduler. A claim that the run lets start is treated alike if it could take a suspect.
 //!
 //! For example, `cache-0` has the only scratch disk of its class. A fence deletes its ephemeral claim and retains that
 //! disk, so the next `cache-0` would wait for ever. The fence goes ahead only once another disk is promised to it.
@@ -52,8 +52,9 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     /// Adds to `fence` the promises that go with it, and returns those for the claims that are waiting already.
     pub fn provide(mut self, mut fence: Option<&mut Fence<'a>>) -> Result<Vec<Promise<'a>>, Hold<'a>> {
         let model = self.model;
-        let reserved = self.to_be_reserved(fence.as_deref());
-        let mut withheld = reserved.clone();
+        let mut unusable = self.to_be_reserved(fence.as_deref());
+        unusable.extend(self.suspects_on_offer());
+        let mut withheld = unusable.clone();
         let retained = if self.request.fact == Fact::PoweredOff {
             fence.as_ref().map(|fence| fence.volumes.clone()).unwrap_or_default()
         } else {
@@ -69,8 +70,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
             no_future_replica_had(model, volume)?;
             self.has_substitute(volume)?;
         }
-        no_future_replica_needs(model, &reserved)?;
-        no_future_replica_needs(model, &self.suspects_on_offer())?;
+        no_future_replica_needs(model, &unusable)?;
         Ok(promises)
     }
 
@@ -116,8 +116,8 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         volumes
     }
 
-    /// The free suspects that stay on offer. A claim that is waiting would have taken one already, but one that the run
-    /// lets start has had no chance to.
+    /// The free suspects that stay on offer. A claim that has not taken one so far still can, since its Pod may be
+    /// waiting for one that the run starts.
     fn suspects_on_offer(&self) -> Vec<&'a Volume> {
         if !self.frees_storage() {
             return Vec::new();

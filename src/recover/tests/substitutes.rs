@@ -321,12 +321,12 @@ async fn no_replica_is_let_start_that_could_take_a_dead_machines_disk_at_another
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_claim_that_has_not_taken_a_spare_on_the_new_node_does_not_hold_a_move_back() {
+async fn no_move_leaves_a_waiting_claim_to_take_a_suspect_volume() {
     let incident = with_static_disks(&["data"]);
     incident.lose(Loss::NotReady);
     add_waiting_claim(&incident);
     incident.settle();
     add_free_disk(&incident, "live", "spare");
     date(&incident, VOLUMES, "spare", 2030);
-    incident.recover("dead --moved-to live --dry-run").await.exits(Done);
+    assert_only_reserves(&incident, "dead --moved-to live", "would suit default/next").await;
 }
