@@ -151,7 +151,7 @@ pub struct Move<'a> {
     pub to: &'a Node,
     /// Each label key by which the volume names its node, with the new Node's value.
     pub labels: Vec<(&'a str, &'a str)>,
-    /// Every twin on the new Node, and the machine's twins on other Nodes.
+    /// The machine's twins, every twin on the new Node, and those that a lead points to.
     pub twins: Vec<Reservation<'a>>,
     /// If the disk may be on another Node after all, this is the earliest time at which it can have left its own.
     pub unconfirmed_since: Option<Timestamp>,

@@ -52,8 +52,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
     /// Adds to `fence` the promises that go with it, and returns those for the claims that are waiting already.
     pub fn provide(mut self, mut fence: Option<&mut Fence<'a>>) -> Result<Vec<Promise<'a>>, Hold<'a>> {
         let model = self.model;
-        let mut unusable = self.to_be_reserved(fence.as_deref());
-        unusable.extend(self.suspects_on_offer());
+        let unusable = self.unusable(fence.as_deref());
         let mut withheld = unusable.clone();
         let retained = if self.request.fact == Fact::PoweredOff {
             fence.as_ref().map(|fence| fence.volumes.clone()).unwrap_or_default()
@@ -97,45 +96,32 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         Ok(promises)
     }
 
-    /// The free volumes that the run may take out of use. A move reserves the new Node's twins whoever needs them.
-    fn to_be_reserved(&self, fence: Option<&Fence<'a>>) -> Vec<&'a Volume> {
+    /// The free volumes that no claim may count on: those that the run reserves, and the suspects. A claim that has not
+    /// taken a suspect so far still can, since its Pod may be waiting for one that the run starts.
+    fn unusable(&self, fence: Option<&Fence<'a>>) -> Vec<&'a Volume> {
+        let Renewals { model, twins, request, node, .. } = *self;
         let mut volumes = Vec::new();
-        match &self.request.fact {
+        match &request.fact {
             Fact::PoweredOff => volumes.extend(fence.iter().flat_map(|fence| &fence.twins).map(|own| own.twin)),
-            Fact::DisksLost if self.frees_storage() => {
+            Fact::DisksLost if self.volumes().any(|volume| !volume.is_written_off()) => {
                 volumes.extend(self.volumes());
-                volumes.extend(self.twins.all().iter().map(|twin| twin.volume));
+                volumes.extend(twins.suspects().values());
             }
-            Fact::MovedTo(to) if self.frees_storage() => {
-                let elsewhere = self.twins.all().iter().filter(|twin| twin.node.name() != &**to);
-                volumes.extend(elsewhere.map(|twin| twin.volume));
+            Fact::MovedTo(to) if disks_of(model, twins, node).iter().any(|disk| self.has(disk)) => {
+                let mut other_suspects = twins.suspects().clone();
+                for twin in twins.all() {
+                    other_suspects.remove(&*twin.volume.object.name);
+                    // A move reserves the new Node's twins whoever needs them.
+                    if twin.node.name() != &**to {
+                        volumes.push(twin.volume);
+                    }
+                }
+                volumes.extend(other_suspects.into_values());
             }
             Fact::DisksLost | Fact::MovedTo(_) => {}
         }
         volumes.retain(|volume| volume.claim.is_none());
         volumes
-    }
-
-    /// The free suspects that stay on offer. A claim that has not taken one so far still can, since its Pod may be
-    /// waiting for one that the run starts.
-    fn suspects_on_offer(&self) -> Vec<&'a Volume> {
-        if !self.frees_storage() {
-            return Vec::new();
-        }
-        let mut suspects = self.twins.suspects().clone();
-        for twin in self.twins.all() {
-            suspects.remove(&*twin.volume.object.name);
-        }
-        Vec::from_iter(suspects.into_values().filter(|volume| volume.claim.is_none()))
-    }
-
-    /// Whether the run still has a volume of the node to give up or to move.
-    fn frees_storage(&self) -> bool {
-        match self.request.fact {
-            Fact::PoweredOff => false,
-            Fact::DisksLost => self.volumes().any(|volume| !volume.is_written_off()),
-            Fact::MovedTo(_) => disks_of(self.model, self.twins, self.node).iter().any(|disk| self.has(disk)),
-        }
     }
 
     /// Only a StatefulSet keeps the names of its claims, so only those can be promised a volume before they exist.

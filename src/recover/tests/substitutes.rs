@@ -143,12 +143,18 @@ fn add_waiting_claim(incident: &Incident) {
     incident.server.put(CLAIMS, "next", json!({ "spec": { "storageClassName": "disks" } }));
 }
 
-#[tokio::test(start_paused = true)]
-async fn no_spare_is_reserved_that_a_claim_is_waiting_for() {
+/// The NotReady Node `dead` has a disk with data, and another claim of its class waits.
+fn with_a_waiting_claim() -> Incident {
     let incident = with_static_disks(&["data"]);
     incident.lose(Loss::NotReady);
     add_waiting_claim(&incident);
     incident.settle();
+    incident
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_spare_is_reserved_that_a_claim_is_waiting_for() {
+    let incident = with_a_waiting_claim();
     add_free_disk(&incident, "dead", "spare");
     assert_refused(&incident, "dead --disks-lost", "would suit default/next").await;
 }
@@ -322,10 +328,7 @@ async fn no_replica_is_let_start_that_could_take_a_dead_machines_disk_at_another
 
 #[tokio::test(start_paused = true)]
 async fn no_move_leaves_a_waiting_claim_to_take_a_suspect_volume() {
-    let incident = with_static_disks(&["data"]);
-    incident.lose(Loss::NotReady);
-    add_waiting_claim(&incident);
-    incident.settle();
+    let incident = with_a_waiting_claim();
     add_free_disk(&incident, "live", "spare");
     date(&incident, VOLUMES, "spare", 2030);
     assert_only_reserves(&incident, "dead --moved-to live", "would suit default/next").await;
