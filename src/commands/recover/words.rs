@@ -110,8 +110,8 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         Hold::HasDataSource => format!("A new claim would be filled from its dataSource, which may be old. {overrule}"),
         Hold::NoVacancy(claim) => format!(
             "No free volume would suit {} and its Pod, once they are made anew. One that could be a dead machine's \
-             disk does not count, nor does a Node that cannot be judged for the Pod. Each of the Pod's claims needs a free \
-             disk on a Node that can run the Pod, at a path that no dead node has. {NAME_THE_DISK}",
+             disk does not count, nor does a Node that cannot be judged for the Pod. Each of the Pod's claims needs a \
+             free disk on a Node that can run the Pod, at a path that no dead node has. {NAME_THE_DISK}",
             name_of(claim.object.key())
         ),
         Hold::Upcoming(set, claim) => format!(

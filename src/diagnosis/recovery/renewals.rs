@@ -102,7 +102,9 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
         let Renewals { model, twins, request, node, .. } = *self;
         let mut volumes = Vec::new();
         match &request.fact {
-            Fact::PoweredOff => volumes.extend(fence.iter().flat_map(|fence| &fence.twins).map(|own| own.twin)),
+            Fact::PoweredOff if fence.is_some_and(|fence| !fence.claims.is_empty()) => {
+                volumes.extend(twins.suspects().values());
+            }
             Fact::DisksLost if self.volumes().any(|volume| !volume.is_written_off()) => {
                 volumes.extend(self.volumes());
                 volumes.extend(twins.suspects().values());
@@ -118,7 +120,7 @@ impl<'r, 'm, 'a> Renewals<'r, 'm, 'a> {
                 }
                 volumes.extend(other_suspects.into_values());
             }
-            Fact::DisksLost | Fact::MovedTo(_) => {}
+            Fact::PoweredOff | Fact::DisksLost | Fact::MovedTo(_) => {}
         }
         volumes.retain(|volume| volume.claim.is_none());
         volumes

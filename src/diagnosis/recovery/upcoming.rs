@@ -20,12 +20,12 @@ pub(super) fn no_future_replica_needs<'a>(model: &Model<'a>, unusable: &[&'a Vol
         return Ok(());
     }
     for set in &model.snapshot.workloads {
-        for (template, demand) in &set.templates {
-            let name_of = |ordinal: usize| format!("{template}-{}-{ordinal}", set.object.name);
-            let class = class_of(model, set, &name_of(set.ordinals.start), demand);
+        for template in &set.templates {
+            let demand = &template.demand;
+            let class = class_of(model, set, &set.claim_name(template, set.ordinals.start), demand);
             if at_risk.iter().any(|volume| volume.class.as_deref() == class && volume.meets(demand)) {
                 for ordinal in set.ordinals.clone() {
-                    is_provided_for(model, set, &name_of(ordinal))?;
+                    is_provided_for(model, set, &set.claim_name(template, ordinal))?;
                 }
             }
         }

@@ -333,3 +333,26 @@ async fn no_move_leaves_a_waiting_claim_to_take_a_suspect_volume() {
     date(&incident, VOLUMES, "spare", 2030);
     assert_only_reserves(&incident, "dead --moved-to live", "would suit default/next").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_fence_lets_no_replica_start_whose_ephemeral_claim_could_take_a_suspect_volume() {
+    let incident = with_static_disks(&["data", "web-0-tmp"]);
+    incident.server.put(PODS, "web-0", running(pod(Some(("StatefulSet", "web")), "web-0-tmp"), "dead"));
+    let owner = json!({ "kind": "Pod", "name": "web-0", "uid": incident.uid(PODS, "web-0"), "controller": true });
+    incident.patch(CLAIMS, "web-0-tmp", json!({ "metadata": { "ownerReferences": [owner] } }));
+    let ephemeral = json!({ "volumeClaimTemplate": { "spec": { "storageClassName": "disks" } } });
+    let volumes = json!([{ "name": "config", "emptyDir": {} }, { "name": "tmp", "ephemeral": ephemeral }]);
+    let set = json!({ "spec": { "replicas": 2, "template": { "spec": { "volumes": volumes } } } });
+    incident.server.put(STATEFUL_SETS, "web", set);
+    incident.lose(Loss::NotReady);
+    add_free_disk(&incident, "live", "first");
+    incident.recover("dead --powered-off --dry-run").await.exits(Done);
+
+    incident.server.put(NODES, "new", node("new", "another", true));
+    add_free_disk(&incident, "new", "next-slot");
+    date(&incident, VOLUMES, "next-slot", 2030);
+    assert_refused(&incident, "dead --powered-off", "has yet to make the claim web-1-tmp").await;
+    add_free_disk(&incident, "live", "second");
+    set_aside(&incident, "second", "web-1-tmp");
+    incident.recover("dead --powered-off").await.exits(Done);
+}
