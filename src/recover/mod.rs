@@ -14,8 +14,9 @@
 //! volumes are reserved. So are *twins*, the volumes on other Nodes that may stand for a dead machine's disk: all of
 //! them before a claim is deleted, and before a move those on the new Node. A twin looks like an empty disk, so a node
 //! whose own disk has one gives nothing up unless the user names the claim or the twin. A move can be to the wrong
-//! Node, so it reserves the machine's twins everywhere. If there is one elsewhere, or no firm witness, the volume is
-//! marked, so that the real disk is still looked for while a Pod runs on the wrong one.
+//! Node, so it reserves the machine's twins everywhere. If there is one elsewhere, no firm witness, or a second
+//! disk that could have changed places with it, the volume is marked. The real disk is then still looked for while a
+//! Pod runs on the wrong one, and the runbook erases no disk of that machine.
 //!
 //! **It leaves no claim waiting for twins that are yet to come.** A claim that a static provisioner serves is made anew
 //! only after a free volume has been *promised* to its name, which Kubernetes then binds. A disk that another claim

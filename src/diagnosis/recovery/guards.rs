@@ -1,12 +1,14 @@
 //! Keeps every claim from the disks that are being moved, whether or not they are published yet.
 
+use std::collections::BTreeSet;
+
 use super::{
     jobs::{Guard, Reservation},
     twins::{Twins, twins_on},
 };
 use crate::diagnosis::{
     model::Model,
-    objects::{Node, Reference, Volume, published_name},
+    objects::{Disk, Node, Reference, Volume, published_name},
 };
 
 /// The volumes with data whose disks the machine of `from` may have. Moving one suggests that the others are there too.
@@ -25,6 +27,15 @@ pub(super) fn disks_of<'a>(model: &Model<'a>, twins: &Twins<'_, 'a>, from: &str)
 pub(super) fn is_published_elsewhere(twins: &Twins<'_, '_>, disks: &[&Volume], to: &str) -> bool {
     let mut elsewhere = twins.all().iter().filter(|twin| twin.node.name() != to);
     elsewhere.any(|twin| disks.iter().any(|disk| disk.object == twin.original.object))
+}
+
+/// Whether two of `disks` could have changed places. A machine's id does not show which is mounted at which path.
+pub(super) fn may_be_swapped(disks: &[&Volume]) -> bool {
+    let mut paths = BTreeSet::new();
+    for volume in disks.iter().filter(|volume| matches!(volume.disk, Disk::Local { .. })) {
+        paths.insert(volume.disk.path());
+    }
+    paths.len() > 1
 }
 
 /// The twins that a move of `disks` reserves. Another dead node's twin that no lead points to is left, unless it is on

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{
-    guards::{disks_of, is_published_elsewhere, likely_twins, published, unpublished},
+    guards::{disks_of, is_published_elsewhere, likely_twins, may_be_swapped, published, unpublished},
     hold::Hold,
     jobs::{Move, Reservation, Resume},
     twins::{BEFORE_AN_OUTAGE, Twins, earliest_move, outage_of, still_needed, twins_on},
@@ -48,7 +48,8 @@ pub(super) fn moving<'a>(
     let mut disks = disks_of(model, twins, from.name);
     wanted.extend(published(model, &disks, from.name, to));
     wanted.extend(likely_twins(twins, &disks, to.name()));
-    let is_confirmed = witness == Some(Lead::Firm) && !is_published_elsewhere(twins, &disks, to.name());
+    let is_in_doubt = is_published_elsewhere(twins, &disks, to.name()) || may_be_swapped(&disks);
+    let is_confirmed = witness == Some(Lead::Firm) && !is_in_doubt;
     // The user may have named the wrong old node, and starts the provisioner next.
     if witness != Some(Lead::Firm) {
         disks.extend(twins.expected().map(|astray| astray.volume));
@@ -127,7 +128,13 @@ fn disk_may_be_on<'a>(
         return Ok(());
     }
     let from = storage.nodes[0];
-    let mut others = twins.successors(origin(from, volume));
+    let origin = origin(from, volume);
+    // An earlier move was to the right machine, and only a twin suggests that the disk has left that since.
+    let is_on_its_machine = from.node.is_some_and(|node| twins.lead(origin, node) == Some(Lead::Firm));
+    if from.is_ready() && is_on_its_machine && twins_on(model, volume, from.name, to).is_empty() {
+        return Err(Hold::OtherSuccessor(from.name));
+    }
+    let mut others = twins.successors(origin);
     others.retain(|other| ![from.name, to.name()].contains(other));
     if let Some(other) = others.first() {
         Err(Hold::OtherSuccessor(other))

@@ -32,11 +32,12 @@ async fn moved_to_keeps_each_claim_and_its_data() {
         assert_eq!(incident.uid(CLAIMS, "data-db-0"), uid);
         assert_eq!(incident.get(CLAIMS, "data-db-0")["metadata"]["annotations"][SELECTED_NODE], "new");
         let volume = incident.get(VOLUMES, "dead-data-db-0");
-        let mut annotations = json!({ PROVISIONED_BY: "local-volume-provisioner-new", "nrt-gc/moved-from": "dead" });
-        // The only witness went with the old Node, and nothing here has a time of creation.
-        if matches!(loss, Loss::Missing) {
-            annotations["nrt-gc/unconfirmed-since"] = json!("1970-01-01T00:00:00Z");
-        }
+        // The machine's disks could have changed places, and nothing here has a time of creation.
+        let annotations = json!({
+            PROVISIONED_BY: "local-volume-provisioner-new",
+            "nrt-gc/moved-from": "dead",
+            "nrt-gc/unconfirmed-since": "1970-01-01T00:00:00Z",
+        });
         assert_eq!(volume["metadata"]["annotations"], annotations);
         assert_eq!(volume["metadata"]["ownerReferences"], json!([]));
         assert_eq!(volume["spec"]["persistentVolumeReclaimPolicy"], "Retain");

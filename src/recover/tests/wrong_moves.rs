@@ -134,9 +134,21 @@ async fn a_correction_is_checked_against_the_machine_that_had_the_disks() {
     incident.assert_disks_are_safe();
     for volume in ["dead-data", "dead-other"] {
         assert_eq!(node_of(&incident.get(VOLUMES, volume)), Some("new"));
-        assert!(!is_unconfirmed(&incident, volume));
     }
-    assert_refused(&incident, "new --moved-to wrong", "The Node is Ready").await;
+    assert_refused(&incident, "new --moved-to wrong", "The machine seems to be new now").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_machines_id_does_not_show_which_of_its_disks_is_at_which_path() {
+    for (disks, refusal) in [(&["data"][..], "The Node is Ready"), (&["data", "logs"], "seems to be new now")] {
+        let incident = with_static_disks(disks);
+        incident.lose(Loss::NotReady);
+        incident.boot_as("new");
+        incident.settle();
+        incident.recover("dead --moved-to new").await.exits(Done);
+        assert_eq!(is_unconfirmed(&incident, "dead-data"), disks.len() > 1);
+        assert_refused(&incident, "new --moved-to live", refusal).await;
+    }
 }
 
 #[tokio::test(start_paused = true)]
