@@ -11,7 +11,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::ExposeSecret;
 
 use super::{
-    exec, kuberc,
+    exec, kuberc, oidc,
     target::{Target, has_static_credentials},
     tls,
     url::redacted,
@@ -25,6 +25,11 @@ const ESCAPED_IN_KEY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').re
 /// Whether a credential plugin is to be run. As in kubectl, any other credential takes precedence.
 pub fn uses_exec(user: &AuthInfo) -> bool {
     user.exec.is_some() && !has_static_credentials(user)
+}
+
+/// A token takes precedence over the auth-provider, which can only be `oidc`.
+pub fn uses_oidc(user: &AuthInfo) -> bool {
+    user.auth_provider.is_some() && user.token.is_none() && user.token_file.is_none()
 }
 
 pub fn uses_files(user: &AuthInfo) -> bool {
@@ -68,6 +73,11 @@ async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, O
             .and_then(|time| time.parse().ok())
             .filter(|&expires| expires > Timestamp::now());
     }
+    if uses_oidc(&target.user) {
+        let token = oidc::id_token(target, patience).await?;
+        user.token = Some(token.text.into());
+        expires = Some(expires.map_or(token.expires, |files| files.min(token.expires)));
+    }
     if let Some(file) = user.token_file.take() {
         match read_token(&file) {
             Ok(token) => user.token = Some(token.into()),
@@ -79,9 +89,7 @@ async fn credentials(target: &Target, patience: Duration) -> Result<(AuthInfo, O
         user.token.as_ref().is_none_or(|token| HeaderValue::from_str(token.expose_secret()).is_ok()),
         "the token holds a line break or another control character; remove it"
     );
-    if user.token.is_some() {
-        user.auth_provider = None;
-    }
+    user.auth_provider = None;
     if user.client_certificate.is_none() && user.client_certificate_data.is_none() {
         user.client_key = None;
         user.client_key_data = None;

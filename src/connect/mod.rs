@@ -12,6 +12,7 @@ mod kubeconfig;
 mod kubectl;
 mod kuberc;
 mod login;
+mod oidc;
 mod pool;
 mod proxy;
 mod session;

@@ -11,7 +11,7 @@ use super::{
     client,
     flags::Flags,
     kubectl::Kubectl,
-    login::{REREAD_FILES_AFTER, log_in, uses_exec, uses_files},
+    login::{REREAD_FILES_AFTER, log_in, uses_exec, uses_files, uses_oidc},
     target::Target,
     url::redacted,
 };
@@ -85,9 +85,11 @@ impl Session {
                 kubectl: Kubectl::default(),
                 url: Default::default(),
                 proxy: None,
+                kubeconfig: None,
                 kuberc: None,
                 cluster: Default::default(),
                 user: Default::default(),
+                user_name: String::new(),
             },
             current: Mutex::new(Current::new(connect, None).unwrap()),
         }
@@ -131,7 +133,7 @@ impl Session {
         if current.expires.is_some_and(|expires| expires <= Timestamp::now()) {
             match Current::log_in(&self.target, self.request_timeout.min(LONGEST_RENEWAL)).await {
                 Ok(renewed) => *current = renewed,
-                Err(error) if uses_exec(&self.target.user) => {
+                Err(error) if uses_exec(&self.target.user) || uses_oidc(&self.target.user) => {
                     current.failure = Some((Instant::now(), format!("{error:#}")));
                     return Err(error);
                 }

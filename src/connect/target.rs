@@ -26,9 +26,13 @@ pub struct Target {
     pub kubectl: Kubectl,
     pub url: Uri,
     pub proxy: Option<Uri>,
+    /// The value of `--kubeconfig`.
+    pub kubeconfig: Option<OsString>,
     pub kuberc: Option<OsString>,
     pub cluster: Cluster,
     pub user: AuthInfo,
+    /// The name of the user's entry in the kubeconfig.
+    pub user_name: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -84,9 +88,11 @@ impl Target {
             kubectl,
             url,
             proxy,
+            kubeconfig: flags.kubeconfig.clone(),
             kuberc: flags.kuberc.clone(),
             cluster,
             user,
+            user_name: given(&flags.user).or(context.user).unwrap_or_default(),
         })
     }
 }

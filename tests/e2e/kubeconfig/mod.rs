@@ -4,6 +4,7 @@ mod credentials;
 mod exec;
 mod files;
 mod network;
+mod oidc;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 
