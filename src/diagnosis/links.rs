@@ -73,6 +73,14 @@ impl<'a> Links<'a> {
         owned.chain(self.claims_of(pod).filter(|claim| claim.object.deleted.is_some()))
     }
 
+    /// The claims that the Job of `pod` owns. A Job can fail when it loses a Pod, and be deleted once it has failed.
+    pub fn claims_of_job(&self, pod: &'a Pod) -> &[&'a Claim] {
+        match &pod.controller {
+            Some(job) if pod.is_made_by("Job") => self.claims_by_owner.get(&job.uid),
+            _ => &[],
+        }
+    }
+
     pub fn devices_of(&self, pod: &'a Pod) -> impl Iterator<Item = &'a DeviceClaim> {
         pod.devices.iter().filter_map(|name| self.devices.get(&(pod.namespace(), &**name)).copied())
     }

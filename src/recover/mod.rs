@@ -5,9 +5,9 @@
 //! **It erases no data.** Kubernetes and its provisioners erase a disk only when its volume is released under the
 //! policy `Delete`. [`Round::carry_out`] sets `Retain` on each volume whose claim is to go or to be moved before it
 //! fences or deletes anything, and does neither on a node where that fails. This includes the claims that go with a
-//! Pod, because it owns them or they wait only for it. An [`Edit`](edit::Edit) that deletes a claim or a volume, or
-//! clears a volume's finalizers, takes a [`Retained`](edit::Retained). Only a read of that volume within the same check
-//! yields one, since a GitOps tool can set the policy back. A moved volume is made again under `Retain` too.
+//! Pod, because it or its Job owns them, or they wait only for it. An [`Edit`](edit::Edit) that deletes a claim or a
+//! volume, or clears a volume's finalizers, takes a [`Retained`](edit::Retained). Only a read of that volume within the
+//! same check yields one, since a GitOps tool can set the policy back. A moved volume is made again under `Retain` too.
 //!
 //! **It gives no disk to another claim.** A volume that is given up is not deleted, so no provisioner publishes its
 //! disk again. If somebody else has deleted it, its claim is given up only when the user names that. The node's free

@@ -36,7 +36,7 @@ pub(super) fn fence<'a>(
     Ok(Some(Fence { verdict, node: named.node, pods, attachments, claims, volumes, twins, promises: Vec::new() }))
 }
 
-/// The claims that go with `pods`, and those of their volumes that Kubernetes would then erase.
+/// The claims that go with `pods`, and the volumes that Kubernetes would then erase, at once or with a failed Job.
 pub(super) fn released_by<'a>(
     model: &Model<'a>,
     pods: &[&'a Pod],
@@ -56,6 +56,11 @@ pub(super) fn released_by<'a>(
     let mut volumes = Vec::from_iter(claims.iter().filter_map(|claim| model.links.volume_of(claim)));
     none_is_kept(pods.iter().map(|pod| &pod.object))?;
     none_is_kept(claims.iter().map(|claim| &claim.object))?;
+    for claim in pods.iter().flat_map(|pod| model.links.claims_of_job(pod)) {
+        volumes.extend(model.links.volume_of(claim));
+    }
+    volumes.sort_by_key(|volume| volume.object.key());
+    volumes.dedup_by_key(|volume| volume.object.key());
     none_is_kept(volumes.iter().map(|volume| &volume.object))?;
     volumes.retain(|volume| !volume.is_retained());
     Ok((claims, volumes))

@@ -334,3 +334,21 @@ async fn a_move_onto_another_disk_can_be_put_right_once_the_pod_has_stopped() {
     assert_eq!(node_of(&incident.get(VOLUMES, "dead-data")), Some("new"));
     assert_eq!(incident.get(VOLUMES, "its-own")["spec"]["persistentVolumeReclaimPolicy"], "Retain");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_fence_keeps_the_volume_of_a_claim_that_a_failed_job_would_take_along() {
+    for loss in LOSSES {
+        let incident = Incident::empty();
+        let job = json!([{ "kind": "Job", "name": "report", "uid": "report", "controller": true }]);
+        incident.add_disk("results", json!({ "metadata": { "ownerReferences": job } }));
+        incident.add_disk("input", json!({}));
+        for claim in ["results", "input"] {
+            incident.server.put(PODS, claim, running(pod(None, claim), "dead"));
+            incident.patch(PODS, claim, json!({ "metadata": { "ownerReferences": job } }));
+        }
+        incident.lose(loss);
+        let mut steps = incident.recover("dead --powered-off").await.exits(Done).steps();
+        steps.retain(|step| step.starts_with("Retain"));
+        assert_eq!(steps, ["Retain PersistentVolume/dead-results Done"]);
+    }
+}
