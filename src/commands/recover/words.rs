@@ -116,7 +116,7 @@ pub fn hold(held: &Held<'_>, now: Timestamp) -> String {
         ),
         Hold::Upcoming(set, claim) => format!(
             "{set} has yet to make the claim {claim}, and a disk that suits it would be kept, or could be a dead \
-             machine's. First set an empty volume aside for it, and for any later replica's, as under \
+             machine's. First set an empty volume of its size aside for it, and for any later replica's, as under \
              \"Substitutes\" in docs/recover.md"
         ),
         Hold::NotYetReplaced(pod) => format!(

@@ -78,6 +78,13 @@ impl Workload {
         Some(&template.demand)
     }
 
+    /// The template from which a StatefulSet's replica gets the ephemeral claim of this name, SET-ORDINAL-TEMPLATE.
+    pub fn ephemeral_template_of(&self, claim: &str) -> Option<&Demand> {
+        let (ordinal, name) = claim.strip_prefix(&*self.object.name)?.strip_prefix('-')?.split_once('-')?;
+        let template = self.templates.iter().find(|template| template.is_ephemeral && *template.name == *name)?;
+        ordinal.parse::<usize>().is_ok().then_some(&template.demand)
+    }
+
     /// The name of a StatefulSet's lasting claim is TEMPLATE-SET-ORDINAL.
     fn pod_in<'a>(&self, claim: &'a str, template: &ClaimTemplate) -> Option<&'a str> {
         if template.is_ephemeral {

@@ -1,6 +1,6 @@
 //! Keeps every claim from the disks that are being moved, whether or not they are published yet.
 
-use std::collections::BTreeSet;
+use serde::Deserialize;
 
 use super::{
     jobs::{Guard, Reservation},
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::diagnosis::{
     model::Model,
-    objects::{Disk, Node, Reference, Volume, published_name},
+    objects::{Disk, Node, Reference, Sequel, Volume, published_name},
 };
 
 /// The volumes with data whose disks the machine of `from` may have. Moving one suggests that the others are there too.
@@ -29,13 +29,25 @@ pub(super) fn is_published_elsewhere(twins: &Twins<'_, '_>, disks: &[&Volume], t
     elsewhere.any(|twin| disks.iter().any(|disk| disk.object == twin.original.object))
 }
 
-/// Whether two of `disks` could have changed places. A machine's id does not show which is mounted at which path.
-pub(super) fn may_be_swapped(disks: &[&Volume]) -> bool {
-    let mut paths = BTreeSet::new();
-    for volume in disks.iter().filter(|volume| matches!(volume.disk, Disk::Local { .. })) {
-        paths.insert(volume.disk.path());
+/// Whether the disk of `volume` could have changed places with another of the machine `from`, a free one included. A
+/// machine's id does not show which disk is mounted at which path.
+pub(super) fn may_be_swapped<'a>(model: &Model<'a>, from: &'a str, volume: &Volume) -> bool {
+    let is_local = |volume: &Volume| matches!(volume.disk, Disk::Local { .. });
+    let is_another = |other: &Volume| is_local(volume) && is_local(other) && !other.disk.is_same_as(&volume.disk);
+    for other in model.snapshot.volumes.iter().filter(|other| is_another(other)) {
+        if other.moved_from.as_deref() == Some(from) || model.reaching(other).any(|node| node.name() == from) {
+            return true;
+        }
     }
-    paths.len() > 1
+    // A run that was cut off has left some volumes only in its memos.
+    for (_, memo) in model.unfinished_on(from) {
+        if let Sequel::Move { volume: other, .. } = &memo.sequel
+            && Volume::deserialize(other).is_ok_and(|other| is_another(&other))
+        {
+            return true;
+        }
+    }
+    model.cut_off_with(from).iter().any(|other| is_another(other.volume))
 }
 
 /// The twins that a move of `disks` reserves. Another dead node's twin that no lead points to is left, unless it is on

@@ -69,7 +69,7 @@ pub(super) fn promised_to<'a>(model: &Model<'a>, claim: &'a Claim) -> Option<&'a
 /// The volumes that are waiting for the next claim of this name, and that meet as much as is known of its demand.
 pub(super) fn promised_to_name<'a>(model: &Model<'a>, key: (&str, &str)) -> Vec<&'a Volume> {
     let of_last_claim = || model.links.claim(key.0, key.1).map(|claim| &claim.demand);
-    let demand = template_named(model, key).or_else(of_last_claim);
+    let demand = next_demand(model, key).or_else(of_last_claim);
     let mut volumes = Vec::from_iter(&model.snapshot.volumes);
     volumes.retain(|volume| {
         let is_waiting = volume.claim.as_ref().is_some_and(|own| own.key() == key && own.uid.is_none());
@@ -93,14 +93,17 @@ pub(super) fn destination_of<'a>(model: &Model<'a>, request: &'a Request, claim:
 
 /// A StatefulSet makes a claim from its template, which may have changed since it made the last.
 fn demand_after<'a>(model: &Model<'a>, claim: &'a Claim) -> &'a Demand {
-    template_of(model, claim).unwrap_or(&claim.demand)
+    next_demand(model, claim.object.key()).unwrap_or(&claim.demand)
 }
 
+/// The template of a StatefulSet's lasting claim.
 pub(super) fn template_of<'a>(model: &Model<'a>, claim: &Claim) -> Option<&'a Demand> {
-    template_named(model, claim.object.key())
+    let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.namespace == claim.object.namespace);
+    sets.find_map(|set| set.template_of(&claim.object.name))
 }
 
-fn template_named<'a>(model: &Model<'a>, (namespace, name): (&str, &str)) -> Option<&'a Demand> {
+/// What a StatefulSet's next claim of this name will ask for, whether it is lasting or ephemeral.
+fn next_demand<'a>(model: &Model<'a>, (namespace, name): (&str, &str)) -> Option<&'a Demand> {
     let mut sets = model.snapshot.workloads.iter().filter(|set| set.object.key().0 == namespace);
-    sets.find_map(|set| set.template_of(name))
+    sets.find_map(|set| set.template_of(name).or_else(|| set.ephemeral_template_of(name)))
 }

@@ -340,19 +340,26 @@ async fn a_fence_lets_no_replica_start_whose_ephemeral_claim_could_take_a_suspec
     incident.server.put(PODS, "web-0", running(pod(Some(("StatefulSet", "web")), "web-0-tmp"), "dead"));
     let owner = json!({ "kind": "Pod", "name": "web-0", "uid": incident.uid(PODS, "web-0"), "controller": true });
     incident.patch(CLAIMS, "web-0-tmp", json!({ "metadata": { "ownerReferences": [owner] } }));
-    let ephemeral = json!({ "volumeClaimTemplate": { "spec": { "storageClassName": "disks" } } });
+    let demand = json!({ "storageClassName": "disks", "resources": { "requests": { "storage": "5Gi" } } });
+    let ephemeral = json!({ "volumeClaimTemplate": { "spec": demand } });
     let volumes = json!([{ "name": "config", "emptyDir": {} }, { "name": "tmp", "ephemeral": ephemeral }]);
     let set = json!({ "spec": { "replicas": 2, "template": { "spec": { "volumes": volumes } } } });
     incident.server.put(STATEFUL_SETS, "web", set);
     incident.lose(Loss::NotReady);
     add_free_disk(&incident, "live", "first");
+    let resize = |volume, size| incident.patch(VOLUMES, volume, json!({ "spec": { "capacity": { "storage": size } } }));
+    resize("first", "5Gi");
     incident.recover("dead --powered-off --dry-run").await.exits(Done);
 
     incident.server.put(NODES, "new", node("new", "another", true));
     add_free_disk(&incident, "new", "next-slot");
     date(&incident, VOLUMES, "next-slot", 2030);
+    resize("next-slot", "5Gi");
     assert_refused(&incident, "dead --powered-off", "has yet to make the claim web-1-tmp").await;
     add_free_disk(&incident, "live", "second");
     set_aside(&incident, "second", "web-1-tmp");
+    resize("second", "1Gi");
+    assert_refused(&incident, "dead --powered-off", "has yet to make the claim web-1-tmp").await;
+    resize("second", "5Gi");
     incident.recover("dead --powered-off").await.exits(Done);
 }

@@ -140,13 +140,19 @@ async fn a_correction_is_checked_against_the_machine_that_had_the_disks() {
 
 #[tokio::test(start_paused = true)]
 async fn a_machines_id_does_not_show_which_of_its_disks_is_at_which_path() {
-    for (disks, refusal) in [(&["data"][..], "The Node is Ready"), (&["data", "logs"], "seems to be new now")] {
-        let incident = with_static_disks(disks);
+    for other_disk in ["none", "claimed", "free"] {
+        let incident = with_static_disks(&["data"]);
+        match other_disk {
+            "claimed" => add_static_disk(&incident, "other"),
+            "free" => add_free_disk(&incident, "dead", "other"),
+            _ => {}
+        }
         incident.lose(Loss::NotReady);
         incident.boot_as("new");
         incident.settle();
         incident.recover("dead --moved-to new").await.exits(Done);
-        assert_eq!(is_unconfirmed(&incident, "dead-data"), disks.len() > 1);
+        assert_eq!(is_unconfirmed(&incident, "dead-data"), other_disk != "none", "{other_disk}");
+        let refusal = if other_disk == "none" { "The Node is Ready" } else { "seems to be new now" };
         assert_refused(&incident, "new --moved-to live", refusal).await;
     }
 }
