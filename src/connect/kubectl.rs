@@ -13,7 +13,6 @@ pub struct Kubectl {
     /// This sets `KUBECONFIG`, since no flag takes several files.
     before: String,
     after: String,
-    arguments: Vec<String>,
 }
 
 impl Kubectl {
@@ -56,7 +55,6 @@ impl Kubectl {
         }
         if flags.insecure_skip_tls_verify {
             kubectl.after += " --insecure-skip-tls-verify";
-            kubectl.arguments.push("--insecure-skip-tls-verify".into());
         }
         if given(&flags.token).is_some() {
             kubectl.after += "  # add your --token";
@@ -66,12 +64,6 @@ impl Kubectl {
 
     fn add(&mut self, flag: &str, value: &str) {
         self.after += &format!(" --{flag}={}", quoted(value));
-        self.arguments.push(format!("--{flag}={value}"));
-    }
-
-    /// The flags for a kubectl that this process runs itself, and that so inherits `KUBECONFIG`.
-    pub(super) fn arguments(&self) -> &[String] {
-        &self.arguments
     }
 
     /// `words` are quoted already. The command must end its line, since a comment may stand in for a token.

@@ -61,6 +61,9 @@ fn a_refresh_token_is_spent_only_when_needed_and_the_next_is_saved() {
     assert_eq!(form.shell.run("list-orphans").code, Some(0));
 
     let form = with_tokens(&cluster, &issuer, EXPIRED, "secret-0");
+    let defaults = json!([{ "command": "get", "options": [{ "name": "output", "default": "wide" }] }]);
+    let kuberc = json!({ "apiVersion": "kubectl.config.k8s.io/v1beta1", "kind": "Preference", "defaults": defaults });
+    form.shell.write(".kube/kuberc", kuberc.to_string());
     let output = form.shell.run("list-orphans -v=10");
     assert_eq!(output.code, Some(0), "{}", output.stderr);
     assert!(!output.stderr.contains("secret") && !output.stderr.contains(&valid), "{}", output.stderr);
@@ -69,4 +72,18 @@ fn a_refresh_token_is_spent_only_when_needed_and_the_next_is_saved() {
     let output = with_tokens(&cluster, &issuer, EXPIRED, "secret-0").shell.run("list-orphans");
     assert_eq!(output.code, Some(1));
     assert!(output.stderr.contains("invalid_grant") && output.stderr.contains("log in again"), "{}", output.stderr);
+}
+
+#[test]
+fn a_token_of_another_issuer_is_not_sent_to_this_server() {
+    let cluster = Cluster::with(&["a"], &[]);
+    let valid = cluster.token_for(&[("*", "*", &["get", "list"])]);
+    let form = with_tokens(&cluster, "https://first.invalid", EXPIRED, "secret-0");
+    // The kubeconfig is replaced after the plugin has read it.
+    let other = with_tokens(&cluster, "https://second.invalid", &valid, "secret-0").config;
+    std::fs::remove_file(form.shell.path("bin/kubectl")).unwrap();
+    form.shell.write_script("bin/kubectl", &format!("printf %s '{other}' > \"$KUBECONFIG\""));
+    let output = form.shell.run("list-orphans");
+    assert_eq!(output.code, Some(1));
+    assert!(output.stderr.contains("another oidc issuer or client"), "{}", output.stderr);
 }
