@@ -314,7 +314,7 @@ pub fn cautions(plan: &Plan<'_>, request: &Request, now: Timestamp) -> Vec<Strin
     }
     if plan.jobs.iter().any(|job| matches!(job, Job::Move(job) if job.unconfirmed_since.is_some())) {
         cautions.push(format!(
-            "The cluster does not confirm that. Until you have seen the data there, keep the provisioner off any other \
+            "The cluster does not confirm that. Until you have seen each Pod's data, keep the provisioner off every \
              machine that could have it. Then remove the annotation {UNCONFIRMED_SINCE} from the volumes."
         ));
     }
