@@ -144,6 +144,19 @@ fn an_overlay_harms_neither_its_namespace_nor_heartbeats() {
 }
 
 #[test]
+fn uninstalling_one_leaves_the_namespace_and_the_other() {
+    let cluster = Cluster::with(&["a"], &[]).keep();
+    let admin = beside_deploy(&cluster);
+    admin.kubectl("apply -k deploy/watch").exits(0);
+    admin.kubectl("apply -k deploy/cronjob").exits(0);
+    admin.kubectl("delete -k deploy/no-namespace/watch").exits(0);
+    let left = admin.kubectl("get -k deploy/watch --ignore-not-found -o name").exits(0);
+    assert_eq!(left.stdout.trim(), "namespace/nrt-gc");
+    admin.kubectl("delete -k deploy/no-namespace/cronjob").exits(0);
+    assert_eq!(cluster.call("GET", "/api/v1/namespaces/nrt-gc", &Value::Null)["status"]["phase"], "Active");
+}
+
+#[test]
 fn a_rotated_token_is_picked_up() {
     let cluster = Cluster::with(&["a", "b"], &["a", "b"]);
     let proxy = Proxy::start(&cluster);
