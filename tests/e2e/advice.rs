@@ -148,7 +148,8 @@ fn longhorns_node_is_not_taken_for_the_node_nor_its_finalizing_for_a_delete() {
     let shell = cluster.shell();
     let table = shell.run("prune --yes --events --rule nodes.longhorn.io=name --no-headers").exits(0).stdout;
     assert!(table.starts_with("Node.longhorn.io ") && table.contains("Finalizing"), "{table}");
-    let event = &cluster.items(&EVENT)[0];
+    let events = cluster.items(&EVENT);
+    let event = events.iter().find(|event| event["source"]["component"] == "kubectl-nrt-gc").unwrap();
     assert_eq!(event["reason"], "OrphanFinalizing");
     assert!(event["message"].as_str().unwrap().starts_with("Node.longhorn.io b: Marked for deletion"), "{event}");
 

@@ -2,9 +2,11 @@
 
 use crate::{prelude::*, watch::synced};
 
+/// The API server records Events of its own while it starts, so only the plugin's are listed.
 fn events(shell: &Shell) -> Vec<String> {
     let columns = "custom-columns=:type,:reason,:involvedObject.kind,:involvedObject.name,:count";
-    let table = shell.kubectl(&format!("get events --no-headers -o {columns}")).exits(0).stdout;
+    let command = format!("get events --field-selector source=kubectl-nrt-gc --no-headers -o {columns}");
+    let table = shell.kubectl(&command).exits(0).stdout;
     let mut rows: Vec<String> =
         table.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     rows.sort();
