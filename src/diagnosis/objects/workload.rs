@@ -78,11 +78,17 @@ impl Workload {
         Some(&template.demand)
     }
 
-    /// The template from which a StatefulSet's replica gets the ephemeral claim of this name, SET-ORDINAL-TEMPLATE.
+    /// The template from which a StatefulSet's replica gets the ephemeral claim of this name.
     pub fn ephemeral_template_of(&self, claim: &str) -> Option<&Demand> {
-        let (ordinal, name) = claim.strip_prefix(&*self.object.name)?.strip_prefix('-')?.split_once('-')?;
+        let (_, name) = self.split_ephemeral(claim)?;
         let template = self.templates.iter().find(|template| template.is_ephemeral && *template.name == *name)?;
-        ordinal.parse::<usize>().is_ok().then_some(&template.demand)
+        Some(&template.demand)
+    }
+
+    /// The ordinal and the volume in the name of a StatefulSet's ephemeral claim, which is SET-ORDINAL-VOLUME.
+    pub fn split_ephemeral<'a>(&self, claim: &'a str) -> Option<(usize, &'a str)> {
+        let (ordinal, volume) = claim.strip_prefix(&*self.object.name)?.strip_prefix('-')?.split_once('-')?;
+        Some((ordinal.parse().ok()?, volume))
     }
 
     /// The name of a StatefulSet's lasting claim is TEMPLATE-SET-ORDINAL.

@@ -33,7 +33,10 @@ pub(super) fn is_published_elsewhere(twins: &Twins<'_, '_>, disks: &[&Volume], t
 /// machine's id does not show which disk is mounted at which path.
 pub(super) fn may_be_swapped<'a>(model: &Model<'a>, from: &'a str, volume: &Volume) -> bool {
     let is_local = |volume: &Volume| matches!(volume.disk, Disk::Local { .. });
-    let is_another = |other: &Volume| is_local(volume) && is_local(other) && !other.disk.is_same_as(&volume.disk);
+    if !is_local(volume) {
+        return false;
+    }
+    let is_another = |other: &Volume| is_local(other) && !other.disk.is_same_as(&volume.disk);
     for other in model.snapshot.volumes.iter().filter(|other| is_another(other)) {
         if other.moved_from.as_deref() == Some(from) || model.reaching(other).any(|node| node.name() == from) {
             return true;

@@ -48,8 +48,9 @@ pub(super) fn moving<'a>(
     let mut disks = disks_of(model, twins, from.name);
     wanted.extend(published(model, &disks, from.name, to));
     wanted.extend(likely_twins(twins, &disks, to.name()));
-    let is_in_doubt = is_published_elsewhere(twins, &disks, to.name()) || may_be_swapped(model, from.name, volume);
-    let is_confirmed = witness == Some(Lead::Firm) && !is_in_doubt;
+    let is_confirmed = witness == Some(Lead::Firm)
+        && !is_published_elsewhere(twins, &disks, to.name())
+        && !may_be_swapped(model, from.name, volume);
     // The user may have named the wrong old node, and starts the provisioner next.
     if witness != Some(Lead::Firm) {
         disks.extend(twins.expected().map(|astray| astray.volume));

@@ -56,7 +56,7 @@ fn is_provided_for<'a>(model: &Model<'a>, set: &'a Workload, name: &str) -> Resu
     Err(Hold::Upcoming(&set.object, name.into()))
 }
 
-/// The number of the replica that has a claim of this name. An ephemeral one is called SET-ORDINAL-VOLUME.
+/// The number of the replica that has a claim of this name.
 fn replica_with(set: &Workload, claim: &str) -> Option<usize> {
     if let Some(pod) = set.pod_with_claim(claim) {
         return split_ordinal(pod).map(|(_, ordinal)| ordinal);
@@ -64,8 +64,7 @@ fn replica_with(set: &Workload, claim: &str) -> Option<usize> {
     if &*set.object.kind.name != "StatefulSet" {
         return None;
     }
-    let (ordinal, _) = claim.strip_prefix(&*set.object.name)?.strip_prefix('-')?.split_once('-')?;
-    ordinal.parse().ok()
+    set.split_ephemeral(claim).map(|(ordinal, _)| ordinal)
 }
 
 /// A template that names no class gets the default one, which the set's `first` claim shows.

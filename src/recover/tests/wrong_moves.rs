@@ -134,6 +134,7 @@ async fn a_correction_is_checked_against_the_machine_that_had_the_disks() {
     incident.assert_disks_are_safe();
     for volume in ["dead-data", "dead-other"] {
         assert_eq!(node_of(&incident.get(VOLUMES, volume)), Some("new"));
+        assert!(is_unconfirmed(&incident, volume));
     }
     assert_refused(&incident, "new --moved-to wrong", "The machine seems to be new now").await;
 }
